@@ -1,0 +1,6 @@
+name: warpstep-lint
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - clang-tools=18.1

@@ -1,0 +1,46 @@
+# One library for each folder. USES lists what it may call, so the linker keeps dependencies running one way.
+function(warpstep_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;PRIVATE;SOURCES")
+  list(TRANSFORM arg_SOURCES REPLACE ".+" "${name}/\\0.cpp")
+  add_library(warpstep_${name} STATIC ${arg_SOURCES})
+  target_include_directories(warpstep_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(warpstep_${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE})
+endfunction()
+
+warpstep_library(model SOURCES channel command contents device files names source step tokens type value)
+
+# In the learner's process.
+warpstep_library(ptx USES warpstep_model
+  SOURCES debug_info declarations fatbin function_parser lexer module parser)
+target_include_directories(warpstep_ptx SYSTEM PRIVATE ${dw_INCLUDE_DIR})
+warpstep_library(simulator USES warpstep_ptx
+  SOURCES access builtins decoder kernel launch scheduler warp instructions/arithmetic instructions/bitwise
+          instructions/comparison instructions/control instructions/conversion instructions/data_movement
+          instructions/warp_exchange)
+# PTX says where a multiply and an add are fused, and which way each result is rounded.
+target_compile_options(warpstep_simulator PRIVATE -ffp-contract=off -frounding-math)
+warpstep_library(checks USES warpstep_simulator SOURCES bounds footprint)
+add_subdirectory(runtime)
+
+# In Warpstep's process.
+warpstep_library(toolchain USES warpstep_model PRIVATE fmt::fmt
+  SOURCES cache compiler installation messages subprocess toolkit)
+set_source_files_properties(toolchain/toolkit.cpp PROPERTIES COMPILE_DEFINITIONS
+  "WARPSTEP_CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR};WARPSTEP_BUILD_NVCC=\"${CUDAToolkit_NVCC_EXECUTABLE}\";WARPSTEP_BUILD_COMPILER=\"${CMAKE_CXX_COMPILER}\"")
+warpstep_library(stepper USES warpstep_model third_party::dw PRIVATE fmt::fmt
+  SOURCES agent_client breakpoints debug_info guard_faults heap_blocks line_tracker stepper tracee type_reader unwinder)
+warpstep_library(timeline USES warpstep_stepper Threads::Threads
+  SOURCES cuda_blocks memory_recorder output_capture reachability recorder snapshots)
+warpstep_library(diagnosis USES warpstep_model PRIVATE fmt::fmt CUDA::cudart_static
+  SOURCES bad_pointers crashes diagnoser early_accesses error_codes evidence failed_calls kernel_faults leaks
+          line_reader narration refused_launches)
+warpstep_library(course USES warpstep_model PRIVATE fmt::fmt tomlplusplus::tomlplusplus SOURCES lesson notes)
+warpstep_library(graphics USES warpstep_model PRIVATE fmt::fmt CUDA::cudart_static third_party::glad third_party::png
+  SOURCES gpu)
+warpstep_library(session USES warpstep_diagnosis warpstep_graphics warpstep_timeline warpstep_toolchain PRIVATE fmt::fmt
+  SOURCES device_choice run session)
+
+add_executable(warpstep cli/tmp.cpp cli/lessons.cpp cli/main.cpp cli/report.cpp cli/run.cpp cli/target.cpp cli/terminal.cpp)
+target_link_libraries(warpstep PRIVATE warpstep_course warpstep_session CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_DEFINITIONS WARPSTEP_VERSION="${PROJECT_VERSION}")
+add_dependencies(warpstep warpstep_runtime)

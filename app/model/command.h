@@ -1,0 +1,29 @@
+// A command line and an environment, made ready for exec before a fork.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace warpstep {
+
+/// A forked child of a threaded process may not allocate, so everything is built here first. No shell reads any of it.
+class Command {
+ public:
+  /// `overrides` are set on top of this process's environment.
+  Command(std::vector<std::string> arguments, const std::map<std::string, std::string>& overrides);
+  Command(const Command&) = delete;
+  Command& operator=(const Command&) = delete;
+
+  /// For the child. Exits with status 127 if `program` cannot be started.
+  [[noreturn]] void exec(const std::filesystem::path& program) const;
+
+ private:
+  std::vector<std::string> arguments_;
+  std::vector<std::string> variables_;
+  std::vector<char*> argument_pointers_;
+  std::vector<char*> variable_pointers_;
+};
+
+}  // namespace warpstep

@@ -1,0 +1,39 @@
+// What Warpstep has to say about a program. One record feeds the window, the terminal and the JSON report.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/call.h"
+#include "model/source.h"
+
+namespace warpstep {
+
+enum class Severity : std::uint8_t { error, warning, note };
+
+constexpr std::string_view name_of(Severity severity) {
+  return severity == Severity::error ? "error" : severity == Severity::warning ? "warning" : "note";
+}
+
+struct Related {
+  SourceLocation location;
+  std::string note;
+  std::size_t step = 0;  ///< The first step at which it is true, if that is after the finding's.
+};
+
+/// Text may put code between backticks.
+struct Finding {
+  std::string kind;
+  Severity severity = Severity::error;
+  SourceLocation location;
+  std::string message;
+  std::string fix;
+  std::vector<Related> related;  ///< The cause first, then the consequences.
+  std::size_t step = 0;          ///< The first step at which it can be seen.
+  std::vector<RegionId> regions;
+};
+
+}  // namespace warpstep

@@ -1,0 +1,135 @@
+// What Warpstep and its runtime in the learner's process say to each other.
+//
+// Events go up: the thread executes int3 with `event_magic` in rax, the encoded event at rdi and its size in rsi. It is
+// then stopped exactly where the event happened, so the stepper can read its stack. The answer comes back in rax.
+// Requests go down a socket to the runtime's agent thread, which keeps running while the program is stopped.
+#pragma once
+
+#include <array>
+#include <variant>
+
+#include "model/call.h"
+
+namespace warpstep::protocol {
+
+constexpr std::uint64_t event_magic = 0x5741'5250'5354'4550;
+/// High, so that the program's own files get the numbers that they would get unwatched.
+constexpr int agent_descriptor = 250;
+/// Set by the stepper, to "lines" or "unbuffered": how the program's standard output is flushed.
+constexpr const char* output_variable = "WARPSTEP_CHILD_OUTPUT";
+
+enum class HeapOperation : std::uint32_t { release, malloc, operator_new };
+
+struct HeapRecord {
+  Address address = 0;
+  std::uint64_t size = 0;
+  HeapOperation operation = HeapOperation::release;
+  std::uint32_t from_program = 0;  ///< Nonzero when the executable called the allocator, rather than a library.
+};
+
+/// The program appends; the stepper reads records where they lie, since an event for each would be far too slow.
+struct HeapLog {
+  static constexpr std::uint64_t capacity = 16384;
+  std::uint64_t count = 0;  ///< Records ever written. Record n lies at n % capacity.
+  std::array<HeapRecord, capacity> records;
+};
+
+struct Allocation {
+  RegionId id = 0;
+  Space space = Space::device;
+  AddressRange range;
+  std::string symbol;  ///< The name of a __device__, __constant__ or __managed__ variable.
+
+  void serialize(auto& io) { io(id, space, range, symbol); }
+};
+
+struct Hello {
+  Address heap_log = 0;
+};
+struct HeapLogFull {};
+/// A function or variable in the executable is only nvcc's stand-in for one on the device.
+struct StandIn {
+  Address address = 0;
+};
+/// Answered with a DeviceAnswer.
+struct ChooseDevice {};
+enum class DeviceAnswer : std::uint8_t { simulator, simulator_windows, gpu };
+struct DeviceChosen {
+  DeviceInfo device;
+
+  void serialize(auto& io) { io(device); }
+};
+struct SymbolLoaded {
+  Allocation allocation;
+
+  void serialize(auto& io) { io(allocation); }
+};
+struct CallMade {
+  Call call;
+  std::optional<Launch> launch;
+  std::optional<Allocation> allocated;
+  std::vector<RegionId> released;
+  std::vector<RegionId> changed;
+  bool synchronised = false;  ///< No launch is in flight any more.
+  ErrorState errors;
+
+  void serialize(auto& io) { io(call, launch, allocated, released, changed, synchronised, errors); }
+};
+/// The results of the last launch are in memory now.
+struct KernelFinished {};
+struct Unsupported {
+  std::string what;
+  std::vector<DeviceLine> trace;
+
+  void serialize(auto& io) { io(what, trace); }
+};
+
+using Event = std::variant<Hello, HeapLogFull, StandIn, ChooseDevice, DeviceChosen, SymbolLoaded, CallMade,
+                           KernelFinished, Unsupported>;
+
+/// A cudaIpcMemHandle_t.
+using IpcHandle = std::array<char, 64>;
+
+/// Creates the GPU context ahead of the program's first call. Answered with a bool, as are all without a note.
+struct WarmUp {};
+/// Answered with a ReadReply.
+struct Read {
+  RegionId id = 0;
+  std::uint64_t bytes = 0;
+  std::uint64_t mask_bytes = 0;
+};
+struct ReadReply {
+  bool ok = false;
+  Bytes bytes;
+  WrittenMask mask;
+
+  void serialize(auto& io) { io(ok, bytes, mask); }
+};
+/// Copies an allocation, device to device, into memory that Warpstep's process owns.
+struct CopyOut {
+  RegionId id = 0;
+  std::uint64_t bytes = 0;
+  IpcHandle handle{};
+  std::uint64_t offset = 0;
+};
+/// Asks what unfinished launches do with the managed memory at an address. Answered with a Claim.
+struct FindClaim {
+  Address address = 0;
+};
+struct Claim {
+  bool guarded = false;
+  bool exclusive = false;    ///< The device has no concurrent managed access.
+  std::uint32_t writer = 0;  ///< Launch numbers, or 0.
+  std::uint32_t reader = 0;
+
+  void serialize(auto& io) { io(guarded, exclusive, writer, reader); }
+};
+enum class GuardChange : std::uint8_t { page_readable, page_open, page_closed, drop };
+struct ChangeGuard {
+  Address address = 0;
+  GuardChange change = GuardChange::drop;
+};
+
+using Request = std::variant<WarmUp, Read, CopyOut, FindClaim, ChangeGuard>;
+
+}  // namespace warpstep::protocol

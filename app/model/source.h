@@ -1,0 +1,42 @@
+// The learner's source files, and places in them.
+#pragma once
+
+#include <compare>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpstep {
+
+struct SourceLocation {
+  int file = 0;  ///< Index into Sources::files; 0 is the file that was opened.
+  int line = 0;  ///< From 1; 0 when unknown.
+
+  bool known() const { return line > 0; }
+  auto operator<=>(const SourceLocation&) const = default;
+};
+
+struct SourceFile {
+  std::string name;           ///< As the learner knows it.
+  std::string compiled_name;  ///< As the compiler saw it, relative to Sources::compile_directory.
+  std::string text;
+
+  /// The text without line endings, a line an element. The views point into `text`.
+  std::vector<std::string_view> lines() const;
+  void serialize(auto& io) { io(name, compiled_name, text); }
+};
+
+/// The opened file and the local headers that it includes. All other code is library code.
+struct Sources {
+  std::string compile_directory;
+  std::vector<SourceFile> files;
+
+  /// The index of the file that debug information calls `path`, or -1 for library code.
+  int find(std::string_view path) const;
+  /// Empty when there is no such line.
+  std::string_view line_text(SourceLocation location) const;
+  std::string name_of(SourceLocation location) const;
+  void serialize(auto& io) { io(compile_directory, files); }
+};
+
+}  // namespace warpstep

@@ -1,0 +1,22 @@
+# What Warpstep builds with. ./run installs it under build/deps, and adds nvcc where the machine has none.
+name: warpstep
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - gxx_impl_linux-64=12.4  # The newest g++ that every CUDA 12 and 13 accepts as its host compiler.
+  - sysroot_linux-64=2.28
+  - cmake=4
+  - ninja=1.13
+  - cli11=2
+  - elfutils=0.194
+  - fmt=12
+  - glad=0.1.36
+  - glfw=3.5
+  - gtest=1.18
+  - imgui=1.92.3
+  - libpng=1.6
+  - nlohmann_json=3.12
+  - tomlplusplus=3.3
+  - font-inter=4.1
+  - font-ttf-source-code-pro=2.038
