@@ -1,0 +1,103 @@
+// A PTX module as typed data, with every name resolved. Section numbers in this folder and in the simulator refer to
+// NVIDIA's "Parallel Thread Execution ISA".
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpstep::ptx {
+
+enum class StateSpace : std::uint8_t { generic, global, constant, shared, local, param };
+
+enum class TypeClass : std::uint8_t { bits, unsigned_integer, signed_integer, floating, predicate, other };
+
+/// `other` covers the packed and narrow floating-point types.
+struct ScalarType {
+  TypeClass type_class = TypeClass::bits;
+  std::uint32_t size = 0;
+};
+
+/// Both take a modifier without its dot.
+std::optional<ScalarType> scalar_type(std::string_view name);
+std::optional<StateSpace> state_space(std::string_view name);
+
+/// Eight bytes of an initialiser that hold the address of `symbol`, plus `addend`.
+struct Relocation {
+  std::uint64_t offset = 0;
+  std::string symbol;
+  std::int64_t addend = 0;
+};
+
+struct Variable {
+  std::string name;
+  StateSpace space = StateSpace::global;
+  std::uint64_t size = 0;
+  std::uint64_t alignment = 1;
+  bool is_extern = false;
+  std::vector<std::uint8_t> initial;  ///< May be shorter than `size`; the rest is zero.
+  std::vector<Relocation> relocations;
+};
+
+struct Location {
+  int file = 0;  ///< A key of Module::files.
+  int line = 0;
+};
+
+enum class OperandKind : std::uint8_t {
+  name,      ///< A special register, a module's variable, a function, or the sink `_`.
+  reg,       ///< `index` is into Function::registers.
+  variable,  ///< `index` is into Function::variables.
+  label,     ///< `index` is into Function::instructions.
+  integer,
+  real,
+  address,  ///< [items[0] + value]
+  list,     ///< {a, b}, (a, b) or a|b
+};
+
+struct Operand {
+  OperandKind kind = OperandKind::name;
+  std::string name;
+  std::uint32_t index = 0;
+  std::uint64_t value = 0;  ///< A literal's bits, or an offset from a symbol.
+  std::uint32_t real_size = 0;
+  bool negated = false;
+  std::vector<Operand> items;
+};
+
+struct Instruction {
+  std::string opcode;
+  std::vector<std::string> modifiers;
+  std::optional<Operand> guard;
+  std::vector<Operand> operands;
+  Location location;
+  Location inlined_at;  ///< The outermost call site, when the instruction was inlined; otherwise line 0.
+
+  bool has(std::string_view modifier) const;
+  std::vector<ScalarType> types() const;
+  std::string spelling() const;
+};
+
+struct Function {
+  std::string name;
+  bool is_kernel = false;
+  bool has_body = false;
+  std::vector<Variable> variables;
+  std::vector<std::uint32_t> parameters;  ///< Indices into `variables`, as are the results.
+  std::vector<std::uint32_t> results;
+  std::vector<ScalarType> registers;
+  std::vector<Instruction> instructions;
+  std::uint32_t max_threads = 0;             ///< From __launch_bounds__, or 0.
+  std::vector<std::string> parameter_names;  ///< As in the source; empty without debug information.
+};
+
+struct Module {
+  std::map<std::string, Variable, std::less<>> variables;
+  std::map<std::string, Function, std::less<>> functions;
+  std::map<int, std::string> files;
+};
+
+}  // namespace warpstep::ptx

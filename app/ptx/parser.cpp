@@ -1,0 +1,79 @@
+#include "ptx/parser.h"
+
+#include "ptx/debug_info.h"
+#include "ptx/declarations.h"
+#include "ptx/function_parser.h"
+
+namespace warpstep::ptx {
+namespace {
+
+/// 11.5.2: rows of `.b8 1,2` or `.b64 label`. A label reads as zero.
+std::vector<std::uint8_t> parse_section(Lexer& lexer) {
+  std::vector<std::uint8_t> bytes;
+  lexer.expect("{");
+  while (!lexer.accept("}")) {
+    const auto type = scalar_type(lexer.take().substr(1));
+    if (!type) continue;
+    do {
+      std::uint64_t value = 0;
+      if (lexer.at_number() || lexer.peek() == "-") {
+        value = lexer.take_integer();
+      } else {
+        lexer.take();
+      }
+      if (lexer.accept("+") || lexer.accept("-")) lexer.take();
+      for (std::uint32_t i = 0; i < type->size; ++i, value >>= 8U) bytes.push_back(value & 0xFFU);
+    } while (lexer.accept(","));
+  }
+  return bytes;
+}
+
+void parse_file(Lexer& lexer, Module& module) {
+  const auto number = static_cast<int>(lexer.take_integer());
+  const std::string_view quoted = lexer.peek();
+  if (quoted.size() < 2 || quoted[0] != '"') lexer.fail("expected a file name");
+  module.files[number] = quoted.substr(1, quoted.size() - 2);
+  lexer.skip_line();
+}
+
+}  // namespace
+
+Module parse(std::string_view text) {
+  Module module;
+  std::map<std::string_view, std::vector<std::uint8_t>> sections;
+  Lexer lexer(text);
+  while (!lexer.at_end()) {
+    const bool is_extern = lexer.accept(".extern");
+    const std::string_view word = lexer.take();
+    if (word == ".version" || word == ".target" || word == ".address_size") {
+      lexer.skip_line();
+    } else if (word == ".file") {
+      parse_file(lexer, module);
+    } else if (word == ".section") {
+      const std::string_view name = lexer.take();
+      sections[name] = parse_section(lexer);
+    } else if (word == ".entry" || word == ".func") {
+      Function function = parse_function(lexer);
+      function.is_kernel = word == ".entry";
+      Function& known = module.functions[function.name];
+      if (!known.has_body) known = std::move(function);
+    } else if (const auto space = state_space(word.substr(1))) {
+      Variable variable = parse_variable(lexer, *space);
+      lexer.expect(";");
+      variable.is_extern = is_extern;
+      Variable& known = module.variables[variable.name];
+      known = std::move(variable);
+    } else if (word == ".pragma" || word == ".alias") {
+      lexer.skip_past(";");
+    } else if (word != ".visible" && word != ".weak" && word != ".common") {
+      lexer.fail("unexpected '" + std::string(word) + "'");
+    }
+  }
+  for (auto& [name, parameters] : read_parameter_names(sections[".debug_abbrev"], sections[".debug_info"])) {
+    const auto function = module.functions.find(name);
+    if (function != module.functions.end()) function->second.parameter_names = std::move(parameters);
+  }
+  return module;
+}
+
+}  // namespace warpstep::ptx

@@ -1,0 +1,133 @@
+#include "simulator/builtins.h"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "model/names.h"
+#include "simulator/access.h"
+
+namespace warpstep::simulator {
+namespace {
+
+constexpr std::size_t max_text = 1U << 16U;
+constexpr std::size_t max_printed = 16U << 20U;
+
+/// One lane's view of a call.
+struct Caller {
+  Warp& warp;
+  const Op& op;
+  const CallSite& site;
+  std::uint32_t lane;
+
+  std::uint8_t* slot(Extent extent) const { return warp.local_at(lane, warp.frame->local_base + extent.offset); }
+
+  std::uint64_t argument(std::size_t index) const {
+    std::uint64_t value = 0;
+    if (index < site.arguments.size()) {
+      std::memcpy(&value, slot(site.arguments[index]), std::min(8U, site.arguments[index].size));
+    }
+    return value;
+  }
+
+  std::uint64_t load(DeviceAddress address, std::uint32_t size) const {
+    Lanes<DeviceAddress> addresses{};
+    addresses[lane] = address;
+    Pointers pointers;
+    std::uint64_t value = 0;
+    if (resolve(warp, op, addresses, lane_bit(lane), size, AccessKind::read, pointers) != 0) {
+      std::memcpy(&value, pointers[lane], size);
+    }
+    return value;
+  }
+
+  std::string text_at(DeviceAddress address) const {
+    if (address == 0) return "(null)";
+    std::string text;
+    while (text.size() < max_text) {
+      const auto byte = static_cast<char>(load(address + text.size(), 1));
+      if (byte == 0) break;
+      text += byte;
+    }
+    return text;
+  }
+};
+
+template <class T>
+std::string format_one(const std::string& specification, T value) {
+  std::string text(std::clamp<int>(std::snprintf(nullptr, 0, specification.c_str(), value), 0, max_text), '\0');
+  std::snprintf(text.data(), text.size() + 1, specification.c_str(), value);
+  return text;
+}
+
+/// The arguments lie one after another, each aligned to its size. Returns how many were used, as device printf does.
+std::uint32_t print(const Caller& caller, std::string& out) {
+  const std::string format = caller.text_at(caller.argument(0));
+  DeviceAddress next = caller.argument(1);
+  std::uint32_t used = 0;
+  const auto take = [&](std::uint32_t size) {
+    next = align_up(next, size) + size;
+    ++used;
+    return caller.load(next - size, size);
+  };
+  for (std::size_t at = 0; at < format.size(); ++at) {
+    const std::size_t end =
+        format[at] == '%' ? format.find_first_not_of("-+ #0123456789.*hlzjt", at + 1) : std::string::npos;
+    if (end == std::string::npos) {
+      out += format[at];
+      continue;
+    }
+    std::string specification;
+    for (const char byte : format.substr(at, end - at + 1)) {
+      specification += byte == '*' ? std::to_string(static_cast<int>(take(4))) : std::string(1, byte);
+    }
+    const auto is = [&](std::string_view letters) { return letters.find(format[end]) != std::string_view::npos; };
+    const bool wide = specification.find_first_of("lzjt") != std::string::npos;
+    if (is("%")) {
+      out += '%';
+    } else if (is("eEfFgGaA")) {
+      out += format_one(specification, std::bit_cast<double>(take(8)));
+    } else if (is("s") && !wide) {
+      out += format_one(specification, caller.text_at(take(8)).c_str());
+    } else if (is("p") || (is("diouxX") && wide)) {
+      out += format_one(specification, take(8));
+    } else if (is("diouxXc")) {
+      out += format_one(specification, static_cast<std::uint32_t>(take(4)));
+    } else {
+      out += specification;
+    }
+    at = end;
+  }
+  return used;
+}
+
+std::string index_text(Dim3 index) {
+  return "[" + std::to_string(index.x) + "," + std::to_string(index.y) + "," + std::to_string(index.z) + "]";
+}
+
+/// In the form that the driver prints.
+std::string assertion_message(const Caller& caller) {
+  return caller.text_at(caller.argument(1)) + ":" + std::to_string(caller.argument(2)) + ": " +
+         caller.text_at(caller.argument(3)) + ": block: " + index_text(caller.warp.block->index) +
+         ", thread: " + index_text(caller.warp.thread_index(caller.lane)) + " Assertion `" +
+         caller.text_at(caller.argument(0)) + "` failed.\n";
+}
+
+}  // namespace
+
+void call_builtin(Warp& warp, const Op& op, const std::string& name, const CallSite& site, LaneMask lanes) {
+  if (name == "__assertfail") {
+    std::string messages;
+    for_each_lane(lanes, [&](std::uint32_t lane) { messages += assertion_message({warp, op, site, lane}); });
+    warp.end_launch(op, End::assertion, messages);
+  }
+  if (name != "vprintf") warp.end_launch(op, End::unsupported, "`" + readable_name(name) + "` in device code");
+  for_each_lane(lanes, [&](std::uint32_t lane) {
+    const Caller caller{warp, op, site, lane};
+    std::string text;
+    const std::uint32_t used = print(caller, text);
+    if (warp.block->outcome.printed.size() < max_printed) warp.block->outcome.printed += text;
+    if (!site.results.empty()) std::memcpy(caller.slot(site.results[0]), &used, std::min(4U, site.results[0].size));
+  });
+}
+
+}  // namespace warpstep::simulator

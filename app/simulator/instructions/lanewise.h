@@ -1,0 +1,119 @@
+// Turns a function of one lane's values into a handler for a warp, for each type that an instruction allows.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <tuple>
+
+#include "simulator/decoder.h"
+#include "simulator/warp.h"
+
+namespace warpstep::simulator {
+
+using U8 = std::uint8_t;
+using U16 = std::uint16_t;
+using U32 = std::uint32_t;
+using U64 = std::uint64_t;
+using S8 = std::int8_t;
+using S16 = std::int16_t;
+using S32 = std::int32_t;
+using S64 = std::int64_t;
+
+template <class... T>
+struct Types {};
+using Integers = Types<U16, U32, U64, S16, S32, S64>;
+using Floats = Types<float, double>;
+using Numbers = Types<U16, U32, U64, S16, S32, S64, float, double>;
+
+template <class T>
+constexpr U32 width_of = 8 * sizeof(T);
+
+/// Whether T is the C++ type for a PTX type. Untyped bits are taken as unsigned.
+template <class T>
+bool stands_for(ptx::ScalarType type) {
+  using enum ptx::TypeClass;
+  if (std::same_as<T, bool>) return type.type_class == predicate;
+  if (type.size != sizeof(T)) return false;
+  if (std::floating_point<T>) return type.type_class == floating;
+  return std::is_signed_v<T> ? type.type_class == signed_integer
+                             : type.type_class == unsigned_integer || type.type_class == bits;
+}
+
+/// Returns `make(T())` for the T in the list that stands for `type`.
+template <class... T>
+Handler select(Types<T...> /*allowed*/, ptx::ScalarType type, const auto& make) {
+  Handler handler = nullptr;
+  ((handler = handler == nullptr && stands_for<T>(type) ? make(T()) : handler), ...);
+  if (handler == nullptr) throw Undecodable();
+  return handler;
+}
+
+template <class T>
+T flushed(T value) {
+  if constexpr (std::floating_point<T>) {
+    if (std::fpclassify(value) == FP_SUBNORMAL) return std::copysign(T(0), value);
+  }
+  return value;
+}
+
+/// Reads a source operand under .ftz.
+template <class T>
+Lanes<T> read_number(const Warp& warp, const Op& op, std::size_t slot) {
+  auto values = read<T>(warp, op.slots[slot]);
+  if (std::floating_point<T> && op.flush_subnormals) std::ranges::transform(values, values.begin(), flushed<T>);
+  return values;
+}
+
+/// Writes the result under .ftz and .sat. Hardware has one single-precision NaN, and it prints without a sign.
+template <class T>
+void write_number(Warp& warp, const Op& op, Lanes<T> values, LaneMask lanes) {
+  if constexpr (std::floating_point<T>) {
+    if (op.flush_subnormals) std::ranges::transform(values, values.begin(), flushed<T>);
+    if (op.saturate) {
+      for (T& value : values) value = value > 0 ? std::min(value, T(1)) : T(0);
+    }
+  }
+  if constexpr (std::same_as<T, float>) {
+    for (float& value : values) value = std::isnan(value) ? std::bit_cast<float>(0x7FFFFFFF) : value;
+  }
+  write(warp, op.slots[0], values, lanes);
+}
+
+/// `Function` runs on idle lanes too, so it must be safe for any input.
+template <class Function, class Result, class... Source>
+void lanewise(Warp& warp, const Op& op, LaneMask lanes) {
+  [&]<std::size_t... index>(std::index_sequence<index...>) {
+    const std::tuple<Lanes<Source>...> sources{read_number<Source>(warp, op, index + 1)...};
+    Lanes<Result> results;
+    for (U32 lane = 0; lane < warp_size; ++lane) {
+      results[lane] = static_cast<Result>(Function()(std::get<index>(sources)[lane]...));
+    }
+    write_number(warp, op, results, lanes);
+  }(std::index_sequence_for<Source...>());
+}
+
+/// Stands for the instruction's own type in a signature.
+struct Same {};
+template <class Declared, class T>
+using Resolved = std::conditional_t<std::same_as<Declared, Same>, T, Declared>;
+
+/// A row for `d = Function(sources...)`.
+template <class Function, class Allowed, class Result, class... Source>
+void row(Decoder& decoder) {
+  decoder.bind(sizeof...(Source), decoder.type());
+  decoder.bind_float_modifiers();
+  if (decoder.op.saturate && decoder.type().type_class != ptx::TypeClass::floating) throw Undecodable();
+  decoder.op.run = select(Allowed(), decoder.type(), []<class T>(T) -> Handler {
+    return lanewise<Function, Resolved<Result, T>, Resolved<Source, T>...>;
+  });
+}
+
+template <class Function, class Allowed>
+constexpr Row unary = row<Function, Allowed, Same, Same>;
+template <class Function, class Allowed>
+constexpr Row binary = row<Function, Allowed, Same, Same, Same>;
+template <class Function, class Allowed>
+constexpr Row ternary = row<Function, Allowed, Same, Same, Same, Same>;
+
+}  // namespace warpstep::simulator

@@ -1,0 +1,116 @@
+// A kernel decoded once into operations that each run a whole warp.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "ptx/module.h"
+#include "simulator/memory.h"
+
+namespace warpstep::simulator {
+
+/// Generic addresses of the spaces that are not in the memory map. No host pointer lies this high.
+namespace window {
+constexpr std::uint64_t size = std::uint64_t{1} << 32U;
+constexpr DeviceAddress shared = 0x0100'0000'0000'0000;
+constexpr DeviceAddress local = shared + size;
+constexpr DeviceAddress param = local + size;
+constexpr DeviceAddress code = param + size;    ///< A function's address is this plus its position in the module.
+constexpr DeviceAddress statics = code + size;  ///< Free for a memory map to put a module's own variables in.
+}  // namespace window
+
+/// Registers, literals and special registers all live as 32-lane arrays, so an operation treats them alike.
+enum class Bank : std::uint8_t { registers, constants, specials };
+
+/// Where an operand's lanes are. A lane is eight bytes if `wide`, otherwise four, whatever the operand's type.
+struct Slot {
+  std::uint32_t word = 0;  ///< The offset in its bank, in units of four bytes.
+  Bank bank = Bank::constants;
+  bool wide = false;
+  bool negated = false;  ///< For a predicate.
+};
+
+// clang-format off
+enum class Special : std::uint8_t {
+  tid_x, tid_y, tid_z, ntid_x, ntid_y, ntid_z, ctaid_x, ctaid_y, ctaid_z, nctaid_x, nctaid_y, nctaid_z,
+  warpid, dynamic_shared_size, count
+};
+// clang-format on
+
+/// What the scheduler does with an operation. Only `none` runs without it.
+enum class Control : std::uint8_t { none, branch, call, ret, exit, barrier, collective, trap, unsupported };
+
+struct Warp;
+struct Op;
+using Handler = void (*)(Warp& warp, const Op& op, LaneMask lanes);
+
+struct Op {
+  Handler run = nullptr;
+  Control control = Control::none;
+  bool guarded = false;
+  Slot guard;
+  std::array<Slot, 6> slots;
+
+  int rounding = 0;  ///< A <cfenv> direction; 0 is to nearest.
+  bool flush_subnormals = false;
+  bool saturate = false;
+  std::uint8_t variant = 0;  ///< Its meaning is the handler's own.
+  std::uint8_t count = 1;    ///< The length of a vector operand.
+
+  ptx::StateSpace space = ptx::StateSpace::generic;
+  bool in_frame = false;     ///< Whether `offset` counts from the start of the frame's local memory.
+  std::uint64_t offset = 0;  ///< Added to an address.
+  std::uint32_t target = 0;  ///< An index into Routine::ops for a branch, and into Routine::calls for a call.
+
+  const ptx::Instruction* source = nullptr;
+};
+
+/// A parameter or a result: in a frame's local memory, or for a kernel in the parameter block.
+struct Extent {
+  std::uint32_t offset = 0;
+  std::uint32_t size = 0;
+};
+
+struct Routine;
+
+struct CallSite {
+  const Routine* callee = nullptr;  ///< Null for a call through the pointer in slot 0.
+  std::vector<Extent> arguments;
+  std::vector<Extent> results;
+};
+
+struct Routine {
+  const ptx::Function* function = nullptr;
+  std::vector<Op> ops;
+  std::vector<CallSite> calls;
+  std::vector<Extent> parameters;
+  std::vector<Extent> results;
+  std::uint32_t register_words = 0;
+  std::uint32_t local_size = 0;
+};
+
+/// Where a module's global and constant variables are.
+using SymbolAddresses = std::map<std::string, DeviceAddress, std::less<>>;
+
+/// Refers to its module, which must outlive it.
+struct Kernel {
+  const ptx::Module* module = nullptr;
+  std::deque<Routine> routines;  ///< The entry first, then all that it can call.
+  std::map<DeviceAddress, const Routine*> by_address;
+  std::vector<std::uint32_t> constants;
+  std::uint32_t static_shared_size = 0;  ///< Dynamic shared memory starts here.
+  std::uint32_t parameter_size = 0;
+
+  const Routine& entry() const { return routines.front(); }
+};
+
+/// An instruction that cannot be decoded becomes Control::unsupported, which matters only if a lane reaches it.
+Kernel decode_kernel(const ptx::Module& module, const ptx::Function& entry, const SymbolAddresses& symbols);
+
+/// 0 when the module has no such function.
+DeviceAddress function_address(const ptx::Module& module, std::string_view name);
+
+}  // namespace warpstep::simulator

@@ -1,0 +1,157 @@
+// The state of one running warp, and typed access to its operands.
+#pragma once
+
+#include <cstring>
+#include <memory>
+#include <span>
+#include <type_traits>
+
+#include "simulator/kernel.h"
+#include "simulator/launch.h"
+
+namespace warpstep::simulator {
+
+/// One call of a routine, shared by the lanes that made it together.
+struct Frame {
+  const Routine* routine = nullptr;
+  std::shared_ptr<Frame> caller;
+  std::uint32_t call_pc = 0;
+  std::uint32_t local_base = 0;
+  std::uint32_t depth = 0;
+  std::vector<std::uint32_t> registers;
+};
+
+enum class Wait : std::uint8_t { none, barrier, collective };
+
+/// Lanes that are at the same instruction of the same frame.
+struct Path {
+  LaneMask lanes = 0;
+  std::uint32_t pc = 0;
+  std::shared_ptr<Frame> frame;
+  Wait wait = Wait::none;
+  bool yielded = false;  ///< It has had a long turn, so the others go first.
+};
+
+/// What all the warps of the running block share.
+struct Block {
+  const Kernel& kernel;
+  const LaunchRequest& request;
+  Outcome& outcome;
+  Dim3 index;
+  Bytes parameters;
+  Bytes shared;
+  const Buffer* recent_buffer = nullptr;
+  std::uint32_t barrier_arrivals = 0;
+  std::uint32_t barrier_votes = 0;
+};
+
+/// Thrown through the operation that ends a launch early, once Block::outcome says why.
+struct LaunchEnded {};
+
+struct Warp {
+  Block* block = nullptr;
+  LaneMask live = 0;
+  std::vector<Path> paths;
+  Frame* frame = nullptr;  ///< That of the running path.
+  std::array<std::uint32_t*, 3> banks{};
+  std::array<Lanes<std::uint32_t>, static_cast<std::size_t>(Special::count)> specials{};
+  Bytes local;  ///< `local_stride` bytes for each lane.
+  std::uint32_t local_stride = 0;
+  LaneMask carry = 0;
+  Lanes<std::uint64_t> exchange{};  ///< What each lane brought to a shuffle or a vote.
+
+  void enter(Frame& running) {
+    frame = &running;
+    banks[static_cast<std::size_t>(Bank::registers)] = running.registers.data();
+  }
+  std::uint8_t* local_at(std::uint32_t lane, std::uint64_t offset) {
+    return local.data() + std::size_t{lane} * local_stride + offset;
+  }
+  std::uint32_t* words(Slot slot) const { return banks[static_cast<std::size_t>(slot.bank)] + slot.word; }
+  Dim3 thread_index(std::uint32_t lane) const { return {specials[0][lane], specials[1][lane], specials[2][lane]}; }
+
+  /// The running instruction and the calls that led to it, innermost first.
+  std::vector<DeviceLine> trace(const Op& op) const;
+  [[noreturn]] void end_launch(const Op& op, End end, std::string detail = {}) const;
+};
+
+/// The unsigned integer as large as T.
+template <class T>
+using BitsOf = std::conditional_t<
+    sizeof(T) == 8, std::uint64_t,
+    std::conditional_t<sizeof(T) == 4, std::uint32_t, std::conditional_t<sizeof(T) == 2, std::uint16_t, std::uint8_t>>>;
+
+template <class T>
+T from_bits(std::uint64_t bits) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return bits != 0;
+  } else {
+    return std::bit_cast<T>(static_cast<BitsOf<T>>(bits));
+  }
+}
+
+/// Signed integers are extended, as a load or a conversion into a wider register requires (9.4.1).
+template <class T>
+std::uint64_t to_bits(T value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return std::bit_cast<BitsOf<T>>(value);
+  } else {
+    return static_cast<std::uint64_t>(value);
+  }
+}
+
+template <class T>
+Lanes<T> read(const Warp& warp, Slot slot) {
+  Lanes<T> values;
+  const std::uint32_t* words = warp.words(slot);
+  if (slot.wide) {
+    Lanes<std::uint64_t> stored;
+    std::memcpy(stored.data(), words, sizeof stored);
+    for (std::uint32_t lane = 0; lane < warp_size; ++lane) values[lane] = from_bits<T>(stored[lane]);
+  } else {
+    for (std::uint32_t lane = 0; lane < warp_size; ++lane) values[lane] = from_bits<T>(words[lane]);
+  }
+  if constexpr (std::is_same_v<T, bool>) {
+    for (bool& value : values) value = value != slot.negated;
+  }
+  return values;
+}
+
+template <class Stored, class T>
+void write_as(std::uint32_t* words, const Lanes<T>& values, LaneMask lanes) {
+  Lanes<Stored> stored;
+  for (std::uint32_t lane = 0; lane < warp_size; ++lane) stored[lane] = static_cast<Stored>(to_bits(values[lane]));
+  if (lanes == all_lanes) {
+    std::memcpy(words, stored.data(), sizeof stored);
+    return;
+  }
+  for_each_lane(lanes, [&](std::uint32_t lane) {
+    std::memcpy(words + lane * (sizeof(Stored) / sizeof(std::uint32_t)), &stored[lane], sizeof(Stored));
+  });
+}
+
+template <class T>
+void write(Warp& warp, Slot slot, const Lanes<T>& values, LaneMask lanes) {
+  if (slot.wide) {
+    write_as<std::uint64_t>(warp.words(slot), values, lanes);
+  } else {
+    write_as<std::uint32_t>(warp.words(slot), values, lanes);
+  }
+}
+
+/// The lanes in which a predicate holds.
+inline LaneMask read_mask(const Warp& warp, Slot slot) {
+  const std::uint32_t* words = warp.words(slot);
+  LaneMask mask = 0;
+  for (std::uint32_t lane = 0; lane < warp_size; ++lane) mask |= words[lane] != 0 ? lane_bit(lane) : 0;
+  return slot.negated ? ~mask : mask;
+}
+
+/// The array of `make(lane)`.
+auto each_lane(auto&& make) {
+  Lanes<decltype(make(0U))> values;
+  for (std::uint32_t lane = 0; lane < warp_size; ++lane) values[lane] = make(lane);
+  return values;
+}
+
+}  // namespace warpstep::simulator
