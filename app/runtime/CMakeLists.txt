@@ -1,0 +1,21 @@
+execute_process(COMMAND ${CMAKE_NM} --dynamic --defined-only ${CUDA_cudart_LIBRARY}
+                OUTPUT_VARIABLE symbols COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL " cuda[A-Za-z0-9_]+" entries "${symbols}")
+# These return no status and need no driver.
+list(FILTER entries EXCLUDE REGEX "cudaGetErrorName|cudaGetErrorString|cudaCreateChannelDesc|cudaGetExportTable")
+list(TRANSFORM entries REPLACE " (.+)" "ENTRY(\\1)")
+list(JOIN entries "\n" entries)
+configure_file(api/entries.cpp.in entries.cpp @ONLY)
+
+add_library(warpstep_runtime MODULE
+  agent.cpp allocations.cpp gpu.cpp guard.cpp heap.cpp launch_memory.cpp launches.cpp link.cpp modules.cpp runtime.cpp
+  simulated_memory.cpp simulated_properties.cpp start.cpp
+  api/allocation.cpp api/copies.cpp api/device.cpp api/other.cpp api/registration.cpp api/streams.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/entries.cpp)
+target_link_libraries(warpstep_runtime PRIVATE warpstep_checks CUDA::toolkit Threads::Threads ${CMAKE_DL_LIBS})
+# It loads into programs built by any compiler, so it brings its own C++ library and shows only its entry points.
+target_link_options(warpstep_runtime PRIVATE -static-libstdc++ LINKER:--no-undefined
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(warpstep_runtime PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpstep
+                      INSTALL_RPATH "" BUILD_WITH_INSTALL_RPATH ON)
+install(TARGETS warpstep_runtime DESTINATION lib/warpstep)

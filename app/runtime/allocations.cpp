@@ -1,0 +1,98 @@
+#include "runtime/allocations.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "checks/footprint.h"
+#include "runtime/heap.h"
+
+namespace warpstep::runtime {
+namespace {
+
+constexpr std::uint64_t max_filled_size = 64U << 20U;
+
+/// Whether the aligned word around `offset` equals `pattern`, as far as the allocation reaches.
+bool word_is(const Allocation& allocation, std::uint64_t offset, std::uint32_t pattern) {
+  const std::uint64_t first = offset / 4 * 4;
+  const std::uint8_t* word = pointer_to(allocation.range.begin + first);
+  return first + 4 <= allocation.range.size ? std::memcmp(word, &pattern, 4) == 0
+                                            : std::memcmp(word, &pattern, allocation.range.size - first) == 0;
+}
+
+}  // namespace
+
+ZeroedBytes make_zeroed(std::uint64_t size) { return ZeroedBytes(static_cast<std::uint8_t*>(std::calloc(size, 1))); }
+
+void Allocation::remove_fill() {
+  if (!filled) return;
+  filled = false;
+  for (std::uint64_t at = 0; at < range.size; at += 4) {
+    const std::uint64_t size = std::min<std::uint64_t>(4, range.size - at);
+    // A last word of one or two bytes matches too easily to be taken for fill.
+    if (word_is(*this, at, block_fill) && (size > 2 || at == 0 || shadow.get()[at - 1] == 0)) {
+      std::memset(pointer_to(range.begin + at), 0, size);
+    } else {
+      mark_written(range.begin + at, size);
+    }
+  }
+}
+
+void Allocation::mark_written(Address address, std::uint64_t bytes, const Allocation* source, Address from) const {
+  if (!shadow || !range.contains(address, bytes)) return;
+  std::uint8_t* flags = shadow.get() + offset_of(address);
+  if (source == nullptr || source->all_written || !is_device_only(source->space) ||
+      !source->range.contains(from, bytes)) {
+    for (std::uint64_t i = 0; i < bytes; ++i) flags[i] |= checks::shadow::written;
+  } else {
+    std::memmove(flags, source->shadow.get() + source->offset_of(from), bytes);
+  }
+}
+
+WrittenMask Allocation::written_mask(std::uint64_t bytes) const {
+  if (all_written) return {};
+  const std::uint8_t* flags = shadow.get();
+  const auto flagged = [flags](std::uint64_t at) { return (flags[at] & checks::shadow::written) != 0; };
+  if (space != Space::managed) return WrittenMask::from(bytes, flagged);
+  // The host's writes are not seen, only their results. A zero half of a double or a pointer goes with its other half.
+  return WrittenMask::from(bytes, [&](std::uint64_t at) {
+    if (filled) return !word_is(*this, at, block_fill);
+    return flagged(at) || !word_is(*this, at, 0) ||
+           ((at ^ 4U) < range.size && !flagged(at ^ 4U) && !word_is(*this, at ^ 4U, 0));
+  });
+}
+
+Allocation& Allocations::add(Space space, AddressRange range, std::string symbol, ZeroedBytes storage) {
+  const std::scoped_lock lock(mutex);
+  remove(range.begin);
+  Allocation& added = by_address_[range.begin] = {{next_id_++, space, range, std::move(symbol)}, std::move(storage)};
+  added.shadow = make_zeroed(range.size);
+  added.all_written = !added.shadow || space == Space::pinned || !added.symbol.empty() ||
+                      (space == Space::managed && range.size > max_filled_size);
+  added.filled = space == Space::managed && !added.all_written;
+  if (added.filled) fill_block(pointer_to(range.begin), range.size);
+  by_id_[added.id] = &added;
+  chunks_.insert({range.begin / chunk_size, range.end() / chunk_size});
+  return added;
+}
+
+void Allocations::remove(Address begin) {
+  const std::scoped_lock lock(mutex);
+  const auto found = by_address_.find(begin);
+  if (found == by_address_.end()) return;
+  by_id_.erase(found->second.id);
+  by_address_.erase(found);
+}
+
+Allocation* Allocations::containing(Address address) {
+  const auto after = by_address_.upper_bound(address);
+  if (after == by_address_.begin()) return nullptr;
+  Allocation& candidate = std::prev(after)->second;
+  return candidate.range.contains(address) ? &candidate : nullptr;
+}
+
+Allocation* Allocations::find(RegionId id) {
+  const auto found = by_id_.find(id);
+  return found == by_id_.end() ? nullptr : found->second;
+}
+
+}  // namespace warpstep::runtime

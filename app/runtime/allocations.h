@@ -1,0 +1,72 @@
+// The program's live CUDA allocations, and which of their bytes were written.
+#pragma once
+
+#include <cstdlib>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <span>
+
+#include "model/protocol.h"
+
+namespace warpstep::runtime {
+
+/// Zeroed memory whose pages cost nothing until they are touched. Null when there is none to be had.
+struct FreeBytes {
+  void operator()(std::uint8_t* bytes) const { std::free(bytes); }
+};
+using ZeroedBytes = std::unique_ptr<std::uint8_t, FreeBytes>;
+ZeroedBytes make_zeroed(std::uint64_t size);
+
+inline Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
+inline std::uint8_t* pointer_to(Address address) { return reinterpret_cast<std::uint8_t*>(address); }
+
+struct Allocation : protocol::Allocation {
+  ZeroedBytes storage;  ///< The simulator's device memory. Other memory is at its address.
+  ZeroedBytes shadow;   ///< checks::shadow flags.
+  /// Managed memory holds `block_fill` until the first launch, which shows what the host has set. It then gets the
+  /// zeros that hardware would have given.
+  bool filled = false;
+  bool all_written = false;  ///< Something that cannot be followed may have written it.
+  std::uint32_t writer = 0;  ///< The last unfinished launches to write and read it, or 0.
+  std::uint32_t reader = 0;
+
+  std::uint64_t offset_of(Address address) const { return address - range.begin; }
+  /// Where the host finds the byte at `address`. Not for a GPU's device memory.
+  std::uint8_t* host_bytes(Address address) const {
+    return storage ? storage.get() + offset_of(address) : pointer_to(address);
+  }
+  void remove_fill();
+  /// Records a write of `bytes` at `address`. What was never written in `source`, when given, stays so in the copy.
+  void mark_written(Address address, std::uint64_t bytes, const Allocation* source = nullptr, Address from = 0) const;
+  WrittenMask written_mask(std::uint64_t bytes) const;
+};
+
+/// The calling thread holds the runtime's call lock. The agent thread does not, so it holds `mutex` instead, and
+/// whoever adds or removes an allocation holds both.
+class Allocations {
+ public:
+  Allocation& add(Space space, AddressRange range, std::string symbol = {}, ZeroedBytes storage = {});
+  void remove(Address begin);
+
+  Allocation* containing(Address address);
+  Allocation* find(RegionId id);
+  auto begin() { return by_address_.begin(); }
+  auto end() { return by_address_.end(); }
+
+  /// Hardware maps memory in 2 MiB chunks, and does not fault inside one that holds or held an allocation.
+  bool is_near_allocation(Address address) const { return chunks_.contains(address / chunk_size); }
+
+  std::recursive_mutex mutex;
+
+ private:
+  static constexpr std::uint64_t chunk_size = 2U << 20U;
+
+  std::map<Address, Allocation> by_address_;
+  std::map<RegionId, Allocation*> by_id_;
+  std::set<std::uint64_t> chunks_;
+  RegionId next_id_ = 1;
+};
+
+}  // namespace warpstep::runtime

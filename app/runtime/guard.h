@@ -1,0 +1,49 @@
+// Catches the host touching managed memory while a launch is in flight, by taking away its pages.
+//
+// The fault goes to the stepper, which asks for the claim on that address and then records the access or lets it
+// through. So a missing synchronisation is found from the order of events, however long the kernel really took.
+// The guard must be down whenever CUDA works: the driver applies the host's page protection to the GPU as well.
+#pragma once
+
+#include <vector>
+
+#include "runtime/allocations.h"
+
+namespace warpstep::runtime {
+
+class Guard {
+ public:
+  explicit Guard(Allocations& allocations) : allocations_(allocations) {}
+
+  /// Under `exclusive` access, a launch claims all managed memory; otherwise what it read and wrote.
+  void arm(bool exclusive);
+  /// The host has waited: forgets all claims.
+  void disarm();
+
+  protocol::Claim find_claim(Address address);
+  void change(const protocol::ChangeGuard& request);
+
+  /// Keeps the guard down while it lives.
+  class Lowered {
+   public:
+    explicit Lowered(Guard& guard);
+    ~Lowered();
+    Lowered(const Lowered&) = delete;
+    Lowered& operator=(const Lowered&) = delete;
+
+   private:
+    Guard& guard_;
+  };
+
+ private:
+  void raise();
+  void lower();
+
+  Allocations& allocations_;
+  std::vector<AddressRange> closed_;
+  int lowered_ = 0;
+  bool armed_ = false;
+  bool exclusive_ = false;
+};
+
+}  // namespace warpstep::runtime

@@ -1,0 +1,69 @@
+// A launch's life: it is made, its results are published, and the host waits for it.
+//
+// The kernel runs at once, on either device, but the program must not be able to tell. So the results are published at
+// the next call that gives the device work, and a fault and the kernel's printf text are kept until a call that waits.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <memory>
+#include <span>
+
+#include "runtime/guard.h"
+#include "runtime/launch_memory.h"
+#include "runtime/modules.h"
+#include "simulator/launch.h"
+
+namespace warpstep::runtime {
+
+struct LaunchCall {
+  const void* host_function = nullptr;
+  dim3 grid;
+  dim3 block;
+  void** arguments = nullptr;
+  std::size_t shared_bytes = 0;
+  cudaStream_t stream = nullptr;
+};
+
+class Launches {
+ public:
+  Launches(Allocations& allocations, Modules& modules, Guard& guard)
+      : allocations_(allocations), modules_(modules), guard_(guard) {}
+
+  /// `refusal` is the sticky error, if there is one. `is_watchable` is false when waiting is illegal, as it is while a
+  /// stream is being captured.
+  Launch launch(const LaunchCall& call, const DeviceInfo& device, Status refusal, bool is_watchable);
+  void publish();
+  /// The host has waited. Returns the fault that it must now be told of, or 0.
+  Status synchronise();
+  Status unreported_fault() const { return fault_; }
+
+  /// Work that cannot be followed may write anywhere. Returns all allocations.
+  std::vector<RegionId> assume_all_written();
+  /// A call that cannot be followed may have made memory that the table lacks.
+  void distrust_allocations() { allocations_complete_ = false; }
+  /// Gives managed memory the zeros that the program expects. Device work must be preceded by this.
+  void remove_fills();
+
+ private:
+  /// Runs the kernel on the simulator and fills `launch.run`.
+  simulator::Outcome simulate(const KernelEntry& entry, Launch& launch, DeviceKind device, std::uint64_t budget);
+  void run_on_simulator(const KernelEntry& entry, Launch& launch);
+  void run_on_gpu(const KernelEntry& entry, const LaunchCall& call, const DeviceInfo& device, Launch& launch);
+  /// Returns why it could not, or an empty string.
+  std::string replay(const KernelEntry& entry, Launch& launch);
+
+  Allocations& allocations_;
+  Modules& modules_;
+  Guard& guard_;
+  std::uint32_t count_ = 0;
+  bool unpublished_ = false;
+  std::unique_ptr<LaunchMemory> uncommitted_;
+  Status fault_ = 0;
+  std::string held_output_;
+  std::string held_errors_;
+  std::uint64_t replayed_ = 0;
+  bool allocations_complete_ = true;
+};
+
+}  // namespace warpstep::runtime

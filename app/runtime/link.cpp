@@ -1,0 +1,42 @@
+#include "runtime/link.h"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdio>
+
+#include "model/wire.h"
+
+namespace warpstep::runtime {
+namespace {
+
+constinit std::atomic<bool> watching = false;
+// The default TLS model may call malloc on first use.
+[[gnu::tls_model("initial-exec")]] constinit thread_local int inside_depth = 0;
+
+}  // namespace
+
+bool is_watched() { return watching; }
+void set_watched(bool watched) { watching = watched; }
+
+std::uint64_t send(protocol::Event event) {
+  if (!watching) return 0;
+  const Inside inside;
+  const Bytes message = wire::encode(std::move(event));
+  std::uint64_t answer = protocol::event_magic;
+  asm volatile("int3" : "+a"(answer) : "D"(message.data()), "S"(message.size()) : "memory");
+  return answer;
+}
+
+void stop_unsupported(protocol::Unsupported unsupported) {
+  std::fflush(nullptr);
+  if (!watching) std::fprintf(stderr, "warpstep: the simulator does not support %s\n", unsupported.what.c_str());
+  send(std::move(unsupported));
+  _exit(3);
+}
+
+Inside::Inside() { ++inside_depth; }
+Inside::~Inside() { --inside_depth; }
+bool Inside::any() { return inside_depth > 0; }
+
+}  // namespace warpstep::runtime

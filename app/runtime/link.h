@@ -1,0 +1,34 @@
+// The runtime's line to the stepper. It is usable before any constructor has run, as malloc needs it to be.
+#pragma once
+
+#include <cstdint>
+
+#include "model/protocol.h"
+
+#define WARPSTEP_EXPORT __attribute__((visibility("default")))
+
+namespace warpstep::runtime {
+
+/// False before the library has started, and in a forked child, which nobody traces.
+bool is_watched();
+void set_watched(bool watched);
+
+/// Stops this thread until the stepper has handled the event. Returns its answer, or 0 when unwatched.
+std::uint64_t send(protocol::Event event);
+
+/// Ends the program with a report of what the simulator cannot do.
+[[noreturn]] void stop_unsupported(protocol::Unsupported unsupported);
+
+/// While one lives, this thread is doing Warpstep's work or CUDA's: its allocations and CUDA calls are not the
+/// learner's.
+class Inside {
+ public:
+  Inside();
+  ~Inside();
+  Inside(const Inside&) = delete;
+  Inside& operator=(const Inside&) = delete;
+
+  static bool any();
+};
+
+}  // namespace warpstep::runtime

@@ -1,0 +1,87 @@
+#include "runtime/simulated_memory.h"
+
+#include <sys/mman.h>
+
+#include <cstring>
+
+namespace warpstep::runtime {
+namespace {
+
+constexpr std::uint64_t page_size = 4096;
+constexpr std::uint64_t chunk_size = 2U << 20U;
+/// Left after each allocation, so that an access just past its end does not land in the next.
+constexpr std::uint64_t red_zone = 512;
+constexpr int reserve_flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+
+std::uint64_t footprint(Space space, std::uint64_t size) {
+  return align_up(size + red_zone, is_device_only(space) ? red_zone : page_size);
+}
+
+}  // namespace
+
+Address SimulatedMemory::Arena::take(std::uint64_t size) {
+  if (size > left.size) {
+    // The margins keep a stray access on either side from reaching other memory.
+    const std::uint64_t wanted = std::max(size, std::uint64_t{4} << 30U);
+    const std::uint64_t margin = std::uint64_t{512} << 20U;
+    const void* reserved = mmap(nullptr, wanted + 2 * margin, PROT_NONE, reserve_flags, -1, 0);
+    if (reserved == MAP_FAILED) return 0;
+    left = {align_up(address_of(reserved) + margin, chunk_size), wanted};
+  }
+  left = {left.begin + size, left.size - size};
+  return left.begin - size;
+}
+
+Allocation* SimulatedMemory::allocate(Space space, std::uint64_t size, std::string symbol) {
+  if (size > capacity - used_) return nullptr;
+  const std::uint64_t reserved = footprint(space, size);
+  const Address address = (is_device_only(space) ? device_ : host_visible_).take(reserved);
+  if (address == 0) return nullptr;
+  ZeroedBytes storage = is_device_only(space) ? make_zeroed(size) : nullptr;
+  if (is_device_only(space) ? !storage : mprotect(pointer_to(address), reserved, PROT_READ | PROT_WRITE) != 0) {
+    return nullptr;
+  }
+  used_ += size;
+  return &allocations_.add(space, {address, size}, std::move(symbol), std::move(storage));
+}
+
+void SimulatedMemory::release(const Allocation& allocation) {
+  used_ -= allocation.range.size;
+  if (is_device_only(allocation.space)) return;
+  // Should this fail, the pages only stay readable.
+  static_cast<void>(mmap(pointer_to(allocation.range.begin), footprint(allocation.space, allocation.range.size),
+                         PROT_NONE, reserve_flags | MAP_FIXED, -1, 0));
+}
+
+cudaError_t SimulatedMemory::copy(const Copy& copy) {
+  if (static_cast<unsigned>(copy.kind) > cudaMemcpyDefault) return cudaErrorInvalidMemcpyDirection;
+  if (copy.width == 0 || copy.rows == 0) return cudaSuccess;
+  if (copy.target_pitch < copy.width || copy.source_pitch < copy.width) return cudaErrorInvalidPitchValue;
+  const Allocation* target = allocations_.containing(copy.target);
+  const Allocation* source = allocations_.containing(copy.source);
+  // Hardware refuses a host pointer on a side that the kind calls the device, but not the reverse.
+  const auto is_valid = [&](const Allocation* allocation, Address address, std::uint64_t pitch, cudaMemcpyKind kind) {
+    if (allocation != nullptr) return allocation->range.contains(address, (copy.rows - 1) * pitch + copy.width);
+    return address != 0 && copy.kind != kind && copy.kind != cudaMemcpyDeviceToDevice;
+  };
+  if (!is_valid(target, copy.target, copy.target_pitch, cudaMemcpyHostToDevice) ||
+      !is_valid(source, copy.source, copy.source_pitch, cudaMemcpyDeviceToHost)) {
+    return cudaErrorInvalidValue;
+  }
+  std::uint8_t* to = target != nullptr ? target->host_bytes(copy.target) : pointer_to(copy.target);
+  const std::uint8_t* from = source != nullptr ? source->host_bytes(copy.source) : pointer_to(copy.source);
+  for (std::uint64_t row = 0; row < copy.rows; ++row) {
+    std::memmove(to + row * copy.target_pitch, from + row * copy.source_pitch, copy.width);
+  }
+  return cudaSuccess;
+}
+
+cudaError_t SimulatedMemory::fill(Address target, int value, std::uint64_t bytes) {
+  if (bytes == 0) return cudaSuccess;
+  const Allocation* allocation = allocations_.containing(target);
+  if (allocation == nullptr || !allocation->range.contains(target, bytes)) return cudaErrorInvalidValue;
+  std::memset(allocation->host_bytes(target), value, bytes);
+  return cudaSuccess;
+}
+
+}  // namespace warpstep::runtime

@@ -1,0 +1,48 @@
+// The simulator's allocator, copies and fills, answering with the codes that hardware gives.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "runtime/allocations.h"
+
+namespace warpstep::runtime {
+
+/// A copy of `rows` rows; a plain copy has one.
+struct Copy {
+  Address target = 0;
+  Address source = 0;
+  std::uint64_t width = 0;
+  cudaMemcpyKind kind = cudaMemcpyDefault;
+  std::uint64_t rows = 1;
+  std::uint64_t target_pitch = width;
+  std::uint64_t source_pitch = width;
+};
+
+class SimulatedMemory {
+ public:
+  static constexpr std::uint64_t capacity = std::uint64_t{16} << 30U;
+
+  explicit SimulatedMemory(Allocations& allocations) : allocations_(allocations) {}
+
+  /// Null when there is no room. The host cannot read device memory at its address, so doing so really faults.
+  Allocation* allocate(Space space, std::uint64_t size, std::string symbol = {});
+  /// Gives back the pages. The address is not used again, so that a dangling pointer stays recognisable.
+  void release(const Allocation& allocation);
+  std::uint64_t used() const { return used_; }
+
+  cudaError_t copy(const Copy& copy);
+  cudaError_t fill(Address target, int value, std::uint64_t bytes);
+
+ private:
+  struct Arena {
+    AddressRange left;
+    Address take(std::uint64_t size);
+  };
+
+  Allocations& allocations_;
+  Arena device_;
+  Arena host_visible_;
+  std::uint64_t used_ = 0;
+};
+
+}  // namespace warpstep::runtime

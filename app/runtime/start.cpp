@@ -1,0 +1,66 @@
+// What the library does as the program starts, and when it forks.
+#include <fcntl.h>
+#include <pthread.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "model/files.h"
+#include "runtime/agent.h"
+#include "runtime/heap.h"
+
+namespace warpstep::runtime {
+namespace {
+
+/// A forked child runs unwatched, on the device that its parent would use. The locks are held across the fork so that
+/// the child does not inherit one from a thread that it lacks.
+void before_fork() {
+  const Inside inside;
+  Runtime& runtime = Runtime::instance();
+  runtime.call_mutex.lock();
+  runtime.choice();
+  runtime.allocations.mutex.lock();
+}
+
+void after_fork_in_parent() {
+  Runtime::instance().allocations.mutex.unlock();
+  Runtime::instance().call_mutex.unlock();
+}
+
+void after_fork_in_child() {
+  set_watched(false);
+  Runtime& runtime = Runtime::instance();
+  // The child's thread has a new identity, so it cannot unlock them.
+  std::construct_at(&runtime.call_mutex);
+  std::construct_at(&runtime.allocations.mutex);
+  runtime.guard.change({0, protocol::GuardChange::drop});
+}
+
+/// The stepper puts this library first in LD_PRELOAD. Programs that this one starts are not watched.
+void leave_preload_list() {
+  const std::string list = environment("LD_PRELOAD");
+  const std::size_t colon = list.find(':');
+  if (colon == std::string::npos) {
+    unsetenv("LD_PRELOAD");
+  } else {
+    setenv("LD_PRELOAD", list.c_str() + colon + 1, 1);
+  }
+}
+
+[[gnu::constructor]] void start() {
+  const Inside inside;
+  const std::string output = environment(protocol::output_variable);
+  if (output.empty()) return;
+  // What was printed before a crash must not be lost in a buffer.
+  std::setvbuf(stdout, nullptr, output == "lines" ? _IOLBF : _IONBF, 0);
+  unsetenv(protocol::output_variable);
+  leave_preload_list();
+  fcntl(protocol::agent_descriptor, F_SETFD, FD_CLOEXEC);
+  pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+  start_agent(Runtime::instance());
+  set_watched(true);
+  send(protocol::Hello{start_heap_log()});
+}
+
+}  // namespace
+}  // namespace warpstep::runtime
