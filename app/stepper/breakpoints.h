@@ -1,0 +1,48 @@
+// An int3 at each site of the learner's code, each of which can be taken out and put back.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "stepper/debug_info.h"
+#include "stepper/tracee.h"
+
+namespace warpstep::stepper {
+
+class Breakpoints {
+ public:
+  /// Arms them all.
+  Breakpoints(Tracee& tracee, const std::vector<Site>& sites);
+  ~Breakpoints() { tracee_.on_fork = nullptr; }
+  Breakpoints(const Breakpoints&) = delete;
+  Breakpoints& operator=(const Breakpoints&) = delete;
+
+  /// Null when `address` is no site.
+  const Site* site_at(Address address) const;
+  /// Counts a hit. A site that is hit very often is retired, so that hot code runs at full speed.
+  void count_hit(Address address);
+  /// Takes out for good those that `chosen` accepts.
+  void retire(const std::function<bool(const Site&)>& chosen);
+  /// Arms exactly those that `wanted` accepts, of the ones not retired.
+  void arm_only(const std::function<bool(const Site&)>& wanted);
+
+  /// Runs the thread's next instruction, as it was before any breakpoint. Returns what Tracee::step does.
+  std::optional<Halt> step(pid_t thread);
+  /// Code as the compiler wrote it.
+  void read_code(Address address, std::span<std::uint8_t> out) const;
+
+ private:
+  struct Breakpoint {
+    const Site* site = nullptr;
+    std::uint8_t original = 0;
+    bool armed = false;
+    bool retired = false;
+    int hits = 0;
+  };
+  void set(Breakpoint& breakpoint, bool armed) const;
+
+  Tracee& tracee_;
+  std::map<Address, Breakpoint> breakpoints_;
+};
+
+}  // namespace warpstep::stepper

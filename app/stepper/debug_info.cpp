@@ -1,0 +1,208 @@
+#include "stepper/debug_info.h"
+
+#include <dwarf.h>
+#include <fcntl.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "model/names.h"
+
+namespace warpstep::stepper {
+namespace {
+
+/// nvcc and g++ attribute some of their own functions and variables to the learner's lines.
+bool is_generated(const std::string& name) {
+  return name.empty() || name.starts_with("__") || name.starts_with("_GLOBAL_");
+}
+
+std::span<Dwarf_Op> expression(Dwarf_Die entry, unsigned name) {
+  Dwarf_Attribute attribute;
+  Dwarf_Op* operations = nullptr;
+  std::size_t count = 0;
+  if (dwarf_attr(&entry, name, &attribute) == nullptr || dwarf_whatform(&attribute) != DW_FORM_exprloc ||
+      dwarf_getlocation(&attribute, &operations, &count) != 0) {
+    return {};
+  }
+  return {operations, count};
+}
+
+}  // namespace
+
+DebugInfo::DebugInfo(const std::filesystem::path& executable, const Sources& sources, Address load_bias)
+    : sources_(sources),
+      bias_(load_bias),
+      file_(open(executable.c_str(), O_RDONLY | O_CLOEXEC)),
+      dwarf_(dwarf_begin(file_.get(), DWARF_C_READ), dwarf_end),
+      types_(sources) {
+  if (!dwarf_) throw UserError("cannot read the debug information of " + executable.string() + ": " + dwarf_errmsg(-1));
+  Dwarf_CU* unit = nullptr;
+  for (Dwarf_Die root; dwarf_get_units(dwarf_.get(), unit, &unit, nullptr, nullptr, &root, nullptr) == 0;) {
+    read_entries(root, true);
+    read_lines(root);
+  }
+  std::ranges::sort(sites_, {}, &Site::address);
+  for (std::size_t i = 0; i < sites_.size(); ++i)
+    sites_[i].is_first = i == 0 || sites_[i - 1].function != sites_[i].function;
+}
+
+void DebugInfo::read_entries(Dwarf_Die parent, bool at_file_scope) {
+  for_each_child(parent, [&](Dwarf_Die entry) {
+    const int tag = dwarf_tag(&entry);
+    if (tag == DW_TAG_subprogram) add_function(entry);
+    if (tag == DW_TAG_variable && at_file_scope && dwarf_hasattr(&entry, DW_AT_location) != 0) {
+      const auto variable = read_variable(entry, {}, {});
+      if (variable && variable->declared.known()) globals_.push_back(*variable);
+    }
+    read_entries(entry, at_file_scope && tag == DW_TAG_namespace);
+  });
+}
+
+void DebugInfo::add_function(Dwarf_Die entry) {
+  Address low = 0;
+  Address high = 0;
+  if (dwarf_lowpc(&entry, &low) != 0 || dwarf_highpc(&entry, &high) != 0 || low == 0) return;
+  all_functions_[low + bias_] = entry;
+  const std::string name = text_attribute(entry, DW_AT_name);
+  const std::string linker_name = text_attribute(entry, DW_AT_linkage_name);
+  const bool is_implicit = flag_attribute(entry, DW_AT_artificial);
+  const bool is_lambda = is_implicit && name.starts_with("operator()");
+  if (is_generated(name) || (is_implicit && !is_lambda) || (!is_lambda && !declared_at(entry, sources_).known()))
+    return;
+  functions_[low + bias_] = {is_lambda             ? "lambda"
+                             : linker_name.empty() ? name
+                                                   : readable_name(linker_name),
+                             {low + bias_, high - low},
+                             entry,
+                             flag_attribute(entry, DW_AT_type)};
+}
+
+void DebugInfo::read_lines(Dwarf_Die unit) {
+  Dwarf_Lines* rows = nullptr;
+  std::size_t count = 0;
+  if (dwarf_getsrclines(&unit, &rows, &count) != 0) return;
+  for (std::size_t i = 0; i < count; ++i) {
+    Dwarf_Line* row = dwarf_onesrcline(rows, i);
+    Address address = 0;
+    bool is_end = false;
+    dwarf_lineaddr(row, &address);
+    dwarf_lineendsequence(row, &is_end);
+    address += bias_;
+    const Function* function = function_at(address);
+    if (function == nullptr || is_end) continue;
+    SourceLocation location{sources_.find(dwarf_linesrc(row, nullptr, nullptr))};
+    dwarf_lineno(row, &location.line);
+    // A library's lambda starts in the library's file.
+    if (location.file < 0 && address == function->code.begin) functions_.erase(address);
+    if (location.file < 0 || !location.known()) continue;
+    // Where rows share an address, the earlier ones are lines without code.
+    if (!lines_.insert_or_assign(address, location).second && !sites_.empty() && sites_.back().address == address) {
+      sites_.pop_back();
+    }
+    // Rows that are not marked as statements count too: they are how a return into the middle of a line is seen.
+    if (address != function->code.begin) sites_.push_back({address, location, function});
+  }
+}
+
+const Function* DebugInfo::function_at(Address pc) const {
+  const auto after = functions_.upper_bound(pc);
+  if (after == functions_.begin()) return nullptr;
+  const Function& function = std::prev(after)->second;
+  return function.code.contains(pc) && !stand_ins_.contains(function.code.begin) ? &function : nullptr;
+}
+
+SourceLocation DebugInfo::location_at(Address pc) const {
+  const auto after = lines_.upper_bound(pc);
+  return after == lines_.begin() || function_at(pc) == nullptr ? SourceLocation() : std::prev(after)->second;
+}
+
+// Unoptimised code keeps each variable at a fixed place in its frame, or behind a pointer that is.
+std::optional<Address> DebugInfo::evaluate(Dwarf_Die entry, unsigned name, const HostFrame& frame,
+                                           const WordReader& read) const {
+  constexpr Address saved_registers = 16;
+  std::optional<Address> value;
+  for (const Dwarf_Op& operation : expression(entry, name)) {
+    switch (operation.atom) {
+      case DW_OP_addr: value = operation.number + bias_; break;
+      case DW_OP_fbreg: value = frame.frame_pointer + saved_registers + operation.number; break;
+      case DW_OP_breg6: value = frame.frame_pointer + operation.number; break;
+      case DW_OP_breg7: value = frame.stack_pointer + operation.number; break;
+      case DW_OP_deref: value = value && read ? read(*value) : std::nullopt; break;
+      default: return std::nullopt;
+    }
+  }
+  return value;
+}
+
+/// A variable-length array's bounds are in the frame.
+const Type& DebugInfo::sized_type(Dwarf_Die variable, const HostFrame& frame, const WordReader& read) {
+  constexpr std::uint64_t max_length = 1U << 24U;
+  Dwarf_Die array;
+  if (!plain_type(variable, array) || dwarf_tag(&array) != DW_TAG_array_type) return types_.type_of(variable);
+  std::vector<std::uint64_t> counts;
+  for_each_child(array, [&](Dwarf_Die range) {
+    const std::uint64_t count =
+        evaluate(range, DW_AT_upper_bound, frame, read).value_or(number_attribute(range, DW_AT_upper_bound)) + 1;
+    counts.push_back(count <= max_length ? count : 0);
+  });
+  const Type* type = &types_.type_of(array);
+  for (const std::uint64_t count : counts | std::views::reverse) type = &types_.array_of(*type, count);
+  return *type;
+}
+
+std::optional<Variable> DebugInfo::read_variable(Dwarf_Die entry, const HostFrame& frame, const WordReader& read) {
+  std::string name = text_attribute(entry, DW_AT_name);
+  const auto address = evaluate(entry, DW_AT_location, frame, read);
+  const SourceLocation declared = declared_at(entry, sources_);
+  const bool is_parameter = dwarf_tag(&entry) == DW_TAG_formal_parameter;
+  if (!address || is_generated(name) || (!declared.known() && !is_parameter)) return std::nullopt;
+  return Variable{std::move(name), &sized_type(entry, frame, read),
+                  *address,        declared,
+                  is_parameter,    expression(entry, DW_AT_location)[0].atom == DW_OP_addr};
+}
+
+void DebugInfo::add_variables(Dwarf_Die scope, const HostFrame& frame, const WordReader& read,
+                              std::vector<Variable>& out) {
+  for_each_child(scope, [&](Dwarf_Die entry) {
+    const int tag = dwarf_tag(&entry);
+    if (tag == DW_TAG_lexical_block && dwarf_haspc(&entry, frame.pc - bias_) == 1)
+      add_variables(entry, frame, read, out);
+    if (tag != DW_TAG_variable && tag != DW_TAG_formal_parameter) return;
+    if (auto variable = read_variable(entry, frame, read)) out.push_back(*std::move(variable));
+  });
+}
+
+std::vector<Variable> DebugInfo::variables(const HostFrame& frame, const WordReader& read) {
+  std::vector<Variable> found;
+  add_variables(frame.function->entry, frame, read, found);
+  std::ranges::stable_sort(found, {},
+                           [](const Variable& variable) { return variable.is_parameter ? 0 : variable.declared.line; });
+  return found;
+}
+
+std::vector<const Type*> DebugInfo::parameter_types(Address function) {
+  std::vector<const Type*> types;
+  const auto found = all_functions_.find(function);
+  if (found == all_functions_.end()) return types;
+  for_each_child(found->second, [&](Dwarf_Die entry) {
+    if (dwarf_tag(&entry) == DW_TAG_formal_parameter) types.push_back(&types_.type_of(entry));
+  });
+  return types;
+}
+
+const Type* DebugInfo::stand_in_type(const std::string& name) const {
+  const auto found = std::ranges::find_if(stand_in_variables_, [&](const Variable& variable) {
+    return name == variable.name || name.ends_with("::" + variable.name);
+  });
+  return found == stand_in_variables_.end() ? nullptr : found->type;
+}
+
+void DebugInfo::mark_stand_in(Address address) {
+  stand_ins_.insert(address);
+  const auto variable = std::ranges::find(globals_, address, &Variable::address);
+  if (variable == globals_.end()) return;
+  stand_in_variables_.push_back(*variable);
+  globals_.erase(variable);
+}
+
+}  // namespace warpstep::stepper

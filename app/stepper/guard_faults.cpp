@@ -1,0 +1,40 @@
+#include "stepper/guard_faults.h"
+
+namespace warpstep::stepper {
+namespace {
+
+/// Each harmless access costs a fault. After this many since the last launch, a page that is touched stays open.
+constexpr int max_passes = 256;
+
+}  // namespace
+
+GuardFaults::Verdict GuardFaults::examine(const Halt& fault) {
+  using protocol::GuardChange;
+  if (fault.number != SIGSEGV || fault.info.si_code != SEGV_ACCERR) return {};
+  const auto address = reinterpret_cast<Address>(fault.info.si_addr);
+  const auto claim = agent_.ask<protocol::Claim>(protocol::FindClaim{address});
+  if (!claim.guarded) return {};
+  EarlyAccess access{address, AccessKind::read, claim.writer != 0 ? claim.writer : claim.reader, claim.writer != 0,
+                     claim.exclusive};
+  if (access.fatal) return {true, access};
+
+  // The signal does not say whether it was a read or a write, but only a write faults again on a readable page.
+  Verdict verdict{true};
+  change(address, GuardChange::page_readable);
+  verdict.interrupted_by = breakpoints_.step(fault.thread);
+  if (verdict.interrupted_by && verdict.interrupted_by->number == SIGSEGV &&
+      verdict.interrupted_by->info.si_addr == fault.info.si_addr) {
+    access.access = AccessKind::write;
+    change(address, GuardChange::page_open);
+    verdict.interrupted_by = breakpoints_.step(fault.thread);
+  }
+  if (claim.writer != 0 || (claim.reader != 0 && access.access == AccessKind::write)) {
+    verdict.access = access;
+    change(address, GuardChange::drop);
+  } else if (!verdict.interrupted_by && ++passes_ <= max_passes) {
+    change(address, GuardChange::page_closed);
+  }
+  return verdict;
+}
+
+}  // namespace warpstep::stepper

@@ -1,0 +1,83 @@
+// Runs the learner's program from one thing worth recording to the next.
+#pragma once
+
+#include <variant>
+
+#include "model/program.h"
+#include "stepper/guard_faults.h"
+#include "stepper/heap_blocks.h"
+#include "stepper/line_tracker.h"
+#include "stepper/unwinder.h"
+
+namespace warpstep::stepper {
+
+struct Exit {
+  int status = 0;
+};
+struct Interrupted {};
+/// After a Crash, an Exit or Interrupted, the program must not be advanced again.
+using Stop = std::variant<Arrival, protocol::Event, EarlyAccess, Crash, Exit, Interrupted>;
+
+struct StartOptions {
+  std::filesystem::path runtime_library;
+  std::vector<std::string> arguments;
+  int output = -1;  ///< As for Tracee.
+};
+
+/// Only the main thread is stepped. A line that another thread runs is stepped over from then on.
+/// Like a Tracee, it belongs to the thread that made it.
+class Stepper {
+ public:
+  /// `program` must outlive it. Throws UserError.
+  Stepper(const Program& program, const StartOptions& options);
+
+  Stop advance();
+  /// Gives the answer to the event that `advance` returned.
+  void answer(std::uint64_t value) const;
+  /// May be called from any thread.
+  void interrupt() { tracee_.interrupt(); }
+  /// From now on, lines are not stopped at.
+  void stop_stepping();
+
+  /// The rest describe the thread that `advance` stopped.
+  Stack stack() { return unwinder_.unwind(thread_); }
+  user_regs_struct registers() const { return Tracee::registers(thread_); }
+  /// Whether the code after the call that `frame` is making reads the returned status.
+  bool uses_result(const HostFrame& frame) const;
+  /// Whether the program might fork: a GPU context made ahead of time would then be useless to the child.
+  bool may_fork() const;
+
+  const Tracee& tracee() const { return tracee_; }
+  DebugInfo& debug_info() { return debug_info_; }
+  const LineTracker& lines() const { return lines_; }
+  const HeapBlocks& heap() const { return heap_; }
+  AgentClient& agent() { return agent_; }
+
+ private:
+  void resume();
+  std::optional<Stop> on_trap(const Halt& halt);
+  std::optional<Stop> on_site(const Site& site);
+  std::optional<Stop> on_signal(const Halt& halt);
+  std::optional<protocol::Event> read_event(const user_regs_struct& registers) const;
+  /// Deals with a halt of another thread if nobody needs to hear of it.
+  bool handle_in_background(const Halt& halt);
+
+  const Sources& sources_;
+  Tracee tracee_;
+  DebugInfo debug_info_;
+  Breakpoints breakpoints_{tracee_, debug_info_.sites()};
+  Unwinder unwinder_{tracee_.pid(), debug_info_};
+  AgentClient agent_{tracee_, [this](const Halt& halt) { return handle_in_background(halt); }};
+  GuardFaults guard_{agent_, breakpoints_};
+  LineTracker lines_;
+  HeapBlocks heap_;
+
+  pid_t thread_ = tracee_.pid();
+  bool held_ = true;  ///< Whether `thread_` is waiting for us to resume it.
+  bool at_site_ = false;
+  int signal_ = 0;  ///< To deliver when it resumes.
+  std::optional<Fold> fold_;
+  SourceLocation running_;
+};
+
+}  // namespace warpstep::stepper

@@ -1,0 +1,206 @@
+#include "stepper/tracee.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/personality.h>
+#include <sys/ptrace.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/uio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <fstream>
+
+#include "model/protocol.h"
+
+namespace warpstep::stepper {
+namespace {
+
+constexpr int ptrace_refused = 126;
+/// Other threads of Warpstep have children of their own.
+constexpr int own_children = __WALL | __WNOTHREAD;
+
+[[noreturn]] void become_tracee(const std::filesystem::path& program, const Command& command, int socket, int output) {
+  dup2(socket, protocol::agent_descriptor);
+  if (output >= 0) {
+    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    dup2(output, STDOUT_FILENO);
+    dup2(output, STDERR_FILENO);
+  }
+  const rlimit no_core{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core);
+  // The same addresses in each run make two runs easier to compare. A container may refuse, and that is harmless.
+  personality(ADDR_NO_RANDOMIZE);
+  if (ptrace(PTRACE_TRACEME, 0, nullptr, nullptr) != 0) _exit(ptrace_refused);
+  command.exec(program);
+}
+
+Descriptor open_memory(pid_t pid) {
+  return Descriptor(open(fmt::format("/proc/{}/mem", pid).c_str(), O_RDWR | O_CLOEXEC));
+}
+
+Address find_load_bias(pid_t pid, const std::filesystem::path& program) {
+  Elf64_Ehdr header{};
+  std::ifstream(program, std::ios::binary).read(reinterpret_cast<char*>(&header), sizeof header);
+  std::ifstream vector(fmt::format("/proc/{}/auxv", pid), std::ios::binary);
+  for (Elf64_auxv_t entry{}; vector.read(reinterpret_cast<char*>(&entry), sizeof entry);) {
+    if (entry.a_type == AT_ENTRY) return entry.a_un.a_val - header.e_entry;
+  }
+  return 0;
+}
+
+}  // namespace
+
+Tracee::Tracee(const std::filesystem::path& program, const Command& command, int output) {
+  std::array<int, 2> ends{-1, -1};
+  pid_ = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0 ? fork() : -1;
+  if (pid_ == 0) become_tracee(program, command, ends[1], output);
+  const int error = errno;
+  agent_socket_ = Descriptor(ends[0]);
+  close(ends[1]);
+  if (pid_ < 0) throw UserError("cannot start the program: " + std::generic_category().message(error));
+
+  int status = 0;
+  waitpid(pid_, &status, own_children);
+  if (WIFEXITED(status) && WEXITSTATUS(status) == ptrace_refused) {
+    throw UserError(
+        "this system forbids ptrace, which Warpstep needs to step a program. In a container, allow it with "
+        "--cap-add=SYS_PTRACE; elsewhere, kernel.yama.ptrace_scope must be 0 or 1.");
+  }
+  if (!WIFSTOPPED(status)) {
+    throw UserError(fmt::format("cannot start {}. If its folder is mounted noexec, set XDG_CACHE_HOME to another.",
+                                program.string()));
+  }
+  alive_ = true;
+  threads_.insert(pid_);
+  ptrace(PTRACE_SETOPTIONS, pid_, nullptr,
+         PTRACE_O_EXITKILL | PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEEXEC);
+  memory_ = open_memory(pid_);
+  load_bias_ = find_load_bias(pid_, program);
+}
+
+Tracee::~Tracee() { kill_all(); }
+
+void Tracee::kill_all() {
+  if (alive_) kill(pid_, SIGKILL);
+  while (alive_ || !forked_.empty()) {
+    for (const pid_t process : forked_) kill(process, SIGKILL);
+    bool got_one = false;
+    take_report(0, got_one);
+    if (!got_one) return;
+  }
+}
+
+void Tracee::adopt(pid_t newcomer) {
+  std::error_code ignored;
+  if (std::filesystem::exists(fmt::format("/proc/{}/task/{}", pid_, newcomer), ignored)) {
+    threads_.insert(newcomer);
+  } else {
+    forked_.insert(newcomer);
+    // The child of a forked child may be running another program.
+    if (on_fork && std::filesystem::equivalent(fmt::format("/proc/{}/exe", newcomer), fmt::format("/proc/{}/exe", pid_),
+                                               ignored)) {
+      on_fork(open_memory(newcomer).get());
+    }
+  }
+  resume(newcomer);
+}
+
+std::optional<Halt> Tracee::take_report(int flags, bool& got_one) {
+  int status = 0;
+  pid_t thread = 0;
+  while ((thread = waitpid(-1, &status, own_children | flags)) < 0 && errno == EINTR) {
+  }
+  got_one = thread > 0;
+  if (!got_one) return std::nullopt;
+  if (!WIFSTOPPED(status)) {
+    threads_.erase(thread);
+    forked_.erase(thread);
+    if (thread != pid_) return std::nullopt;
+    alive_ = false;
+    return WIFEXITED(status) ? Halt{Halt::Kind::exited, thread, WEXITSTATUS(status)}
+                             : Halt{Halt::Kind::killed, thread, WTERMSIG(status)};
+  }
+  Halt halt{Halt::Kind::signal, thread, WSTOPSIG(status)};
+  const bool is_event = status >> 16 != 0;
+  if (!threads_.contains(thread) && !forked_.contains(thread)) {
+    adopt(thread);
+  } else if (is_event || ptrace(PTRACE_GETSIGINFO, thread, nullptr, &halt.info) != 0) {
+    resume(thread);
+  } else if (forked_.contains(thread)) {
+    resume(thread, halt.number);
+  } else {
+    return halt;
+  }
+  return std::nullopt;
+}
+
+Halt Tracee::wait() {
+  for (bool got_one = true; waiting_.empty();) {
+    if (const auto halt = take_report(0, got_one)) return *halt;
+    if (!got_one) return {Halt::Kind::killed, pid_, SIGKILL};
+  }
+  const Halt halt = waiting_.front();
+  waiting_.pop_front();
+  return halt;
+}
+
+void Tracee::service(const std::function<bool(const Halt&)>& handle) {
+  std::erase_if(waiting_, handle);
+  for (bool got_one = true; got_one;) {
+    const auto halt = take_report(WNOHANG, got_one);
+    if (halt && !handle(*halt)) waiting_.push_back(*halt);
+  }
+}
+
+void Tracee::resume(pid_t thread, int signal) { ptrace(PTRACE_CONT, thread, nullptr, static_cast<long>(signal)); }
+
+std::optional<Halt> Tracee::step(pid_t thread) {
+  ptrace(PTRACE_SINGLESTEP, thread, nullptr, nullptr);
+  for (bool got_one = true; got_one;) {
+    const auto halt = take_report(0, got_one);
+    if (!halt) continue;
+    if (halt->kind != Halt::Kind::signal) return halt;
+    if (halt->thread == thread) return halt->number == SIGTRAP ? std::nullopt : halt;
+    waiting_.push_back(*halt);
+  }
+  return Halt{Halt::Kind::killed, pid_, SIGKILL};
+}
+
+void Tracee::interrupt() {
+  interrupted_ = true;
+  if (alive_) kill(pid_, SIGSTOP);
+}
+
+bool Tracee::is_fatal(int signal) const {
+  constexpr std::array harmless = {SIGCHLD, SIGCONT, SIGURG, SIGWINCH, SIGSTOP, SIGTSTP, SIGTTIN, SIGTTOU};
+  if (std::ranges::count(harmless, signal) != 0) return false;
+  std::ifstream status(fmt::format("/proc/{}/status", pid_));
+  for (std::string line; std::getline(status, line);) {
+    if (!line.starts_with("SigCgt:") && !line.starts_with("SigIgn:")) continue;
+    if (((std::stoull(line.substr(7), nullptr, 16) >> (signal - 1)) & 1U) != 0) return false;
+  }
+  return true;
+}
+
+user_regs_struct Tracee::registers(pid_t thread) {
+  user_regs_struct registers{};
+  ptrace(PTRACE_GETREGS, thread, nullptr, &registers);
+  return registers;
+}
+
+void Tracee::set_registers(pid_t thread, const user_regs_struct& registers) {
+  ptrace(PTRACE_SETREGS, thread, nullptr, &registers);
+}
+
+std::size_t Tracee::read(Address address, std::span<std::uint8_t> out) const {
+  const iovec local{out.data(), out.size()};
+  const iovec remote{reinterpret_cast<void*>(address), out.size()};
+  return std::max<ssize_t>(0, process_vm_readv(pid_, &local, 1, &remote, 1, 0));
+}
+
+}  // namespace warpstep::stepper

@@ -1,0 +1,23 @@
+// What the program prints, kept in a file of fixed size so that endless output neither blocks it nor fills memory.
+#pragma once
+
+#include <string>
+
+#include "model/files.h"
+
+namespace warpstep::timeline {
+
+class OutputCapture {
+ public:
+  OutputCapture();
+
+  int descriptor() const { return file_.get(); }
+  /// What was printed since the last call.
+  std::string take();
+
+ private:
+  Descriptor file_;
+  long taken_ = 0;
+};
+
+}  // namespace warpstep::timeline

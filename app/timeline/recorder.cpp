@@ -1,0 +1,223 @@
+#include "timeline/recorder.h"
+
+#include <algorithm>
+#include <future>
+
+namespace warpstep::timeline {
+namespace {
+
+/// Past these, the rest of the run is one step, a kernel's end is no longer a step of its own, and only failures and
+/// their like are listed.
+constexpr std::size_t max_steps = 5000;
+constexpr std::size_t max_kernel_steps = 200;
+constexpr std::size_t max_calls = 200'000;
+constexpr std::size_t max_in_flight = 64;
+constexpr std::size_t max_early_accesses = 64;
+
+template <class... Handler>
+struct Overloaded : Handler... {
+  using Handler::operator()...;
+};
+
+}  // namespace
+
+Recorder::Recorder(const Program& program, RecordOptions options)
+    : sources_(program.sources),
+      options_(std::move(options)),
+      output_(options_.captures_output ? std::make_optional<OutputCapture>() : std::nullopt),
+      stepper_(program, {options_.runtime_library, options_.arguments, output_ ? output_->descriptor() : -1}),
+      memory_(stepper_, options_.limits, options_.device_store.get()) {}
+
+std::shared_ptr<const Step> Recorder::next() {
+  step_ = {.kind = StepKind::start};
+  if (running_) {
+    const auto& fold = running_->fold;
+    step_.kind = fold ? StepKind::loop : StepKind::line;
+    step_.location = fold ? fold->first : running_->site->location;
+    step_.last_line = fold ? fold->last_line : step_.location.line;
+    step_.function = running_->site->function->name;
+  }
+  if (++step_count_ == max_steps) stepper_.stop_stepping();
+  for (bool is_complete = false; !is_complete;) {
+    stepper::Stop stop = stepper_.advance();
+    is_complete = std::visit([&](auto& which) { return on(which); }, stop);
+  }
+  step_.in_flight = in_flight_;
+  step_.errors = errors_;
+  if (output_) step_.output = output_->take();
+  previous_ = std::make_shared<const Step>(std::move(step_));
+  return previous_;
+}
+
+void Recorder::interrupt(std::string reason) {
+  const std::scoped_lock lock(reason_mutex_);
+  reason_ = std::move(reason);
+  stepper_.interrupt();
+}
+
+void Recorder::warm_up() {
+  if (options_.choose_device() != protocol::DeviceAnswer::gpu) return;
+  const auto own = std::async(std::launch::async, [&] {
+    if (options_.device_store) options_.device_store->warm_up();
+  });
+  if (!stepper_.may_fork()) stepper_.agent().ask<bool>(protocol::WarmUp());
+}
+
+void Recorder::capture(MemoryRecorder::Moment moment) {
+  // A launch's parameters are shown until the host has waited for it. A refused launch shows what it would have had.
+  if (!in_flight_.empty()) moment.launch = in_flight_.back().get();
+  if (!step_.launches.empty() && step_.kind != StepKind::loop) moment.launch = step_.launches.back().get();
+  memory_.capture(moment, step_);
+}
+
+bool Recorder::on(const stepper::Arrival& arrival) {
+  step_.next = arrival.site->location;
+  if (!running_) step_.function = arrival.site->function->name;
+  const bool has_result =
+      running_ && running_->site->function->returns_value && running_->site->function != arrival.site->function;
+  capture({.stack = stepper_.stack(), .at_line_start = !arrival.mid_line, .holds_result = has_result});
+  running_ = arrival;
+  return true;
+}
+
+bool Recorder::on(protocol::Event& event) {
+  bool is_complete = false;
+  std::visit(Overloaded{
+                 [&](protocol::ChooseDevice) { stepper_.answer(static_cast<std::uint64_t>(options_.choose_device())); },
+                 [&](protocol::DeviceChosen& chosen) {
+                   device_ = chosen.device;
+                   memory_.set_on_gpu(chosen.device.kind == DeviceKind::gpu);
+                 },
+                 [&](protocol::SymbolLoaded& symbol) { memory_.add_symbol(symbol.allocation); },
+                 [&](protocol::CallMade& made) { record_call(made); },
+                 [&](protocol::KernelFinished) { is_complete = publish_kernel(); },
+                 [&](protocol::Unsupported& unsupported) {
+                   step_.stop_reason = "the simulator does not support " + unsupported.what;
+                   step_.is_unsupported = is_complete = true;
+                   end_here(StepKind::stopped);
+                   if (const SourceLocation line = locate(unsupported.trace); line.known()) {
+                     step_.location = line;
+                     step_.last_line = line.line;
+                   }
+                 },
+                 [](auto&) {},
+             },
+             event);
+  return is_complete;
+}
+
+bool Recorder::on(EarlyAccess access) {
+  const stepper::Stack stack = stepper_.stack();
+  access.location = stack.frames.empty() ? step_.location : stack.frames.back().location;
+  if (step_.early_accesses.size() < max_early_accesses) step_.early_accesses.push_back(access);
+  // On a GPU the program has just seen the kernel's results, so they are not hidden any longer.
+  if (device_ && device_->kind == DeviceKind::gpu) memory_.cuda().publish();
+  return false;
+}
+
+void Recorder::end_here(StepKind kind, bool cuda_is_usable) {
+  step_.kind = kind;
+  stepper::Stack stack = stepper_.stack();
+  if (stack.frames.empty()) {
+    memory_.capture_remains(previous_ ? *previous_ : Step(), step_);
+  } else {
+    step_.location = stack.frames.back().location;
+    step_.last_line = step_.location.line;
+    step_.function = stack.frames.back().function->name;
+    capture({.stack = std::move(stack), .cuda_is_usable = cuda_is_usable});
+  }
+  if (unpublished_) step_.finished.push_back(unpublished_);
+}
+
+bool Recorder::on(const Crash& crash) {
+  step_.crash = crash;
+  end_here(StepKind::crash, !crash.inside.starts_with("cuda"));
+  return true;
+}
+
+bool Recorder::on(const stepper::Exit& exit) {
+  step_.exit_code = exit.status;
+  end_here(StepKind::exit);
+  return true;
+}
+
+bool Recorder::on(const stepper::Interrupted& /*interrupted*/) {
+  {
+    const std::scoped_lock lock(reason_mutex_);
+    step_.stop_reason = reason_;
+  }
+  end_here(StepKind::stopped);
+  return true;
+}
+
+SourceLocation Recorder::locate(const std::vector<DeviceLine>& trace) const {
+  for (const DeviceLine& place : trace) {
+    if (const int file = sources_.find(place.file); file >= 0 && place.line > 0) return {file, place.line};
+  }
+  return {};
+}
+
+void Recorder::record_call(protocol::CallMade& made) {
+  Call& call = made.call;
+  const stepper::Stack stack = stepper_.stack();
+  call.location = stack.frames.empty() ? step_.location : stack.frames.back().location;
+  // A `<<< >>>` launch has no result to look at.
+  call.result_used = stack.frames.empty() || (!made.launch && stepper_.uses_result(stack.frames.back()));
+  record_errors(call, made.errors);
+
+  CudaBlocks& blocks = memory_.cuda();
+  if (made.allocated) blocks.add(*made.allocated, call.name, call.location);
+  for (const RegionId id : made.released) blocks.release(id, call.location);
+  for (const RegionId id : made.changed) blocks.mark_changed(id);
+  if (made.synchronised) in_flight_.clear();
+  if (made.launch) record_launch(*std::move(made.launch), call.location);
+  if (++call_count_ <= max_calls || (is_failure(call.status) && step_.calls.size() < 2 * max_calls))
+    step_.calls.push_back(std::move(call));
+}
+
+void Recorder::record_launch(Launch launch, SourceLocation location) {
+  launch.location = location;
+  launch.definition = locate({launch.first_line});
+  if (launch.run) {
+    launch.run->fault_location = locate(launch.run->fault_trace);
+    for (StrayAccess& stray : launch.run->strays) stray.location = locate(stray.trace);
+    memory_.cuda().hold(launch.run->written);
+  }
+  const auto recorded = std::make_shared<const Launch>(std::move(launch));
+  if (call_count_ < max_calls) step_.launches.push_back(recorded);
+  if (!recorded->run) return;
+  unpublished_ = recorded;
+  if (in_flight_.size() == max_in_flight) in_flight_.erase(in_flight_.begin());
+  in_flight_.push_back(recorded);
+}
+
+void Recorder::record_errors(const Call& call, const ErrorState& errors) {
+  if (call.kind == CallKind::read_error) {
+    errors_.pending_seen |= call.result_used;
+  } else if (is_failure(call.status)) {
+    errors_.pending_since = call.location;
+    errors_.pending_seen = call.result_used;
+  }
+  if (errors.sticky != errors_.sticky) errors_.sticky_since = call.location;
+  errors_.pending = errors.pending;
+  errors_.sticky = errors.sticky;
+}
+
+bool Recorder::publish_kernel() {
+  memory_.cuda().publish();
+  const auto launch = std::exchange(unpublished_, nullptr);
+  if (!launch || !launch->run) return false;
+  if (call_count_ < max_calls || launch->run->fault != 0) step_.finished.push_back(launch);
+  if (step_.kind != StepKind::line || ++kernel_steps_ > max_kernel_steps) return false;
+
+  // The host is paused inside the call that comes after the kernel, and its line goes on in the next step.
+  step_.kind = StepKind::kernel;
+  step_.next = step_.location;
+  capture({stepper_.stack()});
+  step_.function = launch->kernel;
+  step_.location = launch->definition.known() ? launch->definition : launch->location;
+  step_.last_line = launch->definition.known() ? launch->last_line : launch->location.line;
+  return true;
+}
+
+}  // namespace warpstep::timeline

@@ -1,0 +1,77 @@
+// Turns a running program into steps, one for each call of `next`. The program runs no further than it is asked to.
+#pragma once
+
+#include <functional>
+#include <mutex>
+
+#include "timeline/memory_recorder.h"
+#include "timeline/output_capture.h"
+
+namespace warpstep::timeline {
+
+struct RecordOptions {
+  std::filesystem::path runtime_library;
+  std::vector<std::string> arguments;
+  /// Asked at the program's first CUDA call, so that looking for a GPU does not hold up the first step.
+  std::function<protocol::DeviceAnswer()> choose_device = [] { return protocol::DeviceAnswer::simulator; };
+  bool captures_output = true;  ///< Otherwise the program has Warpstep's own three streams.
+  SnapshotLimits limits;
+  std::shared_ptr<DeviceStore> device_store;
+};
+
+/// Belongs to the thread that made it, but for `interrupt`.
+class Recorder {
+ public:
+  /// `program` must outlive it. Throws UserError.
+  Recorder(const Program& program, RecordOptions options);
+
+  /// Must not be called after a step that is the last.
+  std::shared_ptr<const Step> next();
+  /// Makes the step that is running, or else the next, the last. `reason` completes "The program was stopped: ".
+  void interrupt(std::string reason);
+  /// On a GPU, makes the contexts now rather than during a step.
+  void warm_up();
+
+  const std::optional<DeviceInfo>& device() const { return device_; }
+  /// Steps point into this.
+  std::shared_ptr<const TypeStore> types() { return stepper_.debug_info().types(); }
+
+ private:
+  /// Each returns true when the step is complete.
+  bool on(const stepper::Arrival& arrival);
+  bool on(protocol::Event& event);
+  bool on(EarlyAccess access);
+  bool on(const Crash& crash);
+  bool on(const stepper::Exit& exit);
+  bool on(const stepper::Interrupted& interrupted);
+
+  void record_call(protocol::CallMade& made);
+  void record_launch(Launch launch, SourceLocation location);
+  void record_errors(const Call& call, const ErrorState& errors);
+  bool publish_kernel();
+  void end_here(StepKind kind, bool cuda_is_usable = true);
+  void capture(MemoryRecorder::Moment moment);
+  SourceLocation locate(const std::vector<DeviceLine>& trace) const;
+
+  const Sources& sources_;
+  RecordOptions options_;
+  std::optional<OutputCapture> output_;
+  stepper::Stepper stepper_;
+  MemoryRecorder memory_;
+  std::optional<DeviceInfo> device_;
+
+  Step step_;
+  std::shared_ptr<const Step> previous_;
+  std::optional<stepper::Arrival> running_;  ///< Where the step in progress began.
+  std::shared_ptr<const Launch> unpublished_;
+  std::vector<std::shared_ptr<const Launch>> in_flight_;
+  ErrorState errors_;
+  std::size_t step_count_ = 0;
+  std::size_t call_count_ = 0;
+  std::size_t kernel_steps_ = 0;
+
+  std::mutex reason_mutex_;
+  std::string reason_;
+};
+
+}  // namespace warpstep::timeline

@@ -1,0 +1,120 @@
+#include "toolchain/cache.h"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "model/files.h"
+#include "model/wire.h"
+
+namespace warpstep::toolchain {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uint32_t manifest_format = 1;
+constexpr std::size_t max_entries = 200;
+
+struct Manifest {
+  std::uint32_t format = manifest_format;
+  std::string recipe;
+  Sources sources;
+  std::vector<CompilerMessage> messages;
+  std::vector<std::string> system_headers;
+  std::string fingerprints;
+
+  void serialize(auto& io) { io(format, recipe, sources, messages, system_headers, fingerprints); }
+};
+
+std::string fingerprint_all(const std::vector<std::string>& files) {
+  std::string all;
+  for (const std::string& file : files) all += fingerprint(file);
+  return all;
+}
+
+bool is_current(const Manifest& manifest, const CacheKey& key) {
+  const std::vector<SourceFile>& files = manifest.sources.files;
+  if (manifest.format != manifest_format || manifest.recipe != key.recipe || files.empty()) return false;
+  const auto is_unchanged = [&](const SourceFile& file) {
+    return read_file(key.source_directory / file.name) == file.text;
+  };
+  return files[0].text == key.source.text && std::all_of(files.begin() + 1, files.end(), is_unchanged) &&
+         fingerprint_all(manifest.system_headers) == manifest.fingerprints;
+}
+
+}  // namespace
+
+std::string fingerprint(const fs::path& file) {
+  struct stat status {};
+  stat(file.c_str(), &status);
+  return fmt::format("{} {} {}.{}\n", file.string(), status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+}
+
+fs::path Cache::entry_for(const CacheKey& key) const {
+  return directory_ / fmt::format("{:016x}", std::hash<std::string>()(key.recipe + key.source.text));
+}
+
+std::optional<Program> Cache::find(const CacheKey& key) const {
+  const fs::path entry = entry_for(key);
+  std::error_code ignored;
+  if (!fs::exists(entry / "program", ignored)) return std::nullopt;
+  try {
+    const std::string bytes = read_file(entry / "manifest");
+    auto manifest = wire::decode<Manifest>({reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()});
+    if (!manifest || !is_current(*manifest, key)) return std::nullopt;
+    manifest->sources.files[0].name = key.source.name;
+    fs::last_write_time(entry, fs::file_time_type::clock::now(), ignored);
+    return Program{std::move(manifest->sources), entry / "program", {}, std::move(manifest->messages)};
+  } catch (const UserError&) {
+    return std::nullopt;  // A header or the manifest is gone.
+  }
+}
+
+fs::path Cache::make_workspace() const {
+  std::error_code error;
+  fs::create_directories(directory_, error);
+  std::string pattern = directory_ / "work-XXXXXX";
+  if (!error && mkdtemp(pattern.data()) == nullptr) error = {errno, std::generic_category()};
+  if (error) {
+    throw UserError(fmt::format("cannot write to the cache folder {}: {}. Set XDG_CACHE_HOME to a folder of your own.",
+                                directory_.string(), error.message()));
+  }
+  return fs::canonical(pattern);
+}
+
+void Cache::store(const CacheKey& key, Program& program, const std::vector<fs::path>& system_headers) const {
+  Manifest manifest{.recipe = key.recipe,
+                    .sources = program.sources,
+                    .messages = program.messages,
+                    .system_headers = {system_headers.begin(), system_headers.end()}};
+  manifest.fingerprints = fingerprint_all(manifest.system_headers);
+  const Bytes bytes = wire::encode(std::move(manifest));
+  const fs::path ready = program.executable.parent_path() / "ready";
+  fs::create_directory(ready);
+  write_file(ready / "manifest", {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  fs::rename(program.executable, ready / "program");
+
+  // The rename makes an entry appear whole. If another Warpstep has stored the same one meanwhile, that one serves.
+  const fs::path entry = entry_for(key);
+  std::error_code ignored;
+  if (!find(key)) fs::remove_all(entry, ignored);
+  fs::rename(ready, entry, ignored);
+  const std::optional<Program> stored = find(key);
+  if (!stored) throw UserError("a file that the program includes changed while it was being compiled. Try again.");
+  program = *stored;
+  trim();
+}
+
+void Cache::trim() const {
+  std::vector<std::pair<fs::file_time_type, fs::path>> entries;
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(directory_, ignored)) {
+    entries.emplace_back(entry.last_write_time(ignored), entry.path());
+  }
+  std::ranges::sort(entries, std::greater());
+  for (std::size_t i = max_entries; i < entries.size(); ++i) fs::remove_all(entries[i].second, ignored);
+}
+
+}  // namespace warpstep::toolchain

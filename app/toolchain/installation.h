@@ -1,0 +1,19 @@
+// Where Warpstep's own files are.
+#pragma once
+
+#include <filesystem>
+
+namespace warpstep::toolchain {
+
+struct Installation {
+  /// Found from the running executable, so the tree may be moved.
+  static Installation current();
+
+  std::filesystem::path prefix;
+  std::filesystem::path user_cache;  ///< Under XDG_CACHE_HOME.
+
+  std::filesystem::path runtime_library() const { return prefix / "lib/warpstep/libwarpstep_runtime.so"; }
+  std::filesystem::path share(const char* folder) const { return prefix / "share/warpstep" / folder; }
+};
+
+}  // namespace warpstep::toolchain

@@ -1,0 +1,19 @@
+// Finds nvcc and the compiler that it uses for host code.
+#pragma once
+
+#include <filesystem>
+
+namespace warpstep::toolchain {
+
+struct Toolkit {
+  std::filesystem::path nvcc;
+  std::filesystem::path host_compiler;
+  std::filesystem::path library_directory;
+};
+
+/// Takes WARPSTEP_NVCC if it is set; otherwise the first of: the nvcc that Warpstep was built with, PATH's,
+/// CUDA_HOME's, and /usr/local/cuda's. It must be of the major version that the runtime library was built for. Throws
+/// UserError.
+Toolkit find_toolkit();
+
+}  // namespace warpstep::toolchain
