@@ -1,0 +1,50 @@
+// The commands. Each returns the exit status, or throws UserError for status 2.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "course/lesson.h"
+#include "session/device_choice.h"
+
+namespace warpstep::cli {
+
+enum ExitStatus : std::uint8_t { success = 0, failure = 1, bad_usage = 2, limit_or_unsupported = 3 };
+
+constexpr double default_timeout = 300;
+
+/// What to run, and on what.
+struct TargetOptions {
+  std::string target;  ///< A file, a lesson's id, or a lesson's folder.
+  std::string program;
+  session::DeviceRequest device = session::DeviceRequest::automatic;
+  std::optional<Profile> profile;
+  std::vector<std::string> arguments;
+};
+
+struct RunOptions : TargetOptions {
+  std::string json;
+  double timeout = default_timeout;
+};
+int run_command(const RunOptions& options, const toolchain::Installation& installation);
+
+struct WindowOptions : TargetOptions {
+  std::string step;
+  std::string screenshot;
+  std::string size;
+  std::string theme = "dark";
+};
+int window_command(const WindowOptions& options, const toolchain::Installation& installation);
+
+struct LessonsOptions {
+  std::string folder;
+  bool check = false;
+  bool compile = false;
+  session::DeviceRequest device = session::DeviceRequest::automatic;
+};
+int lessons_command(const LessonsOptions& options, const toolchain::Installation& installation);
+
+int doctor_command(const toolchain::Installation& installation);
+
+}  // namespace warpstep::cli

@@ -1,0 +1,59 @@
+// warpstep run
+#include <algorithm>
+
+#include "cli/report.h"
+#include "cli/target.h"
+#include "cli/terminal.h"
+#include "toolchain/compiler.h"
+
+namespace warpstep::cli {
+namespace {
+
+ExitStatus exit_status(const session::Record& record) {
+  if (record.steps.empty()) return bad_usage;
+  const Step& last = *record.steps.back();
+  if (last.kind == StepKind::stopped) return limit_or_unsupported;
+  const bool has_error = std::ranges::count(record.findings, Severity::error, &Finding::severity) != 0;
+  return has_error || last.kind == StepKind::crash || last.exit_code != 0 ? failure : success;
+}
+
+void print_ending(const Terminal& terminal, const Step& last) {
+  if (last.kind == StepKind::stopped) {
+    const std::string remedy = last.is_unsupported ? " It needs a real GPU." : "";
+    terminal.print(
+        CompilerMessage{Severity::error, last.location, "the program was stopped: " + last.stop_reason + "." + remedy});
+  } else if (last.exit_code != 0) {
+    terminal.print(
+        CompilerMessage{Severity::note, {}, "the program ended with exit status " + std::to_string(last.exit_code)});
+  }
+}
+
+}  // namespace
+
+int run_command(const RunOptions& options, const toolchain::Installation& installation) {
+  const session::DeviceChoice device(options.device);
+  const Target target = find_target(options, installation);
+  std::error_code ignored;
+  if (std::filesystem::equivalent(options.json, target.source, ignored) || options.json.ends_with(".cu")) {
+    throw UserError("--json " + options.json + " would overwrite a source file. Give the report a name of its own.");
+  }
+  device.require_device();
+  const Program program = toolchain::compile(target.source, installation);
+  const Terminal terminal(program.sources, target.source);
+  for (const CompilerMessage& message : program.messages) terminal.print(message);
+
+  session::Record record;
+  if (program.compiled()) {
+    timeline::RecordOptions recording = device.record_options(installation, target.profile);
+    recording.arguments = options.arguments;
+    recording.captures_output = false;
+    recording.limits.per_buffer = Contents::page_size;  // Nothing is drawn, and a diagnosis needs only the pointers.
+    record = session::run_to_end(program, recording, options.timeout);
+    for (const Finding& finding : record.findings) terminal.print(finding);
+    print_ending(terminal, *record.steps.back());
+  }
+  if (!options.json.empty()) write_file(options.json, make_report(program, record, device.kind(target.profile)));
+  return exit_status(record);
+}
+
+}  // namespace warpstep::cli

@@ -1,0 +1,42 @@
+#include "cli/target.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace warpstep::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::optional<course::Lesson> find_lesson(const fs::path& name, const toolchain::Installation& installation) {
+  std::error_code ignored;
+  if (fs::exists(name / "lesson.toml", ignored)) return course::load_lesson(name);
+  if (fs::exists(name, ignored) && !fs::is_directory(name, ignored)) return std::nullopt;
+  if (name.has_extension() || name.has_parent_path()) return std::nullopt;
+  const std::vector<course::Lesson> lessons = course::load_lessons(installation.share("lessons"));
+  const auto found = std::ranges::find(lessons, name.string(), &course::Lesson::id);
+  if (found != lessons.end()) return *found;
+  throw UserError(
+      fmt::format("there is no file or lesson called `{}`. `warpstep lessons` lists the lessons.", name.string()));
+}
+
+}  // namespace
+
+Target find_target(const TargetOptions& options, const toolchain::Installation& installation) {
+  if (options.profile == Profile::windows && options.device == session::DeviceRequest::gpu) {
+    throw UserError("--profile windows is modelled by the simulator, so it cannot go with --device gpu.");
+  }
+  Target target{.source = options.target, .lesson = find_lesson(options.target, installation)};
+  if (target.lesson) {
+    if (!options.program.empty()) target.variant = target.lesson->find_variant(options.program);
+    target.source = target.lesson->variants[target.variant].source;
+    target.profile = target.lesson->variants[target.variant].profile;
+  } else if (!options.program.empty()) {
+    throw UserError(fmt::format("--program picks one of a lesson's programs, but {} is a file.", options.target));
+  }
+  target.profile = options.profile.value_or(target.profile);
+  return target;
+}
+
+}  // namespace warpstep::cli

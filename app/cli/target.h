@@ -1,0 +1,18 @@
+// From what the user typed to a source file.
+#pragma once
+
+#include "cli/commands.h"
+
+namespace warpstep::cli {
+
+struct Target {
+  std::filesystem::path source;
+  Profile profile = Profile::standard;
+  std::optional<course::Lesson> lesson;
+  std::size_t variant = 0;
+};
+
+/// A file wins over a lesson of the same name. Throws UserError.
+Target find_target(const TargetOptions& options, const toolchain::Installation& installation);
+
+}  // namespace warpstep::cli

@@ -1,0 +1,37 @@
+#include "cli/terminal.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "model/files.h"
+
+namespace warpstep::cli {
+
+Terminal::Terminal(const Sources& sources, std::filesystem::path source)
+    : sources_(sources),
+      source_(std::move(source)),
+      uses_colour_(isatty(STDERR_FILENO) != 0 && environment("NO_COLOR").empty() && environment("TERM") != "dumb") {}
+
+std::string Terminal::paint(std::string_view code, std::string_view text) const {
+  return uses_colour_ ? fmt::format("\033[{}m{}\033[0m", code, text) : std::string(text);
+}
+
+void Terminal::print_entry(SourceLocation location, std::string_view label, const std::string& text) const {
+  const std::string file = location.file == 0 ? source_ : source_.parent_path() / sources_.name_of(location);
+  const std::string place = location.known() ? fmt::format("{}:{}:", file, location.line) : file + ":";
+  const char* colour = label == "error" ? "1;31" : label == "warning" ? "1;35" : "1;36";
+  fmt::print(stderr, "{} {} {}\n", paint("1", place), paint(colour, fmt::format("{}:", label)), text);
+  if (location.known()) fmt::print(stderr, "{:>5} | {}\n", location.line, sources_.line_text(location));
+}
+
+void Terminal::print(const Finding& finding) const {
+  print_entry(finding.location, name_of(finding.severity), fmt::format("{} [{}]", finding.message, finding.kind));
+  for (const Related& related : finding.related) print_entry(related.location, "note", related.note);
+  if (!finding.fix.empty()) fmt::print(stderr, "  {} {}\n", paint("1;32", "fix:"), finding.fix);
+}
+
+void Terminal::print(const CompilerMessage& message) const {
+  print_entry(message.location, name_of(message.severity), message.text);
+}
+
+}  // namespace warpstep::cli

@@ -1,0 +1,118 @@
+// Why the runtime refused a call.
+#include <cuda_runtime_api.h>
+#include <fmt/format.h>
+
+#include "diagnosis/causes.h"
+#include "diagnosis/error_codes.h"
+
+namespace warpstep::diagnosis {
+namespace {
+
+/// One pointer argument of a call.
+struct Side {
+  std::string name;
+  Pointer pointer;
+  std::optional<PointerUse> use;
+
+  bool is_cuda() const { return pointer.target != nullptr && is_cuda_space(pointer.target->space); }
+};
+
+Side side_of(const Evidence& evidence, const Call& call, Address address, const char* fallback) {
+  Side side{fallback, classify(evidence.now(), address)};
+  if (side.pointer.target != nullptr && !side.pointer.target->name.empty()) side.name = side.pointer.target->name;
+  for (const PointerUse& use : evidence.uses_on(call.location)) {
+    if (use.is_dereferenced() || use.pointer.address != address) continue;
+    return {use.name, side.pointer, use};
+  }
+  return side;
+}
+
+std::optional<Finding> explain_release(const Evidence& evidence, const Call& call) {
+  const Side side = side_of(evidence, call, call.target, "the pointer");
+  const Region* block = side.pointer.target;
+  if (side.pointer.state == PointerState::never_set && side.use)
+    return explain_unset_pointer(evidence, *side.use, "`" + call.name + "` refuses it");
+  if (block == nullptr) return std::nullopt;
+  Finding finding{.kind = "invalid-free", .related = {{block->created, "it comes from here"}}, .regions = {block->id}};
+  if (block->life == Life::freed) {
+    finding.message = fmt::format("`{}` was freed already, on {}.", side.name, evidence.line(block->ended));
+    finding.fix = "Free it once. If two objects share the pointer, only one may own it.";
+  } else if (call.target != block->range.begin && side.is_cuda()) {
+    finding.message =
+        fmt::format("`{}` points {} into its allocation, but `{}` needs the address that `{}` gave.", side.name,
+                    format_bytes(call.target - block->range.begin), call.name, block->allocator);
+    finding.fix = "Keep the original pointer for freeing, and move a copy of it.";
+  } else {
+    finding.message =
+        fmt::format("`{}` points to {}, which `{}` cannot release.", side.name, evidence.origin(*block), call.name);
+    finding.fix = block->is_variable ? "Do not free it." : fmt::format("Release it with {}.", proper_release(*block));
+  }
+  return finding;
+}
+
+std::optional<Finding> explain_side(const Evidence& evidence, const Call& call, const Side& side) {
+  const Region* block = side.pointer.target;
+  const bool is_unset = side.pointer.state == PointerState::null || side.pointer.state == PointerState::never_set;
+  if (is_unset && side.use) return explain_unset_pointer(evidence, *side.use, "`" + call.name + "` refuses it");
+  if (side.pointer.state == PointerState::dangling)
+    return explain_dangling_pointer(evidence, side.name, side.pointer, "`" + call.name + "` is given it");
+  if (!side.is_cuda() || block->range.contains(side.pointer.address, call.bytes)) return std::nullopt;
+  return Finding{
+      .kind = "bad-copy",
+      .message = fmt::format("`{}` is asked for {}, but `{}` has room for {}.", call.name, counted(call.bytes, "byte"),
+                             side.name, counted(block->range.end() - side.pointer.address, "byte")),
+      .fix = "Use one size, in bytes, for the allocation and for this call.",
+      .related = {{block->created, "it is allocated here"}},
+      .regions = {block->id}};
+}
+
+std::optional<Finding> explain_transfer(const Evidence& evidence, const Call& call) {
+  const Side target = side_of(evidence, call, call.target, "the destination");
+  const Side source = side_of(evidence, call, call.source, "the source");
+  if (auto finding = explain_side(evidence, call, target)) return finding;
+  if (call.kind == CallKind::fill) return std::nullopt;
+  if (auto finding = explain_side(evidence, call, source)) return finding;
+  const int actual = (source.is_cuda() ? 2 : 0) + (target.is_cuda() ? 1 : 0);
+  if (call.direction == actual || call.direction == cudaMemcpyDefault) return std::nullopt;
+  const auto place = [](const Side& side) { return side.is_cuda() ? "Device" : "Host"; };
+  const auto space = [](const Side& side) { return side.is_cuda() ? space_name(side.pointer.target->space) : "host"; };
+  return Finding{
+      .kind = "bad-copy",
+      .message =
+          fmt::format("`{}` is in {} memory and `{}` is in {} memory, which is not what the copy's direction says.",
+                      target.name, space(target), source.name, space(source)),
+      .fix = fmt::format(
+          "The destination comes first. With the arguments in this order, the direction is `cudaMemcpy{}To{}`.",
+          place(source), place(target))};
+}
+
+}  // namespace
+
+std::string proper_release(const Region& region) {
+  if (region.space == Space::heap) return region.allocator == "new" ? "`delete`" : "`free`";
+  return region.space == Space::pinned ? "`cudaFreeHost`" : "`cudaFree`";
+}
+
+Finding explain_failed_call(const Evidence& evidence, const Call& call) {
+  const bool is_transfer = call.kind == CallKind::copy || call.kind == CallKind::fill;
+  const bool is_release = call.kind == CallKind::release;
+  std::optional<Finding> cause;
+  if (call.status == cudaErrorInvalidValue && is_transfer) cause = explain_transfer(evidence, call);
+  if (call.status == cudaErrorInvalidValue && is_release) cause = explain_release(evidence, call);
+  Finding finding = cause.value_or(Finding{.kind = is_transfer                                          ? "bad-copy"
+                                                   : is_release && call.status == cudaErrorInvalidValue ? "invalid-free"
+                                                                                                        : "cuda-error",
+                                           .message = error_meaning(call.status),
+                                           .fix = "Check this call's arguments."});
+  // A program may try a call that it knows can fail.
+  if (finding.kind == "cuda-error" && (call.result_used || call.status == cudaErrorCudartUnloading))
+    finding.severity = Severity::warning;
+  if (call.kind == CallKind::allocate)
+    finding.message += fmt::format(" The call asked for {}.", format_bytes(call.bytes));
+  finding.message += fmt::format(" `{}` returns {}{}.", call.name, error_label(call.status),
+                                 call.result_used ? "" : ", and the program does not look");
+  finding.location = call.location;
+  return finding;
+}
+
+}  // namespace warpstep::diagnosis

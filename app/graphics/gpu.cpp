@@ -1,0 +1,94 @@
+#include "graphics/gpu.h"
+
+#include <cuda_runtime_api.h>
+#include <fmt/format.h>
+
+#include <bit>
+#include <vector>
+
+namespace warpstep::graphics {
+namespace {
+
+/// Opening an IPC handle is slow, so small snapshots share a chunk.
+constexpr std::uint64_t chunk_size = 32U << 20U;
+constexpr std::uint64_t snapshot_alignment = 512;
+
+class CudaStore : public DeviceStore {
+ public:
+  CudaStore() = default;
+  CudaStore(const CudaStore&) = delete;
+  CudaStore& operator=(const CudaStore&) = delete;
+  ~CudaStore() override {
+    for (void* chunk : chunks_) cudaFree(chunk);
+  }
+
+  void warm_up() override { reserve(0); }
+
+  std::optional<Reservation> reserve(std::uint64_t bytes) override {
+    bytes = align_up(bytes, snapshot_alignment);
+    if ((chunks_.empty() || bytes > left_) && !add_chunk(std::max(bytes, chunk_size))) return std::nullopt;
+    const Reservation reservation = next_;
+    next_.pointer += bytes;
+    next_.offset += bytes;
+    left_ -= bytes;
+    return reservation;
+  }
+
+ private:
+  bool add_chunk(std::uint64_t size) {
+    // The learner's program has the first claim on the GPU's memory.
+    std::size_t free = 0;
+    std::size_t total = 0;
+    void* chunk = nullptr;
+    if (cudaMemGetInfo(&free, &total) != cudaSuccess || free < size + total / 2 ||
+        cudaMalloc(&chunk, size) != cudaSuccess)
+      return false;
+    cudaIpcMemHandle_t handle;
+    if (cudaIpcGetMemHandle(&handle, chunk) != cudaSuccess) {
+      cudaFree(chunk);
+      return false;
+    }
+    chunks_.push_back(chunk);
+    next_ = {reinterpret_cast<std::uint64_t>(chunk), std::bit_cast<protocol::IpcHandle>(handle)};
+    left_ = size;
+    return true;
+  }
+
+  std::vector<void*> chunks_;
+  Reservation next_;
+  std::uint64_t left_ = 0;
+};
+
+}  // namespace
+
+GpuProbe probe_gpu() {
+  int driver = 0;
+  cudaDriverGetVersion(&driver);
+  if (driver == 0)
+    return {.problem = "no NVIDIA driver is installed. With an NVIDIA GPU, install your distribution's driver package"};
+  cudaDeviceProp properties{};
+  const cudaError_t status = cudaGetDeviceProperties(&properties, 0);
+  if (status == cudaSuccess && properties.major * 10 + properties.minor < (CUDART_VERSION >= 13000 ? 75 : 50)) {
+    return {.problem = fmt::format("the {} is too old for CUDA {}. WARPSTEP_CUDA_VERSION=12.9 ./run sets up a toolkit "
+                                   "for GPUs from Maxwell on",
+                                   properties.name, CUDART_VERSION / 1000)};
+  }
+  if (status == cudaSuccess) return {true, properties.name};
+  if (status == cudaErrorInsufficientDriver) {
+    return {.problem = fmt::format("the NVIDIA driver supports CUDA {0}.{1}, but Warpstep was built with CUDA {2}. "
+                                   "Update the driver, or run WARPSTEP_CUDA_VERSION={0}.{1} ./run",
+                                   driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000)};
+  }
+  return {.problem = fmt::format(
+              "CUDA says: {}. Check that nvidia-smi shows the GPU, and that CUDA_VISIBLE_DEVICES does not hide it",
+              cudaGetErrorString(status))};
+}
+
+std::shared_ptr<DeviceStore> make_device_store() { return std::make_shared<CudaStore>(); }
+
+bool read_device(std::uint64_t pointer, std::span<std::uint8_t> out) {
+  return cudaMemcpy(out.data(), reinterpret_cast<const void*>(pointer), out.size(), cudaMemcpyDeviceToHost) ==
+         cudaSuccess;
+}
+
+}  // namespace warpstep::graphics

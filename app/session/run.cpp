@@ -1,0 +1,39 @@
+#include "session/run.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <thread>
+
+namespace warpstep::session {
+
+Run::Run(const Program& program, const timeline::RecordOptions& options)
+    : sources_(program.sources),
+      recorder_(program, options),
+      record_{.types = recorder_.types(), .device_store = options.device_store} {}
+
+void Run::advance() {
+  record_.steps.push_back(recorder_.next());
+  record_.device = recorder_.device();
+  diagnoser_.examine({sources_, record_.steps, record_.device.value_or(DeviceInfo())});
+  record_.findings = diagnoser_.findings();
+  std::ranges::stable_sort(record_.findings, {}, &Finding::severity);
+}
+
+Record run_to_end(const Program& program, const timeline::RecordOptions& options, double timeout) {
+  Run run(program, options);
+  const std::jthread watchdog([&](const std::stop_token& finished) {
+    if (timeout <= 0) return;
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait_for(lock, finished, std::chrono::duration<double>(timeout),
+                                           [] { return false; });
+    if (!finished.stop_requested())
+      run.interrupt(fmt::format("it ran past the time limit of {} s, which --timeout raises", timeout));
+  });
+  while (!run.record().is_finished()) run.advance();
+  return run.record();
+}
+
+}  // namespace warpstep::session

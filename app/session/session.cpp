@@ -1,0 +1,95 @@
+#include "session/session.h"
+
+#include "toolchain/compiler.h"
+
+namespace warpstep::session {
+
+std::optional<std::size_t> Goal::find_in(const Record& record) const {
+  for (std::size_t i = step; i < record.steps.size(); ++i) {
+    if (!line || record.steps[i]->covers(*line)) return i;
+  }
+  return record.is_finished() ? std::optional(record.steps.size() - 1) : std::nullopt;
+}
+
+Session::Session(std::filesystem::path source, toolchain::Installation installation, timeline::RecordOptions options,
+                 std::function<void()> on_change)
+    : source_(std::move(source)),
+      installation_(std::move(installation)),
+      options_(std::move(options)),
+      on_change_(std::move(on_change)),
+      thread_([this](const std::stop_token& stop) { work(stop); }) {}
+
+Session::~Session() {
+  thread_.request_stop();
+  stop();
+}
+
+std::shared_ptr<const State> Session::state() const {
+  const std::scoped_lock lock(mutex_);
+  return state_;
+}
+
+void Session::run_to(Goal goal) {
+  const std::scoped_lock lock(mutex_);
+  goal_ = goal;
+  goal_changed_.notify_one();
+}
+
+void Session::stop() {
+  const std::scoped_lock lock(mutex_);
+  if (run_ != nullptr) run_->interrupt("you pressed Stop");
+  goal_ = {SIZE_MAX};
+  goal_changed_.notify_one();
+}
+
+void Session::publish(State state) {
+  auto shared = std::make_shared<const State>(std::move(state));
+  {
+    const std::scoped_lock lock(mutex_);
+    state_.swap(shared);
+  }
+  on_change_();
+}
+
+void Session::work(const std::stop_token& stop) {
+  std::shared_ptr<const Program> program;
+  try {
+    program = std::make_shared<const Program>(Program{{.files = {toolchain::read_source(source_)}}});
+    publish({Phase::compiling, program});
+    program = std::make_shared<const Program>(toolchain::compile(source_, installation_, stop));
+    if (!program->compiled()) {
+      publish({Phase::failed, program});
+      return;
+    }
+    Run run(*program, options_);
+    const auto set_run = [this](Run* value) {
+      const std::scoped_lock lock(mutex_);
+      run_ = value;
+    };
+    set_run(&run);
+    const std::shared_ptr<void> forget_run(nullptr, [&](void*) { set_run(nullptr); });
+    drive(run, program, stop);
+  } catch (const std::exception& error) {
+    publish({Phase::failed, program, state()->record, error.what()});
+  }
+}
+
+void Session::drive(Run& run, const std::shared_ptr<const Program>& program, const std::stop_token& stop) {
+  const Record& record = run.record();
+  while (!record.is_finished()) {
+    {
+      std::unique_lock lock(mutex_);
+      goal_changed_.wait(lock, stop, [&] { return !goal_.find_in(record); });
+    }
+    if (stop.stop_requested()) return;
+    if (const auto last = state(); last->phase != Phase::running) publish({Phase::running, program, record});
+    run.advance();
+    std::unique_lock lock(mutex_);
+    const Phase phase = record.is_finished() ? Phase::finished : goal_.find_in(record) ? Phase::paused : Phase::running;
+    lock.unlock();
+    publish({phase, program, record});
+    if (record.steps.size() == 1 && !record.is_finished()) run.warm_up();
+  }
+}
+
+}  // namespace warpstep::session

@@ -1,0 +1,65 @@
+// Compiles and runs a program on a thread of its own, as far as the window asks, so that the window never waits.
+#pragma once
+
+#include <condition_variable>
+#include <thread>
+
+#include "session/run.h"
+#include "toolchain/installation.h"
+
+namespace warpstep::session {
+
+enum class Phase : std::uint8_t { compiling, running, paused, finished, failed };
+
+/// Immutable; the session replaces it as a whole.
+struct State {
+  Phase phase = Phase::compiling;
+  std::shared_ptr<const Program> program;  ///< While compiling, it has only its source.
+  Record record;
+  std::string problem;  ///< Why it failed, unless the reason is a compile error.
+};
+
+/// How far to run: until there is a step at or after `step` that also covers `line`, when that is set.
+struct Goal {
+  std::size_t step = 0;
+  std::optional<SourceLocation> line;
+
+  /// The first step that meets it; failing that, the last of a finished run.
+  std::optional<std::size_t> find_in(const Record& record) const;
+};
+
+class Session {
+ public:
+  /// Runs to the first step. `on_change` is called from the session's thread.
+  Session(std::filesystem::path source, toolchain::Installation installation, timeline::RecordOptions options,
+          std::function<void()> on_change);
+  /// Kills the program and waits for it to be gone.
+  ~Session();
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+
+  std::shared_ptr<const State> state() const;
+  /// Replaces the goal. The step in progress is still finished.
+  void run_to(Goal goal);
+  /// Ends the program where it is, with a last step that says so.
+  void stop();
+
+ private:
+  void work(const std::stop_token& stop);
+  void drive(Run& run, const std::shared_ptr<const Program>& program, const std::stop_token& stop);
+  void publish(State state);
+
+  std::filesystem::path source_;
+  toolchain::Installation installation_;
+  timeline::RecordOptions options_;
+  std::function<void()> on_change_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable_any goal_changed_;
+  Goal goal_;
+  std::shared_ptr<const State> state_ = std::make_shared<const State>();
+  Run* run_ = nullptr;
+  std::jthread thread_;
+};
+
+}  // namespace warpstep::session
