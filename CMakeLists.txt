@@ -27,6 +27,23 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers $<$
 add_link_options(LINKER:--disable-new-dtags)
 
 add_subdirectory(app)
+
+# The build tree links to the data, so that an edit to a lesson or a shader shows at once.
+file(MAKE_DIRECTORY ${WARPSTEP_SHARE})
+foreach(folder lessons shaders)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${WARPSTEP_SHARE}/${folder} SYMBOLIC)
+endforeach()
+file(COPY ${WARPSTEP_FONTS} DESTINATION ${WARPSTEP_SHARE}/fonts)
+install(DIRECTORY lessons shaders ${WARPSTEP_SHARE}/fonts ${WARPSTEP_SHARE}/compiled DESTINATION share/warpstep)
+
+# Depending on the folders notices a new lesson, without a glob that would make every build reconfigure.
+file(GLOB_RECURSE lesson_files LIST_DIRECTORIES true lessons/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS lessons)
+add_custom_command(OUTPUT lessons.stamp COMMAND warpstep lessons --compile-ahead
+                   COMMAND ${CMAKE_COMMAND} -E touch lessons.stamp
+                   DEPENDS warpstep ${lesson_files} COMMENT "Compiling the lessons with nvcc")
+add_custom_target(product ALL DEPENDS lessons.stamp warpstep_runtime)
+
 if(WARPSTEP_TESTS)
   enable_testing()
   add_subdirectory(tests)

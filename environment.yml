@@ -15,6 +15,7 @@ dependencies:
   - glfw=3.5
   - gtest=1.18
   - imgui=1.92.3
+  - libgl-devel=1.7
   - libpng=1.6
   - nlohmann_json=3.12
   - tomlplusplus=3.3

@@ -7,7 +7,7 @@ function(warpstep_library name)
   target_link_libraries(warpstep_${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE})
 endfunction()
 
-warpstep_library(model SOURCES channel command contents device files names source step tokens type value)
+warpstep_library(model SOURCES channel command contents device files names shape source step tokens type value)
 
 # In the learner's process.
 warpstep_library(ptx USES warpstep_model
@@ -35,12 +35,18 @@ warpstep_library(diagnosis USES warpstep_model PRIVATE fmt::fmt CUDA::cudart_sta
   SOURCES bad_pointers crashes diagnoser early_accesses error_codes evidence failed_calls kernel_faults leaks
           line_reader narration refused_launches)
 warpstep_library(course USES warpstep_model PRIVATE fmt::fmt tomlplusplus::tomlplusplus SOURCES lesson notes)
-warpstep_library(graphics USES warpstep_model PRIVATE fmt::fmt CUDA::cudart_static third_party::glad third_party::png
-  SOURCES gpu)
+warpstep_library(graphics USES warpstep_model third_party::glad glfw PRIVATE fmt::fmt CUDA::cudart_static third_party::png
+  SOURCES buffer_texture cell_renderer context gl_object gpu screenshot)
 warpstep_library(session USES warpstep_diagnosis warpstep_graphics warpstep_timeline warpstep_toolchain PRIVATE fmt::fmt
-  SOURCES device_choice run session)
+  SOURCES device_choice player run session)
 
-add_executable(warpstep cli/tmp.cpp cli/lessons.cpp cli/main.cpp cli/report.cpp cli/run.cpp cli/target.cpp cli/terminal.cpp)
-target_link_libraries(warpstep PRIVATE warpstep_course warpstep_session CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+warpstep_library(ui USES warpstep_course warpstep_session PRIVATE fmt::fmt third_party::imgui
+  SOURCES buffer_tile buffers_panel diagram diagram_layout help_screen home_screen launch_card memory_panel painter
+          prose scene source_panel status_panel step_panel theme timeline_panel toolbar widgets window workspace)
+
+add_executable(warpstep cli/doctor.cpp cli/lessons.cpp cli/main.cpp cli/report.cpp cli/run.cpp cli/target.cpp
+               cli/terminal.cpp cli/window.cpp)
+target_link_libraries(warpstep PRIVATE warpstep_ui CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_DEFINITIONS WARPSTEP_VERSION="${PROJECT_VERSION}")
-add_dependencies(warpstep warpstep_runtime)
+set_target_properties(warpstep PROPERTIES INSTALL_RPATH "$ORIGIN/../lib" INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS warpstep)

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 
 #include <algorithm>
+#include <cstring>
 #include <ranges>
 
 #include "model/names.h"
@@ -29,9 +30,9 @@ std::span<Dwarf_Op> expression(Dwarf_Die entry, unsigned name) {
 
 }  // namespace
 
-DebugInfo::DebugInfo(const std::filesystem::path& executable, const Sources& sources, Address load_bias)
+DebugInfo::DebugInfo(const std::filesystem::path& executable, const Sources& sources, const Tracee& tracee)
     : sources_(sources),
-      bias_(load_bias),
+      bias_(tracee.load_bias()),
       file_(open(executable.c_str(), O_RDONLY | O_CLOEXEC)),
       dwarf_(dwarf_begin(file_.get(), DWARF_C_READ), dwarf_end),
       types_(sources) {
@@ -41,6 +42,7 @@ DebugInfo::DebugInfo(const std::filesystem::path& executable, const Sources& sou
     read_entries(root, true);
     read_lines(root);
   }
+  for (const auto& [begin, function] : functions_) add_return_sites(function, tracee);
   std::ranges::sort(sites_, {}, &Site::address);
   for (std::size_t i = 0; i < sites_.size(); ++i)
     sites_[i].is_first = i == 0 || sites_[i - 1].function != sites_[i].function;
@@ -101,6 +103,23 @@ void DebugInfo::read_lines(Dwarf_Die unit) {
     }
     // Rows that are not marked as statements count too: they are how a return into the middle of a line is seen.
     if (address != function->code.begin) sites_.push_back({address, location, function});
+  }
+}
+
+// The line table has no row where a call returns, and without one the rest of the caller's line would be counted with
+// the callee's last. Bytes that only look like a call do not also land exactly on one of the learner's functions.
+void DebugInfo::add_return_sites(const Function& function, const Tracee& tracee) {
+  constexpr std::uint8_t call_opcode = 0xE8;
+  constexpr std::size_t call_size = 5;
+  std::vector<std::uint8_t> code(function.code.size);
+  tracee.read(function.code.begin, code);
+  for (std::size_t at = 0; at + call_size < code.size(); ++at) {
+    std::int32_t distance = 0;
+    std::memcpy(&distance, &code[at + 1], sizeof distance);
+    const Address next = function.code.begin + at + call_size;
+    if (code[at] == call_opcode && functions_.contains(next + distance) && !lines_.contains(next)) {
+      sites_.push_back({next, location_at(next), &function});
+    }
   }
 }
 

@@ -7,6 +7,7 @@
 
 #include "model/address.h"
 #include "model/files.h"
+#include "stepper/tracee.h"
 #include "stepper/type_reader.h"
 
 namespace warpstep::stepper {
@@ -50,7 +51,7 @@ using WordReader = std::function<std::optional<std::uint64_t>(Address)>;
 class DebugInfo {
  public:
   /// Throws UserError.
-  DebugInfo(const std::filesystem::path& executable, const Sources& sources, Address load_bias);
+  DebugInfo(const std::filesystem::path& executable, const Sources& sources, const Tracee& tracee);
 
   /// In order of address.
   const std::vector<Site>& sites() const { return sites_; }
@@ -74,6 +75,7 @@ class DebugInfo {
   void read_entries(Dwarf_Die parent, bool at_file_scope);
   void add_function(Dwarf_Die entry);
   void read_lines(Dwarf_Die unit);
+  void add_return_sites(const Function& function, const Tracee& tracee);
   void add_variables(Dwarf_Die scope, const HostFrame& frame, const WordReader& read, std::vector<Variable>& out);
   std::optional<Variable> read_variable(Dwarf_Die entry, const HostFrame& frame, const WordReader& read);
   const Type& sized_type(Dwarf_Die variable, const HostFrame& frame, const WordReader& read);

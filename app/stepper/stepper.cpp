@@ -40,7 +40,7 @@ bool is_int3(const Halt& halt) {
 Stepper::Stepper(const Program& program, const StartOptions& options)
     : sources_(program.sources),
       tracee_(start(program, options)),
-      debug_info_(program.executable, program.sources, tracee_.load_bias()) {}
+      debug_info_(program.executable, program.sources, tracee_) {}
 
 Stop Stepper::advance() {
   while (true) {
@@ -186,6 +186,8 @@ bool Stepper::uses_result(const HostFrame& frame) const {
   if (std::ranges::adjacent_find(tokens, returns_call) != tokens.end()) return true;
   std::array<std::uint8_t, 3> code{};
   breakpoints_.read_code(frame.pc + 1, code);
+  // add rsp, n: the call had arguments on the stack.
+  if (code == std::array<std::uint8_t, 3>{0x48, 0x83, 0xC4}) breakpoints_.read_code(frame.pc + 5, code);
   const bool has_prefix = code[0] == 0x41;  // The other register is r8 or above.
   const std::uint8_t opcode = code[has_prefix ? 1 : 0];
   const std::uint8_t operands = code[has_prefix ? 2 : 1];

@@ -1,0 +1,59 @@
+// warpstep, with no command
+#include "ui/window.h"
+
+#include <charconv>
+
+#include "cli/target.h"
+#include "toolchain/compiler.h"
+
+namespace warpstep::cli {
+namespace {
+
+template <class T>
+bool parse_number(std::string_view text, T& number) {
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc() && end == text.end();
+}
+
+void parse_size(std::string_view text, ui::WindowRequest& request) {
+  const std::size_t cross = text.find('x');
+  if (cross == std::string_view::npos || !parse_number(text.substr(0, cross), request.width) ||
+      !parse_number(text.substr(cross + 1), request.height) || request.width < 800 || request.height < 500 ||
+      request.width > 8192 || request.height > 8192) {
+    throw UserError("--size takes a width and a height from 800x500 to 8192x8192, such as 1280x720, not `" +
+                    std::string(text) + "`.");
+  }
+}
+
+}  // namespace
+
+int window_command(const WindowOptions& options, const toolchain::Installation& installation) {
+  const session::DeviceChoice device(options.device);
+  ui::WindowRequest request{.lessons = course::load_lessons(installation.share("lessons")),
+                            .screenshot = options.screenshot,
+                            .is_light = options.theme == "light"};
+  if (!options.size.empty()) parse_size(options.size, request);
+  if (options.step == "end") {
+    request.step = SIZE_MAX;
+  } else if (!options.step.empty() && !parse_number(options.step, request.step)) {
+    throw UserError("--step takes a step's number, counting from 0, or `end`, not `" + options.step + "`.");
+  }
+  if (!options.screenshot.empty() && request.screenshot.extension() != ".png" &&
+      request.screenshot.extension() != ".PNG") {
+    throw UserError("--screenshot writes a PNG, so its name must end in .png, not `" + options.screenshot + "`.");
+  }
+  if (!options.target.empty()) {
+    Target target = find_target(options, installation);
+    toolchain::read_source(target.source);  // A mistyped name is reported here rather than in a window.
+    request.opening = {target.source, target.profile, options.arguments};
+    request.lesson = std::move(target.lesson);
+    request.variant = target.variant;
+  } else if (!options.step.empty() || !options.program.empty() || options.profile) {
+    throw UserError("--step, --program and --profile need a lesson or a file to open.");
+  }
+  device.require_device();
+  if (ui::run_window(request, installation, device)) return success;
+  throw UserError("the program could not be run. " + options.screenshot + " shows why, and so does `warpstep run`.");
+}
+
+}  // namespace warpstep::cli

@@ -1,0 +1,49 @@
+#include "graphics/context.h"
+
+#include <glad/glad.h>
+
+#include <GLFW/glfw3.h>
+
+#include "model/files.h"
+
+namespace warpstep::graphics {
+namespace {
+
+std::string last_error() {
+  const char* text = nullptr;
+  glfwGetError(&text);
+  return text == nullptr ? "no reason given" : text;
+}
+
+}  // namespace
+
+Context::Context(int width, int height) {
+  const bool has_display = !environment("DISPLAY").empty() || !environment("WAYLAND_DISPLAY").empty();
+  // Under Wayland the X server is preferred where there is one, since it gives the window a frame on every desktop.
+  if (!environment("DISPLAY").empty()) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
+  if (!has_display || glfwInit() == GLFW_FALSE) {
+    throw UserError("there is no display to open a window on (" + (has_display ? last_error() : "DISPLAY is not set") +
+                    "). Start Warpstep from a desktop or over `ssh -X`, or use `warpstep run`, which needs no window.");
+  }
+  glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
+  glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
+  glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+  glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
+  glfwWindowHintString(GLFW_X11_CLASS_NAME, "warpstep");
+  window_ = glfwCreateWindow(width, height, "Warpstep", nullptr, nullptr);
+  if (window_ != nullptr) glfwMakeContextCurrent(window_);
+  if (window_ == nullptr || gladLoadGLLoader(reinterpret_cast<GLADloadproc>(glfwGetProcAddress)) == 0) {
+    const std::string reason = last_error();
+    glfwTerminate();
+    throw UserError(
+        "this display has no OpenGL 3.3 (" + reason +
+        "). Install your graphics driver or Mesa (libgl1-mesa-dri and libglx-mesa0 on Debian and Ubuntu), or "
+        "use `warpstep run`, which needs no window.");
+  }
+}
+
+Context::~Context() { glfwTerminate(); }
+
+std::string Context::renderer() { return reinterpret_cast<const char*>(glGetString(GL_RENDERER)); }
+
+}  // namespace warpstep::graphics

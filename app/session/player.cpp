@@ -1,0 +1,83 @@
+#include "session/player.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace warpstep::session {
+namespace {
+
+constexpr std::chrono::milliseconds play_interval(700);
+
+}  // namespace
+
+void Player::open(Opening opening) {
+  opening_ = std::move(opening);
+  if (session_)
+    closing_.push_back(std::async(std::launch::async, [old = std::move(session_)]() mutable { old.reset(); }));
+  timeline::RecordOptions options = device_.record_options(installation_, opening_.profile);
+  options.arguments = opening_.arguments;
+  options.device_store = graphics::make_device_store();
+  session_ = std::make_unique<Session>(opening_.source, installation_, std::move(options), on_change_);
+  ++runs_;
+  playing_ = false;
+  goal_ = Goal();
+}
+
+void Player::update(Clock::time_point now) {
+  std::erase_if(closing_, [](const std::future<void>& closed) {
+    return closed.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  });
+  if (!session_) return;
+  state_ = session_->state();
+  if (std::exchange(state_run_, runs_) != runs_) cursor_ = 0;
+  if (playing_ && !goal_ && now - last_move_ >= play_interval) {
+    playing_ = can_go_forward();
+    session_->run_to(goal_.emplace(Goal{cursor_ + 1}));
+  }
+  const Record& record = state_->record;
+  if (!goal_ || record.steps.empty()) return;
+  const std::optional<std::size_t> found = goal_->find_in(record);
+  cursor_ = found.value_or(record.steps.size() - 1);
+  if (!found) return;
+  goal_.reset();
+  last_move_ = now;
+  // Playing pauses where there is something to read.
+  const auto is_here = [&](const Finding& finding) {
+    return finding.step == cursor_ && finding.severity == Severity::error;
+  };
+  playing_ = playing_ && can_go_forward() && std::ranges::none_of(record.findings, is_here);
+}
+
+void Player::go_to(Goal goal) {
+  if (!session_) return;
+  playing_ = false;
+  goal_ = goal;
+  session_->run_to(goal);
+}
+
+void Player::run_to(SourceLocation line) {
+  const Record& record = state_->record;
+  const Goal ahead{cursor_ + 1, line};
+  const auto found = ahead.find_in(record);
+  const bool is_missed = found && (*found <= cursor_ || !record.steps[*found]->covers(line));
+  for (std::size_t i = std::min(cursor_ + 1, record.steps.size()); is_missed && i-- > 0;) {
+    if (!record.steps[i]->covers(line)) continue;
+    go_to({i});
+    return;
+  }
+  go_to(ahead);
+}
+
+void Player::set_playing(bool playing) {
+  playing_ = playing && can_go_forward();
+  last_move_ = {};
+}
+
+void Player::stop() {
+  if (state_->phase != Phase::running && state_->phase != Phase::paused) return;
+  playing_ = false;
+  goal_ = {SIZE_MAX};
+  session_->stop();
+}
+
+}  // namespace warpstep::session

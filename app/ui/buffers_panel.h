@@ -1,0 +1,32 @@
+// The program's arrays of numbers, side by side.
+#pragma once
+
+#include <map>
+
+#include "ui/buffer_tile.h"
+#include "ui/scene.h"
+
+namespace warpstep::ui {
+
+class BuffersPanel {
+ public:
+  explicit BuffersPanel(const std::filesystem::path& shaders) : renderer_(shaders) {}
+
+  void draw(const Painter& painter, Rect area, Scene& scene, graphics::Transfer transfer);
+  /// Whether any device buffer of this run has had to be uploaded.
+  bool fell_back() const { return fell_back_; }
+
+ private:
+  /// Those that fit: the selected one, and the ones that changed last.
+  static std::vector<const Region*> choose(const Scene& scene, std::vector<const Region*> buffers, std::size_t room);
+  void draw_controls(const Painter& painter, Rect header, BufferTile& tile);
+
+  graphics::CellRenderer renderer_;
+  std::map<RegionId, BufferTile> tiles_;
+  int run_ = 0;
+  std::size_t scale_ = 0;
+  bool is_single_ = false;
+  bool fell_back_ = false;
+};
+
+}  // namespace warpstep::ui

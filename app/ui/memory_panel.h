@@ -1,0 +1,11 @@
+// The memory diagram: variables, allocations, and pointers as arrows.
+#pragma once
+
+#include "ui/scene.h"
+#include "ui/widgets.h"
+
+namespace warpstep::ui {
+
+void draw_memory_panel(const Painter& painter, Rect area, Scene& scene);
+
+}  // namespace warpstep::ui

@@ -1,0 +1,256 @@
+#include "ui/source_panel.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "diagnosis/error_codes.h"
+#include "ui/prose.h"
+
+namespace warpstep::ui {
+namespace {
+
+constexpr float line_height = 18;
+constexpr float code_size = 12;
+constexpr float gutter = 40;
+constexpr float status_room = 20;
+
+Colour colour_of(const Theme& theme, const Token& token) {
+  static const std::set<std::string_view> keywords = {
+      "auto",     "bool",     "break",   "case",      "catch",    "char",    "class", "const",     "constexpr",
+      "continue", "default",  "delete",  "do",        "double",   "else",    "enum",  "explicit",  "extern",
+      "false",    "float",    "for",     "if",        "inline",   "int",     "long",  "namespace", "new",
+      "nullptr",  "operator", "private", "protected", "public",   "return",  "short", "signed",    "size_t",
+      "sizeof",   "static",   "struct",  "switch",    "template", "this",    "throw", "true",      "try",
+      "typedef",  "typename", "union",   "unsigned",  "using",    "virtual", "void",  "volatile",  "while"};
+  static const std::set<std::string_view> cuda_words = {"threadIdx", "blockIdx", "blockDim", "gridDim",
+                                                        "dim3",      "<<<",      ">>>"};
+  switch (token.kind) {
+    case TokenKind::comment: return theme.comment;
+    case TokenKind::number:
+    case TokenKind::text: return theme.literal;
+    case TokenKind::directive: return theme.keyword;
+    default: break;
+  }
+  if (token.text.starts_with("cuda") || token.text.starts_with("__") || cuda_words.contains(token.text))
+    return theme.cuda_word;
+  return keywords.contains(token.text) ? theme.keyword : theme.text;
+}
+
+std::string describe(const Call& call, bool is_collected) {
+  std::string text = fmt::format("**{} {}.** {}", call.status, diagnosis::error_name(call.status),
+                                 diagnosis::error_meaning(call.status));
+  if (call.kind == CallKind::launch) {
+    if (call.status == 0) return "**0 cudaSuccess.** The launch was accepted.";
+    return text + (is_collected ? " **Collected since.**" : " **Nobody has asked.**");
+  }
+  if (call.kind == CallKind::read_error && call.status == 0) return "**0 cudaSuccess.** No error was pending.";
+  if (call.result_used) return text + " The program looks at it.";
+  return text + (is_failure(call.status) ? " **The program does not look.**" : " Not checked.");
+}
+
+void draw_status(const Painter& painter, Point at, const Call& call) {
+  const Colour colour = painter.theme.of_status(call.status);
+  const std::string number = std::to_string(call.status);
+  const float width = chip_width(painter, number);
+  painter.fill({at.x - width, at.y - 8, width, 16}, painter.theme.panel, 8);
+  chip(painter, {at.x - width, at.y}, number, colour);
+}
+
+}  // namespace
+
+void SourcePanel::load(const Scene& scene, int file) {
+  if (program_ == scene.state().program && file == file_) return;
+  program_ = scene.state().program;
+  file_ = file;
+  lines_.clear();
+  frames_to_follow_ = 2;
+  if (static_cast<std::size_t>(file) >= scene.sources().files.size()) return;
+  for (const std::string_view raw : scene.sources().files[file].lines()) {
+    std::string& text = lines_.emplace_back().text;
+    for (const char byte : raw) text += byte == '\t' ? std::string(4 - text.size() % 4, ' ') : std::string(1, byte);
+  }
+  // The tokens point into the lines, which must have stopped moving.
+  Tokenizer tokenizer;
+  for (Line& line : lines_) line.tokens = tokenizer.split(line.text);
+}
+
+std::map<int, SourcePanel::Marks> SourcePanel::gather_marks(const Theme& theme, const Scene& scene) const {
+  constexpr std::size_t max_calls = 2000;
+  std::map<int, Marks> marks;
+  Marks elsewhere;
+  const auto at = [&](SourceLocation location) -> Marks& {
+    return location.file == file_ ? marks[location.line] : elsewhere;
+  };
+  std::set<int> called_now;
+  for (const auto& step : scene.past()) {
+    called_now.clear();
+    for (const Call& call : std::span(step->calls).last(std::min(step->calls.size(), max_calls))) {
+      Marks& own = at(call.location);
+      const bool is_repeat = call.location.file == file_ && !called_now.insert(call.location.line).second;
+      if (!is_repeat || !is_failure(own.call->status)) own = {&call};
+      if (call.kind != CallKind::read_error) continue;
+      for (auto& [line, other] : marks) other.is_collected |= other.call->status == call.status;
+    }
+  }
+  for (auto& [line, own] : marks) {
+    if (is_failure(own.call->status) || (called_now.contains(line) && scene.step()->kind != StepKind::loop)) {
+      own.notes.emplace_back(theme.of_status(own.call->status), describe(*own.call, own.is_collected));
+    }
+  }
+  for (const Finding& finding : scene.record().findings) {
+    if (!scene.is_current(finding)) continue;
+    at(finding.location).blame = theme.of(finding.severity);
+    if (!finding.related.empty() && finding.related[0].step == 0) at(finding.related[0].location).blame = theme.warning;
+  }
+  if (const Step* step = scene.step(); step != nullptr && step->crash) {
+    at(step->location)
+        .notes.emplace_back(theme.error, fmt::format("**{}.** {}", diagnosis::signal_name(step->crash->signal),
+                                                     diagnosis::signal_meaning(step->crash->signal)));
+  }
+  for (const CompilerMessage& message : program_->messages) {
+    at(message.location)
+        .notes.emplace_back(theme.of(message.severity),
+                            fmt::format("**{}:** {}", name_of(message.severity), message.text));
+    if (message.severity == Severity::error) at(message.location).blame = theme.error;
+  }
+  return marks;
+}
+
+float SourcePanel::draw_line(const Painter& painter, Rect row, int number, const Marks& marks, Scene& scene,
+                             bool is_visible) const {
+  const Theme& theme = painter.theme;
+  const Line& line = lines_[number - 1];
+  const SourceLocation location{file_, number};
+  Style style{theme.text, code_size, Face::code};
+
+  // A long line wraps between tokens, and goes on a little further in than it began.
+  const float advance = painter.width("0000000000", style) / 10;
+  const auto room = std::max<std::ptrdiff_t>(
+      16, static_cast<std::ptrdiff_t>((row.width - gutter - (marks.call != nullptr ? status_room : 0)) / advance));
+  std::vector<std::pair<Point, Token>> pieces;
+  std::ptrdiff_t shift = 0;
+  float y = row.y + line_height / 2;
+  for (Token token : line.tokens) {
+    const std::ptrdiff_t indent = std::min(line.tokens[0].text.data() - line.text.data() + 4, room / 3);
+    while (!token.text.empty()) {
+      const std::ptrdiff_t column = token.text.data() - line.text.data();
+      std::size_t length = token.text.size();
+      if (token.kind == TokenKind::comment || token.kind == TokenKind::text)
+        length = std::min(length, std::min(token.text.find(' '), length) + 1);
+      if (column - shift + static_cast<std::ptrdiff_t>(length) > room && column - shift > indent) {
+        shift = column - indent;
+        y += line_height;
+      }
+      if (is_visible)
+        pieces.emplace_back(Point{gutter + static_cast<float>(column - shift) * advance, y},
+                            Token{token.kind, token.text.substr(0, length)});
+      token.text.remove_prefix(length);
+    }
+  }
+  row.height = y + line_height / 2 - row.y;
+
+  float height = row.height;
+  for (const auto& [colour, text] : marks.notes) {
+    const Prose prose(painter, text, {colour, 11.5F}, row.width - gutter - 18);
+    const Rect box{gutter, row.y + height + 2, prose.width() + 14, prose.height() + 6};
+    painter.fill(box, faded(colour, 0.12F), 4);
+    prose.draw({box.x + 7, box.y + 3});
+    height += box.height + 5;
+  }
+  if (!is_visible) return height;
+
+  const Step* step = scene.step();
+  const bool has_run = step != nullptr && step->covers(location) && step->location.known();
+  const Colour ran = !has_run                         ? 0
+                     : step->crash                    ? theme.error
+                     : step->kind == StepKind::kernel ? theme.device
+                                                      : theme.accent;
+  if (has_run || marks.blame != 0) {
+    const Colour colour = marks.blame != 0 ? marks.blame : ran;
+    painter.fill(row, faded(colour, 0.2F));
+    painter.fill({0, row.y, 3, row.height}, colour);
+  }
+  if (has_run) painter.record(row, fmt::format("[ran {}]", number));
+  const float middle = row.y + line_height / 2;
+  if (step != nullptr && step->next == location)
+    painter.triangle({6, middle - 4}, {12, middle}, {6, middle + 4}, theme.accent);
+  if (scene.selection.line == location) painter.outline(row, theme.muted);
+  painter.text_right({gutter - 8, middle}, std::to_string(number),
+                     {has_run ? theme.text : faded(theme.muted, 0.8F), 10.5F, Face::code});
+  for (const auto& [at, token] : pieces) {
+    style.colour = colour_of(theme, token);
+    painter.text(at, token.text, style);
+  }
+  if (marks.call != nullptr) draw_status(painter, {row.right() - 1, middle}, *marks.call);
+
+  if (!painter.hovers(row)) return height;
+  if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) scene.selection.line = location;
+  if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) scene.player.run_to(location);
+  if (marks.call != nullptr && painter.mouse().x > row.right() - 2 * status_room) {
+    tooltip(painter, fmt::format("`{}`\n\n{}", marks.call->name, describe(*marks.call, marks.is_collected)));
+  }
+  return height;
+}
+
+bool SourcePanel::move_selection(Scene& scene) const {
+  SourceLocation& selected = scene.selection.line;
+  if (pressed(ImGuiKey_Enter) && selected.known()) scene.player.run_to(selected);
+  const int way = pressed(ImGuiKey_DownArrow) ? 1 : pressed(ImGuiKey_UpArrow) ? -1 : 0;
+  if (way == 0 || lines_.empty()) return false;
+  if (!selected.known() || selected.file != file_)
+    selected = {file_, scene.step() != nullptr ? scene.step()->next.line - way : 0};
+  selected.line = std::clamp(selected.line + way, 1, static_cast<int>(lines_.size()));
+  return true;
+}
+
+void SourcePanel::draw(const Painter& painter, Rect area, Scene& scene) {
+  SourceLocation focus;
+  int focus_end = 0;
+  if (const Step* step = scene.step()) {
+    focus = step->location.known() ? step->location : step->next;
+    focus_end = step->last_line;
+  } else if (scene.state().program) {
+    const auto& messages = scene.state().program->messages;
+    const auto error = std::ranges::find(messages, Severity::error, &CompilerMessage::severity);
+    if (error != messages.end()) focus = error->location;
+  }
+  load(scene, focus.file);
+  const Rect header = panel(painter, area, lines_.empty() ? "Source" : scene.sources().name_of(focus));
+  if (lines_.empty()) {
+    placeholder(painter, area, scene.state().program ? "This file is empty." : "The program's source appears here.");
+    return;
+  }
+  if (scene.selection.line.known() && scene.step() != nullptr) {
+    const std::string label = fmt::format("Run to line {}", scene.selection.line.line);
+    if (button(painter, Rect(header).cut_right(button_width(painter, label)).inset(0, 4),
+               {label, "**Enter**, or a double click"})) {
+      scene.player.run_to(scene.selection.line);
+    }
+  }
+
+  const ScrollArea scroll(painter, "source", area);
+  const Rect visible = scroll.visible();
+  // A new content height takes a frame to be known, and scrolling stops at the old one.
+  if (scene.has_moved) frames_to_follow_ = 2;
+  const bool selection_moved = move_selection(scene);
+  const std::map<int, Marks> marks = gather_marks(painter.theme, scene);
+  const Marks unmarked;
+  float y = 0;
+  float focus_top = 0;
+  for (int number = 1; number <= std::ssize(lines_); ++number) {
+    const auto own = marks.find(number);
+    const float top = y;
+    y += draw_line(scroll.painter(), {0, y, visible.width, 0}, number, own == marks.end() ? unmarked : own->second,
+                   scene, y > visible.y - visible.height && y < visible.bottom());
+    if (number == focus.line) focus_top = top;
+    if (frames_to_follow_ > 0 && number == std::max(focus.line, focus_end))
+      scroll.reveal(std::max(0.0F, focus_top - line_height), y + line_height);
+    if (selection_moved && number == scene.selection.line.line) scroll.reveal(top, y);
+  }
+  frames_to_follow_ = std::max(0, frames_to_follow_ - 1);
+  scroll.set_content(visible.width, y + line_height);
+}
+
+}  // namespace warpstep::ui

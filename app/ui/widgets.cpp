@@ -1,0 +1,150 @@
+#include "ui/widgets.h"
+
+#include <algorithm>
+
+#include "ui/prose.h"
+
+namespace warpstep::ui {
+namespace {
+
+constexpr float label_size = 13;
+constexpr float chip_size = 11;
+
+void draw_icon(const Painter& painter, Point centre, Icon icon, Colour colour) {
+  const auto [x, y] = centre;
+  const float way = icon == Icon::first || icon == Icon::back ? -1 : 1;
+  switch (icon) {
+    case Icon::play: painter.triangle({x - 4, y - 7}, {x + 7, y}, {x - 4, y + 7}, colour); break;
+    case Icon::stop: painter.fill({x - 5, y - 5, 10, 10}, colour, 1); break;
+    case Icon::pause:
+      painter.fill({x - 5, y - 6, 4, 12}, colour);
+      painter.fill({x + 1, y - 6, 4, 12}, colour);
+      break;
+    case Icon::first:
+    case Icon::last:
+      painter.triangle({x - 5 * way, y - 6}, {x + 4 * way, y}, {x - 5 * way, y + 6}, colour);
+      painter.fill({x + 5 * way - 1, y - 6, 2, 12}, colour);
+      break;
+    default:
+      painter.path(std::array<Point, 3>{{{x - 3 * way, y - 6}, {x + 3 * way, y}, {x - 3 * way, y + 6}}}, colour, 2.2F);
+  }
+}
+
+Painter begin_child(const Painter& outer, const char* id, Rect area) {
+  ImGui::SetCursorScreenPos(outer.pixel({area.x, area.y}));
+  ImGui::BeginChild(id, {std::max(1.0F, area.width * outer.scale()), std::max(1.0F, area.height * outer.scale())}, 0,
+                    ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoNav | ImGuiWindowFlags_HorizontalScrollbar);
+  return outer.within({area.x - ImGui::GetScrollX() / outer.scale(), area.y - ImGui::GetScrollY() / outer.scale()});
+}
+
+}  // namespace
+
+float button_width(const Painter& painter, const std::string& label) {
+  return painter.width(label, {0, label_size, Face::bold}) + 20;
+}
+
+bool button(const Painter& painter, Rect area, const Button& look) {
+  const Theme& theme = painter.theme;
+  const bool clicked = painter.item(look.label, area) && look.is_enabled;
+  const bool is_hot = ImGui::IsItemHovered() && look.is_enabled;
+  if (ImGui::IsItemHovered() && !ImGui::IsItemActive() && !look.hint.empty()) tooltip(painter, look.hint);
+  const bool is_lit = look.is_on && look.is_enabled;
+  painter.fill(area, is_lit ? faded(theme.accent, is_hot ? 0.85F : 1) : is_hot ? theme.border : theme.card, 6);
+  if (!is_lit) painter.outline(area, theme.border, 6);
+  const Colour colour = is_lit ? theme.on_accent : faded(theme.text, look.is_enabled ? 1 : 0.3F);
+  if (look.icon == Icon::none) {
+    const Style style{colour, label_size, is_lit ? Face::bold : Face::text};
+    painter.text_centred(area.centre(), painter.fit(look.label, style, area.width - 6), style);
+  } else {
+    draw_icon(painter, area.centre(), look.icon, colour);
+    painter.record(area, look.label);
+  }
+  return clicked;
+}
+
+float chip_width(const Painter& painter, std::string_view text) {
+  return painter.width(text, {0, chip_size, Face::bold}) + 12;
+}
+
+float chip(const Painter& painter, Point at, std::string_view text, Colour colour) {
+  const Rect area{at.x, at.y - 8, chip_width(painter, text), 16};
+  painter.fill(area, faded(colour, 0.18F), 8);
+  painter.text_centred(area.centre(), text, {colour, chip_size, Face::bold});
+  return area.width;
+}
+
+void tooltip(const Painter& painter, const std::string& text) {
+  if (!ImGui::BeginTooltip()) return;
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  const ImVec2 origin = painter.pixel({});
+  // A painter inside a zoomed picture would make the text as small as the picture's.
+  const Painter inner =
+      painter.within({(corner.x - origin.x) / painter.scale(), (corner.y - origin.y) / painter.scale()},
+                     ImGui::GetStyle().FontScaleMain / painter.scale());
+  const Prose prose(inner, text, {painter.theme.text, label_size}, 320);
+  const Rect area{0, 0, prose.width() + 20, prose.height() + 14};
+  inner.fill(area, painter.theme.card, 6);
+  inner.outline(area, painter.theme.muted, 6);
+  prose.draw({10, 7});
+  ImGui::Dummy({area.width * inner.scale(), area.height * inner.scale()});
+  ImGui::EndTooltip();
+}
+
+void placeholder(const Painter& painter, Rect area, std::string_view text) {
+  const Prose prose(painter, text, {painter.theme.muted, label_size}, std::min(area.width - 24, 380.0F));
+  prose.draw({area.centre().x - prose.width() / 2, std::max(area.y, area.centre().y - prose.height() / 2)});
+}
+
+Rect panel(const Painter& painter, Rect& area, std::string_view title) {
+  painter.fill(area, painter.theme.panel, 8);
+  Rect header = area.cut_top(30).inset(12, 0);
+  const Style style{painter.theme.muted, 12, Face::bold};
+  header.cut_left(painter.text({header.x, header.centre().y}, painter.fit(title, style, header.width), style), 12);
+  area.cut_bottom(4);
+  return header;
+}
+
+float splitter(const Painter& painter, const std::string& id, Rect gap) {
+  const bool is_upright = gap.height > gap.width;
+  painter.item(id, gap);
+  if (!ImGui::IsItemHovered() && !ImGui::IsItemActive()) return 0;
+  ImGui::SetMouseCursor(is_upright ? ImGuiMouseCursor_ResizeEW : ImGuiMouseCursor_ResizeNS);
+  painter.fill(is_upright ? gap.inset(2, 8) : gap.inset(8, 2), painter.theme.accent, 1);
+  if (!ImGui::IsItemActive()) return 0;
+  return is_upright ? painter.mouse().x - gap.centre().x : painter.mouse().y - gap.centre().y;
+}
+
+ScrollArea::ScrollArea(const Painter& outer, const char* id, Rect area) : painter_(begin_child(outer, id, area)) {}
+
+Rect ScrollArea::visible() const {
+  const float scale = painter_.scale();
+  return {ImGui::GetScrollX() / scale, ImGui::GetScrollY() / scale,
+          (ImGui::GetWindowWidth() - ImGui::GetStyle().ScrollbarSize) / scale - 1, ImGui::GetWindowHeight() / scale};
+}
+
+void ScrollArea::set_content(float width, float height) const {
+  ImGui::SetCursorScreenPos(painter_.pixel({}));
+  ImGui::Dummy({width * painter_.scale(), height * painter_.scale()});
+}
+
+void ScrollArea::reveal(float top, float bottom) const {
+  const Rect shown = visible();
+  if (top >= shown.y && bottom <= shown.bottom()) return;
+  scroll_to(std::max(0.0F, top - std::max(0.0F, shown.height - (bottom - top)) / 2));
+}
+
+void ScrollArea::scroll_by_keys(ImGuiKeyChord modifier) const {
+  const float stride = 60 * painter_.scale();
+  if (pressed(modifier | ImGuiKey_DownArrow)) ImGui::SetScrollY(ImGui::GetScrollY() + stride);
+  if (pressed(modifier | ImGuiKey_UpArrow)) ImGui::SetScrollY(std::max(0.0F, ImGui::GetScrollY() - stride));
+  if (pressed(modifier | ImGuiKey_RightArrow)) ImGui::SetScrollX(ImGui::GetScrollX() + stride);
+  if (pressed(modifier | ImGuiKey_LeftArrow)) ImGui::SetScrollX(std::max(0.0F, ImGui::GetScrollX() - stride));
+}
+
+bool pressed(ImGuiKeyChord chord) {
+  const ImGuiIO& io = ImGui::GetIO();
+  return !io.WantTextInput && io.KeyMods == (chord & ImGuiMod_Mask_) &&
+         ImGui::IsKeyPressed(static_cast<ImGuiKey>(chord & ~ImGuiMod_Mask_));
+}
+
+}  // namespace warpstep::ui

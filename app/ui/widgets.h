@@ -1,0 +1,63 @@
+// The window's few controls and containers.
+#pragma once
+
+#include "ui/painter.h"
+
+namespace warpstep::ui {
+
+enum class Icon : std::uint8_t { none, first, back, play, pause, forward, last, stop };
+
+struct Button {
+  std::string label;  ///< With an icon, it names the button but is not drawn.
+  std::string hint;
+  Icon icon = Icon::none;
+  bool is_on = false;
+  bool is_enabled = true;
+};
+
+float button_width(const Painter& painter, const std::string& label);
+/// True when clicked.
+bool button(const Painter& painter, Rect area, const Button& look);
+
+/// A tinted label. `at` is its left end at half its height. Returns the width.
+float chip(const Painter& painter, Point at, std::string_view text, Colour colour);
+float chip_width(const Painter& painter, std::string_view text);
+
+/// Beside the pointer. The text is prose.
+void tooltip(const Painter& painter, const std::string& text);
+
+/// Says, in the middle of an empty area, what would fill it.
+void placeholder(const Painter& painter, Rect area, std::string_view text);
+
+/// Draws a panel's background and title, cuts the title row from `area`, and returns the room beside the title.
+Rect panel(const Painter& painter, Rect& area, std::string_view title);
+
+/// A draggable gap. Returns how far it was dragged in this frame, across its thin side.
+float splitter(const Painter& painter, const std::string& id, Rect gap);
+
+/// An area that scrolls while it lives. Draw with `painter()`, whose origin is the top left of the content.
+class ScrollArea {
+ public:
+  ScrollArea(const Painter& outer, const char* id, Rect area);
+  ~ScrollArea() { ImGui::EndChild(); }
+  ScrollArea(const ScrollArea&) = delete;
+  ScrollArea& operator=(const ScrollArea&) = delete;
+
+  const Painter& painter() const { return painter_; }
+  /// The part of the content that shows, leaving room for the scroll bar.
+  Rect visible() const;
+  void set_content(float width, float height) const;
+  void scroll_to(float top) const { ImGui::SetScrollY(top * painter_.scale()); }
+  /// Scrolls only if that part of the content does not show.
+  void reveal(float top, float bottom) const;
+  /// Lets the arrow keys scroll it while `modifier` is held.
+  void scroll_by_keys(ImGuiKeyChord modifier) const;
+
+ private:
+  Painter painter_;
+};
+
+/// Whether the chord was pressed, or is repeating, while no text is being typed.
+bool pressed(ImGuiKeyChord chord);
+
+}  // namespace warpstep::ui

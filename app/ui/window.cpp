@@ -1,0 +1,221 @@
+#include "ui/window.h"
+
+#include <glad/glad.h>
+
+#include <GLFW/glfw3.h>
+#include <imgui_impl_glfw.h>
+#include <imgui_impl_opengl3.h>
+#include <imgui_internal.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "graphics/context.h"
+#include "graphics/screenshot.h"
+#include "ui/workspace.h"
+
+namespace warpstep::ui {
+namespace {
+
+/// The size at which the layout is roomy. A larger window scales up.
+constexpr float design_width = 1440;
+constexpr float design_height = 810;
+/// Dear ImGui needs a few frames after an event for scrolling and tooltips to settle.
+constexpr int settling_frames = 3;
+
+/// Dear ImGui and its two back ends, set up for one window.
+class Gui {
+ public:
+  Gui(GLFWwindow* window, const std::filesystem::path& fonts, Look& look) {
+    const std::array<const char*, 3> files = {"Inter-Regular.ttf", "Inter-SemiBold.ttf", "SourceCodePro-Medium.ttf"};
+    for (std::size_t i = 0; i < files.size(); ++i) font_data_[i] = read_file(fonts / files[i]);
+    ImGui::CreateContext();
+    ImGuiIO& io = ImGui::GetIO();
+    io.IniFilename = nullptr;
+    io.ConfigInputTextCursorBlink = false;
+    ImFontConfig config;
+    config.FontDataOwnedByAtlas = false;
+    for (std::size_t i = 0; i < files.size(); ++i) {
+      look.fonts[i] =
+          io.Fonts->AddFontFromMemoryTTF(font_data_[i].data(), static_cast<int>(font_data_[i].size()), 15, &config);
+    }
+    ImGui_ImplGlfw_InitForOpenGL(window, true);
+    ImGui_ImplOpenGL3_Init("#version 330 core");
+  }
+  ~Gui() {
+    ImGui_ImplOpenGL3_Shutdown();
+    ImGui_ImplGlfw_Shutdown();
+    ImGui::DestroyContext();
+  }
+  Gui(const Gui&) = delete;
+  Gui& operator=(const Gui&) = delete;
+
+  /// Only scroll bars and the one text field are drawn by Dear ImGui itself.
+  static void apply(const Theme& theme, float scale) {
+    ImGuiStyle& style = ImGui::GetStyle();
+    style.FontScaleMain = scale;
+    style.WindowPadding = style.ItemSpacing = {0, 0};
+    style.WindowBorderSize = style.PopupBorderSize = 0;
+    style.ScrollbarSize = std::round(9 * scale);
+    style.ScrollbarRounding = style.FrameRounding = 6 * scale;
+    style.FramePadding = {6 * scale, 3.5F * scale};
+    for (const auto& [role, colour] :
+         std::initializer_list<std::pair<ImGuiCol, Colour>>{{ImGuiCol_Text, theme.text},
+                                                            {ImGuiCol_InputTextCursor, theme.text},
+                                                            {ImGuiCol_FrameBg, theme.card},
+                                                            {ImGuiCol_PopupBg, 0},
+                                                            {ImGuiCol_ScrollbarBg, 0},
+                                                            {ImGuiCol_ScrollbarGrab, faded(theme.muted, 0.6F)},
+                                                            {ImGuiCol_ScrollbarGrabHovered, theme.muted},
+                                                            {ImGuiCol_ScrollbarGrabActive, theme.accent}}) {
+      style.Colors[role] = ImGui::ColorConvertU32ToFloat4(colour);
+    }
+  }
+
+ private:
+  std::array<std::string, 3> font_data_;
+};
+
+class Window {
+ public:
+  Window(const WindowRequest& request, const toolchain::Installation& installation, const session::DeviceChoice& device)
+      : request_(request),
+        context_(request.width > 0 ? request.width : 1280, request.height > 0 ? request.height : 720),
+        player_(installation, device, glfwPostEmptyEvent),
+        gui_(context_.window(), installation.share("fonts"), look_),
+        workspace_(player_, request.lessons, installation.share("shaders")) {
+    if (request.is_light) look_.theme = &light_theme();
+    if (!log_file_.empty()) look_.log = &log_;
+    if (request.opening && request.lesson) workspace_.open_lesson(*request.lesson, request.variant, *request.opening);
+    if (request.opening && !request.lesson) workspace_.open_file(*request.opening);
+    player_.go_to({request.step});
+    glfwSetWindowUserPointer(context_.window(), &workspace_);
+    glfwSetDropCallback(context_.window(), [](GLFWwindow* window, int count, const char** paths) {
+      if (count > 0) static_cast<Workspace*>(glfwGetWindowUserPointer(window))->open_file({paths[0]});
+    });
+  }
+
+  bool take_screenshot() {
+    for (update(); player_.is_busy() || player_.device().probe() == nullptr; update()) glfwWaitEventsTimeout(0.05);
+    ImVec2 size;
+    for (int i = 0; i < settling_frames; ++i) size = draw_frame();
+    // A hidden window has no pixels of its own.
+    graphics::Texture picture;
+    picture.resize(static_cast<int>(size.x), static_cast<int>(size.y), GL_RGBA8);
+    const graphics::DrawInto target(picture);
+    ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
+    graphics::save_screenshot(request_.screenshot, picture.width(), picture.height());
+    return player_.state().phase != session::Phase::failed;
+  }
+
+  void run() {
+    GLFWwindow* window = context_.window();
+    if (request_.width == 0) suit_screen();
+    glfwSetWindowSizeLimits(window, 800, 500, GLFW_DONT_CARE, GLFW_DONT_CARE);
+    glfwShowWindow(window);
+    glfwSwapInterval(1);
+    for (int frames_due = settling_frames; glfwWindowShouldClose(window) == GLFW_FALSE; --frames_due) {
+      if (frames_due > 0) {
+        glfwPollEvents();
+      } else if (player_.is_playing() || player_.device().probe() == nullptr) {
+        glfwWaitEventsTimeout(0.1);
+        frames_due = 1;
+      } else {
+        glfwWaitEvents();
+        frames_due = 1;
+      }
+      // A key that is held repeats by Dear ImGui's clock, and quick presses are taken one to a frame.
+      const bool has_input = !ImGui::GetCurrentContext()->InputEventsQueue.empty();
+      if (update() || has_input || is_key_held()) frames_due = settling_frames + 1;
+      draw_frame();
+      glfwSwapBuffers(window);
+      write_log();
+    }
+  }
+
+ private:
+  /// True when there is something new to show.
+  bool update() {
+    const auto before = std::tuple(&player_.state(), player_.cursor());
+    player_.update(session::Player::Clock::now());
+    return before != std::tuple(&player_.state(), player_.cursor());
+  }
+
+  static bool is_key_held() {
+    constexpr std::array keys = {ImGuiKey_LeftArrow, ImGuiKey_RightArrow, ImGuiKey_UpArrow, ImGuiKey_DownArrow};
+    return std::ranges::any_of(keys, [](ImGuiKey key) { return ImGui::IsKeyDown(key); });
+  }
+
+  void suit_screen() const {
+    GLFWmonitor* monitor = glfwGetPrimaryMonitor();
+    int width = 0;
+    int height = 0;
+    if (monitor != nullptr) glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &width, &height);
+    if (width > 0 && height > 0)
+      glfwSetWindowSize(context_.window(), std::max(std::min(width, 1280), width * 9 / 10),
+                        std::max(std::min(height, 720), height * 9 / 10));
+  }
+
+  /// Returns the size in pixels.
+  ImVec2 draw_frame() {
+    ImGui_ImplOpenGL3_NewFrame();
+    ImGui_ImplGlfw_NewFrame();
+    const ImGuiIO& io = ImGui::GetIO();
+    const ImVec2 size = io.DisplaySize;
+    const float scale =
+        zoom_ * std::max(1.0F, std::floor(8 * std::min(size.x / design_width, size.y / design_height)) / 8);
+    Gui::apply(*look_.theme, scale);
+    ImGui::NewFrame();
+    if (pressed(ImGuiMod_Ctrl | ImGuiKey_Equal) || pressed(ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_Equal) ||
+        pressed(ImGuiMod_Ctrl | ImGuiKey_KeypadAdd))
+      zoom_ = std::min(zoom_ + 0.125F, 2.0F);
+    if (pressed(ImGuiMod_Ctrl | ImGuiKey_Minus) || pressed(ImGuiMod_Ctrl | ImGuiKey_KeypadSubtract))
+      zoom_ = std::max(zoom_ - 0.125F, 0.75F);
+    if (pressed(ImGuiMod_Ctrl | ImGuiKey_0)) zoom_ = 1;
+    if (pressed(ImGuiMod_Ctrl | ImGuiKey_Q)) glfwSetWindowShouldClose(context_.window(), GLFW_TRUE);
+
+    log_.clear();
+    ImGui::SetNextWindowPos({0, 0});
+    ImGui::SetNextWindowSize(size);
+    ImGui::Begin("Warpstep", nullptr,
+                 ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoNav |
+                     ImGuiWindowFlags_NoScrollWithMouse);
+    workspace_.draw(Painter(look_, scale), {0, 0, size.x / scale, size.y / scale}, look_);
+    ImGui::End();
+    ImGui::Render();
+    ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
+
+    const std::string title = workspace_.title().empty() ? "Warpstep" : workspace_.title() + " - Warpstep";
+    if (title != glfwGetWindowTitle(context_.window())) glfwSetWindowTitle(context_.window(), title.c_str());
+    return {size.x * io.DisplayFramebufferScale.x, size.y * io.DisplayFramebufferScale.y};
+  }
+
+  void write_log() const {
+    if (log_file_.empty()) return;
+    glFinish();
+    write_file(log_file_ + ".new", log_);
+    std::filesystem::rename(log_file_ + ".new", log_file_);
+  }
+
+  const WindowRequest& request_;
+  graphics::Context context_;
+  session::Player player_;
+  Look look_;
+  Gui gui_;
+  Workspace workspace_;
+  float zoom_ = 1;
+  std::string log_file_ = environment("WARPSTEP_DRAW_LOG");
+  std::string log_;
+};
+
+}  // namespace
+
+bool run_window(const WindowRequest& request, const toolchain::Installation& installation,
+                const session::DeviceChoice& device) {
+  Window window(request, installation, device);
+  if (!request.screenshot.empty()) return window.take_screenshot();
+  window.run();
+  return true;
+}
+
+}  // namespace warpstep::ui

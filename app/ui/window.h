@@ -1,0 +1,25 @@
+// Opens the window and runs it until it is closed.
+#pragma once
+
+#include "course/lesson.h"
+#include "session/player.h"
+
+namespace warpstep::ui {
+
+struct WindowRequest {
+  std::vector<course::Lesson> lessons;
+  std::optional<session::Opening> opening;  ///< Without one, the window starts at the list of lessons.
+  std::optional<course::Lesson> lesson;
+  std::size_t variant = 0;
+  std::size_t step = 0;
+  std::filesystem::path screenshot;  ///< When set: reach the step, save the picture, and return.
+  int width = 0;                     ///< 0 to suit the screen.
+  int height = 0;
+  bool is_light = false;
+};
+
+/// False when a screenshot was asked for and the program could not be run. Throws UserError.
+bool run_window(const WindowRequest& request, const toolchain::Installation& installation,
+                const session::DeviceChoice& device);
+
+}  // namespace warpstep::ui

@@ -1,0 +1,55 @@
+// Everything in the window: which screen shows, what is open, and where the panels are.
+#pragma once
+
+#include "ui/buffers_panel.h"
+#include "ui/home_screen.h"
+#include "ui/source_panel.h"
+#include "ui/step_panel.h"
+
+namespace warpstep::ui {
+
+class Workspace {
+ public:
+  Workspace(session::Player& player, std::vector<course::Lesson> lessons, const std::filesystem::path& shaders)
+      : player_(player), lessons_(std::move(lessons)), buffers_(shaders) {}
+
+  /// `opening` gives the file, the profile and the arguments; they need not be the program's own.
+  void open_lesson(course::Lesson lesson, std::size_t variant, session::Opening opening);
+  void open_file(session::Opening opening);
+
+  /// May switch `look`'s theme, which takes effect in the next frame.
+  void draw(const Painter& painter, Rect area, Look& look);
+  std::string title() const;
+
+ private:
+  enum class Screen : std::uint8_t { home, program, help };
+
+  void open_variant(course::Lesson lesson, std::size_t variant);
+  void draw_toolbar(const Painter& painter, Rect area, Look& look);
+  void draw_device(const Painter& painter, Rect& area);
+  void draw_variants(const Painter& painter, Rect area);
+  void draw_panels(const Painter& painter, Rect area);
+  graphics::Transfer transfer();
+
+  session::Player& player_;
+  std::vector<course::Lesson> lessons_;
+  std::optional<course::Lesson> lesson_;
+  std::size_t variant_ = 0;
+  Screen screen_ = Screen::home;
+  Selection selection_;
+  std::pair<int, const Step*> shown_;
+  std::optional<graphics::Transfer> transfer_;
+
+  /// Shares of the width, and of the height.
+  float source_share_ = 0.335F;
+  float words_share_ = 0.235F;
+  float buffers_share_ = 0.4F;
+  float status_share_ = 0.27F;
+
+  HomeScreen home_;
+  SourcePanel source_;
+  BuffersPanel buffers_;
+  StepPanel step_;
+};
+
+}  // namespace warpstep::ui
