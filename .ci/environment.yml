@@ -4,3 +4,4 @@ channels:
   - nodefaults
 dependencies:
   - clang-tools=18.1
+  - clang-18=18.1  # For the compiler's own headers, which clang-tidy needs.

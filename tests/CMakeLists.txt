@@ -1,0 +1,31 @@
+include(GoogleTest)
+warpstep_import(x11 X11/Xutil.h X11)
+
+add_executable(warpstep_tests
+  cli/commands_test.cpp cli/setup_test.cpp
+  course/lesson_test.cpp
+  diagnosis/cases_test.cpp diagnosis/causes_test.cpp
+  graphics/textures_test.cpp
+  model/model_test.cpp
+  runtime/runtime_test.cpp
+  simulator/simulator_test.cpp
+  stepper/stepping_test.cpp
+  support/display.cpp support/programs.cpp
+  timeline/memory_test.cpp
+  toolchain/compiler_test.cpp
+  ui/diagram_test.cpp ui/window_test.cpp)
+target_include_directories(warpstep_tests PRIVATE .)
+target_link_libraries(warpstep_tests PRIVATE warpstep_ui warpstep_checks GTest::gtest_main GTest::gmock fmt::fmt
+                      nlohmann_json::nlohmann_json third_party::x11)
+target_compile_definitions(warpstep_tests PRIVATE WARPSTEP_CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR})
+# The tests spend their time in nvcc, so optimising them would only slow the build.
+target_compile_options(warpstep_tests PRIVATE -O0)
+add_dependencies(warpstep_tests product)
+# Like the program, they find their files from where they are, so both can be copied to a machine with a GPU.
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${WARPSTEP_SHARE}/tests SYMBOLIC)
+set_target_properties(warpstep_tests PROPERTIES BUILD_RPATH "$ORIGIN/../lib")
+gtest_discover_tests(warpstep_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+
+add_executable(warpstep_latency benchmarks/latency.cpp)
+target_link_libraries(warpstep_latency PRIVATE warpstep_course warpstep_session fmt::fmt)
+set_target_properties(warpstep_latency PROPERTIES BUILD_RPATH "$ORIGIN/../lib")

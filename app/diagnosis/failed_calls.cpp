@@ -17,8 +17,8 @@ struct Side {
   bool is_cuda() const { return pointer.target != nullptr && is_cuda_space(pointer.target->space); }
 };
 
-Side side_of(const Evidence& evidence, const Call& call, Address address, const char* fallback) {
-  Side side{fallback, classify(evidence.now(), address)};
+Side side_of(const Evidence& evidence, const Call& call, Address address) {
+  Side side{format_address(address), classify(evidence.now(), address)};
   if (side.pointer.target != nullptr && !side.pointer.target->name.empty()) side.name = side.pointer.target->name;
   for (const PointerUse& use : evidence.uses_on(call.location)) {
     if (use.is_dereferenced() || use.pointer.address != address) continue;
@@ -28,7 +28,7 @@ Side side_of(const Evidence& evidence, const Call& call, Address address, const 
 }
 
 std::optional<Finding> explain_release(const Evidence& evidence, const Call& call) {
-  const Side side = side_of(evidence, call, call.target, "the pointer");
+  const Side side = side_of(evidence, call, call.target);
   const Region* block = side.pointer.target;
   if (side.pointer.state == PointerState::never_set && side.use)
     return explain_unset_pointer(evidence, *side.use, "`" + call.name + "` refuses it");
@@ -67,8 +67,8 @@ std::optional<Finding> explain_side(const Evidence& evidence, const Call& call, 
 }
 
 std::optional<Finding> explain_transfer(const Evidence& evidence, const Call& call) {
-  const Side target = side_of(evidence, call, call.target, "the destination");
-  const Side source = side_of(evidence, call, call.source, "the source");
+  const Side target = side_of(evidence, call, call.target);
+  const Side source = side_of(evidence, call, call.source);
   if (auto finding = explain_side(evidence, call, target)) return finding;
   if (call.kind == CallKind::fill) return std::nullopt;
   if (auto finding = explain_side(evidence, call, source)) return finding;

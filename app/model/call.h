@@ -19,6 +19,7 @@ using RegionId = std::uint64_t;
 
 /// A cudaError_t.
 using Status = int;
+constexpr Status status_invalid_value = 1;
 constexpr Status status_not_ready = 600;
 /// "Not ready" answers a question, and is no failure.
 constexpr bool is_failure(Status status) { return status != 0 && status != status_not_ready; }

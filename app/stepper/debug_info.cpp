@@ -44,8 +44,10 @@ DebugInfo::DebugInfo(const std::filesystem::path& executable, const Sources& sou
   }
   for (const auto& [begin, function] : functions_) add_return_sites(function, tracee);
   std::ranges::sort(sites_, {}, &Site::address);
-  for (std::size_t i = 0; i < sites_.size(); ++i)
+  for (std::size_t i = 0; i < sites_.size(); ++i) {
     sites_[i].is_first = i == 0 || sites_[i - 1].function != sites_[i].function;
+    sites_[i].is_last = i + 1 == sites_.size() || sites_[i + 1].function != sites_[i].function;
+  }
 }
 
 void DebugInfo::read_entries(Dwarf_Die parent, bool at_file_scope) {

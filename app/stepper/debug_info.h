@@ -25,6 +25,7 @@ struct Site {
   SourceLocation location;
   const Function* function = nullptr;
   bool is_first = false;  ///< In its function, once the parameters are stored.
+  bool is_last = false;
 };
 
 /// One call of a learner's function.

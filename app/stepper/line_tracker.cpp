@@ -29,8 +29,7 @@ std::optional<Arrival> LineTracker::pass(const Site& site, Address frame_pointer
   // A function whose first statement is a loop also returns to its first site, from close by and in the same frame.
   const auto has_ended = [&](const Activation& activation) {
     if (activation.frame_pointer != frame_pointer) return activation.frame_pointer < frame_pointer;
-    const bool was_at_end = activation.site == &sites.back() || (activation.site + 1)->function != site.function;
-    return activation.site->function != site.function || (site.is_first && was_at_end);
+    return activation.site->function != site.function || (site.is_first && activation.site->is_last);
   };
   while (!stack_.empty() && has_ended(stack_.back())) stack_.pop_back();
   if (stack_.empty() || stack_.back().frame_pointer != frame_pointer) {
@@ -46,7 +45,9 @@ std::optional<Arrival> LineTracker::pass(const Site& site, Address frame_pointer
   if (went_back) arrival.fold = count_round(activation, site, sites);
   activation.finished_line = activation.site->location.line;
   activation.site = &site;
-  return arrival.mid_line && stack_.size() == depth_before ? std::nullopt : std::optional(arrival);
+  // A function that ends on the line of its last statement still stops before it returns, or its variables would never
+  // be seen with the values that the statement gave them.
+  return arrival.mid_line && stack_.size() == depth_before && !site.is_last ? std::nullopt : std::optional(arrival);
 }
 
 const LineTracker::Activation* LineTracker::find(const HostFrame& frame) const {

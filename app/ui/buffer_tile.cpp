@@ -98,12 +98,12 @@ void BufferTile::navigate(const Painter& painter, Rect picture, bool takes_keys)
 void BufferTile::draw_numbers(const Painter& painter, Rect picture, const Type& element,
                               const graphics::ColourScale& scale) {
   const float cell = view_.cell_pixels / painter.scale();
-  if (cell < 15) return;
+  if (cell < 13) return;
   const Clip clip(painter, picture);
   const auto first = [](double edge) { return static_cast<std::uint64_t>(std::max(edge, 0.0)); };
   const std::uint64_t end_row = first(view_.top + picture.height / cell) + 1;
   const std::uint64_t end_column = std::min(columns_, first(view_.left + picture.width / cell) + 1);
-  Style style{0, std::clamp(std::floor(cell * 0.36F), 9.0F, 13.0F), Face::code};
+  Style style{0, std::clamp(std::floor(cell * 0.36F), 8.5F, 13.0F), Face::code};
   for (std::uint64_t row = first(view_.top); row < end_row; ++row) {
     for (std::uint64_t column = first(view_.left); column < end_column; ++column) {
       const std::uint64_t offset = (row * columns_ + column) * element.size;

@@ -33,7 +33,7 @@ std::vector<const Region*> BuffersPanel::choose(const Scene& scene, std::vector<
   for (const Region* buffer : buffers)
     ranks[buffer] = buffer->id == scene.selection.buffer ? 0 : 1 + age_of(scene, *buffer);
   std::vector<const Region*> best = buffers;
-  std::ranges::stable_sort(best, {}, [&](const Region* buffer) { return ranks[buffer]; });
+  std::ranges::stable_sort(best, {}, [&](const Region* buffer) { return std::pair(ranks[buffer], ~buffer->id); });
   best.resize(room);
   std::erase_if(buffers, [&](const Region* buffer) { return std::ranges::count(best, buffer) == 0; });
   return buffers;

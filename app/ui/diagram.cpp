@@ -152,6 +152,8 @@ void add_cards(Diagram& diagram, const Step& step, const Step& before) {
     for (const Region& region : step.regions) {
       if (region.is_variable && belongs(region)) rows.add(Value::of(region), region.name, 0);
     }
+    // A new card is marked as a whole.
+    for (DiagramRow& row : card.rows) row.is_changed &= !card.is_new;
     if (!card.rows.empty() || card.space == Space::stack) diagram.cards.push_back(std::move(card));
   };
   add_group({Space::global, "globals"}, [](const Region& region) { return region.space == Space::global; });

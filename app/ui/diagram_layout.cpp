@@ -9,7 +9,7 @@
 namespace warpstep::ui {
 namespace {
 
-constexpr float gutter = 34;
+constexpr float gutter = 30;
 constexpr float card_gap = 8;
 constexpr float lane_height = 2;
 constexpr float lane_gap = 5;

@@ -27,6 +27,7 @@ void draw_block(const Painter& painter, Rect area, const LimitCheck& threads) {
   painter.fill(square(threads.asked), faded(theme.error, 0.3F));
   painter.outline(square(threads.asked), theme.error);
   painter.fill(square(threads.most), theme.device);
+  painter.line({square(threads.most).right(), picture.bottom() - 2}, {area.x - 3, area.bottom() - 7}, theme.device);
   painter.text({area.x, area.y + 12}, "The block asked for", {theme.error, 12, Face::bold});
   painter.text(
       {area.x, area.y + 29},

@@ -48,12 +48,13 @@ float value_width(const Painter& painter, const DiagramRow& row) {
   return painter.width(row.text, name_style) + (row.pointer ? 8 : 0);
 }
 
-float width_of(const Painter& painter, const DiagramCard& card) {
+float width_of(const Painter& painter, const DiagramCard& card, float type_room) {
   const std::string life = life_label(card);
   float width = painter.width(card.title, title_style) + 8 +
                 (life.empty() ? painter.width(card.detail, type_style) : chip_width(painter, life));
   for (const DiagramRow& row : card.rows) {
-    const float label = painter.width(row.name, name_style) + 5 + std::min(painter.width(row.type, type_style), 66.0F);
+    const float label =
+        painter.width(row.name, name_style) + 5 + std::min(painter.width(row.type, type_style), type_room);
     width = std::max(
         width, indent * static_cast<float>(row.depth) + (row.name.empty() ? 0 : label + 8) + value_width(painter, row));
   }
@@ -209,6 +210,21 @@ void draw_arrow(const Painter& painter, const Scene& scene, const Diagram& diagr
                                                    diagnosis::space_name(target.space)));
 }
 
+/// Where room is short, the cards give up their side notes before the text is made small.
+Diagram fitted_diagram(const Painter& painter, const Scene& scene, float room) {
+  const Diagram plain = build_diagram(*scene.step(), scene.before());
+  Diagram diagram = plain;
+  // Text is measured at full size, with a little to spare for the rounding of a smaller font.
+  lay_out(diagram, [&](const DiagramCard& card) { return width_of(painter, card, 66) + 4; });
+  if (diagram.width * 0.9F <= room) return diagram;
+  diagram = plain;
+  for (DiagramCard& card : diagram.cards) {
+    if (card.block != nullptr && !card.block->is_variable) card.detail.clear();
+  }
+  lay_out(diagram, [&](const DiagramCard& card) { return width_of(painter, card, 34) + 4; });
+  return diagram;
+}
+
 void draw_headings(const Painter& painter, const Diagram& diagram) {
   for (std::size_t i = 0; i < diagram.columns.size(); ++i) {
     const DiagramColumn& first = diagram.columns[i];
@@ -228,9 +244,7 @@ void draw_memory_panel(const Painter& painter, Rect area, Scene& scene) {
                 "Once the program runs, its variables and allocations appear here, with an arrow for each pointer.");
     return;
   }
-  Diagram diagram = build_diagram(*scene.step(), scene.before());
-  // Text is measured at full size, with a little to spare for the rounding of a smaller font.
-  lay_out(diagram, [&](const DiagramCard& card) { return width_of(painter, card) + 4; });
+  const Diagram diagram = fitted_diagram(painter, scene, area.width - margin - 14);
   if (diagram.hidden_blocks > 0) {
     painter.text_right({header.right(), header.centre().y},
                        diagnosis::counted(diagram.hidden_blocks, "more allocation") + " not shown",
@@ -243,7 +257,7 @@ void draw_memory_panel(const Painter& painter, Rect area, Scene& scene) {
   const float width = diagram.width + margin + 4;
   const float height = diagram.height + heading_height + 6;
   const float zoom =
-      std::clamp(std::floor(std::min(visible.width / width, visible.height / height) * 20) / 20, 0.75F, 1.1F);
+      std::clamp(std::floor(std::min(visible.width / width, visible.height / height) * 20) / 20, 0.7F, 1.1F);
   const Painter inner = scroll.painter().within({margin * zoom, heading_height * zoom}, zoom);
   draw_headings(inner, diagram);
   for (const DiagramCard& card : diagram.cards) draw_card(inner, scene, card);

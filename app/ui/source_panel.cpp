@@ -43,6 +43,9 @@ std::string describe(const Call& call, bool is_collected) {
                                  diagnosis::error_meaning(call.status));
   if (call.kind == CallKind::launch) {
     if (call.status == 0) return "**0 cudaSuccess.** The launch was accepted.";
+    if (call.status == status_invalid_value)
+      text = fmt::format("**{} {}.** The launch's shape is outside the device's limits.", call.status,
+                         diagnosis::error_name(call.status));
     return text + (is_collected ? " **Collected since.**" : " **Nobody has asked.**");
   }
   if (call.kind == CallKind::read_error && call.status == 0) return "**0 cudaSuccess.** No error was pending.";
@@ -139,7 +142,9 @@ float SourcePanel::draw_line(const Painter& painter, Rect row, int number, const
       std::size_t length = token.text.size();
       if (token.kind == TokenKind::comment || token.kind == TokenKind::text)
         length = std::min(length, std::min(token.text.find(' '), length) + 1);
-      if (column - shift + static_cast<std::ptrdiff_t>(length) > room && column - shift > indent) {
+      // Closing marks stay with what they close.
+      const std::size_t end = std::min(line.text.find_first_not_of(")];,", column + length), line.text.size());
+      if (static_cast<std::ptrdiff_t>(end) - shift > room && column - shift > indent) {
         shift = column - indent;
         y += line_height;
       }

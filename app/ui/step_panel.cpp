@@ -94,7 +94,8 @@ void draw_failure(Column& column, const Scene& scene) {
   column.add("When that is mended, press **R** to try again.", {theme.muted, 13});
 }
 
-void draw_step(Column& column, Scene& scene, const course::Note* note) {
+void draw_step(Column& column, Scene& scene, std::span<const course::Note* const> notes) {
+  const course::Note* note = notes.empty() ? nullptr : notes.back();
   const Painter& painter = column.painter;
   const Theme& theme = painter.theme;
   const Step& step = *scene.step();
@@ -126,19 +127,28 @@ void draw_step(Column& column, Scene& scene, const course::Note* note) {
   for (const Finding& finding : findings) {
     if (!scene.is_current(finding) && finding.step < scene.player.cursor()) draw_finding(column, scene, finding);
   }
-  if (step.kind == StepKind::exit && findings.empty())
-    column.add("Warpstep's checks found nothing wrong.", {theme.good, 13.5F});
+  if (step.kind == StepKind::exit && findings.empty()) {
+    column.add("Warpstep found nothing wrong.", {theme.good, 13.5F}, 2);
+    column.add("It does not look for data races, or for a kernel's reads of unwritten memory.", {theme.muted, 12});
+  }
+  // The lesson's last words stay in view over the steps that have none.
+  for (std::size_t i = notes.size(); note == nullptr && i-- > 0;) {
+    note = notes[i];
+    if (note == nullptr) continue;
+    column.add(fmt::format("From step {}", i), {theme.muted, 11.5F, Face::bold}, 2);
+    column.add(note->text, {theme.muted, 12.5F});
+  }
 }
 
 }  // namespace
 
-const course::Note* StepPanel::current_note(const Scene& scene) {
-  if (scene.variant == nullptr) return nullptr;
+std::span<const course::Note* const> StepPanel::notes_so_far(const Scene& scene) {
+  if (scene.variant == nullptr) return {};
   if (std::exchange(run_, scene.player.run_number()) != scene.player.run_number() ||
       notes_.size() != scene.record().steps.size()) {
     notes_ = course::place_notes(*scene.variant, scene.sources(), scene.record().steps);
   }
-  return notes_[scene.player.cursor()];
+  return std::span(notes_).first(scene.player.cursor() + 1);
 }
 
 void StepPanel::draw(const Painter& painter, Rect area, Scene& scene) {
@@ -156,7 +166,7 @@ void StepPanel::draw(const Painter& painter, Rect area, Scene& scene) {
       column.add("nvcc takes a few seconds the first time. The result is kept for the next.",
                  {painter.theme.muted, 13});
   } else {
-    draw_step(column, scene, current_note(scene));
+    draw_step(column, scene, notes_so_far(scene));
   }
   scroll.set_content(0, column.rest.y);
 }

@@ -11,7 +11,8 @@ class StepPanel {
   void draw(const Painter& painter, Rect area, Scene& scene);
 
  private:
-  const course::Note* current_note(const Scene& scene);
+  /// The note of each step so far, or null.
+  std::span<const course::Note* const> notes_so_far(const Scene& scene);
 
   std::vector<const course::Note*> notes_;
   int run_ = 0;

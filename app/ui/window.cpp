@@ -128,6 +128,7 @@ class Window {
       const bool has_input = !ImGui::GetCurrentContext()->InputEventsQueue.empty();
       if (update() || has_input || is_key_held()) frames_due = settling_frames + 1;
       draw_frame();
+      ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
       glfwSwapBuffers(window);
       write_log();
     }
@@ -156,7 +157,7 @@ class Window {
                         std::max(std::min(height, 720), height * 9 / 10));
   }
 
-  /// Returns the size in pixels.
+  /// Makes the frame's draw data, and returns its size in pixels.
   ImVec2 draw_frame() {
     ImGui_ImplOpenGL3_NewFrame();
     ImGui_ImplGlfw_NewFrame();
@@ -183,7 +184,6 @@ class Window {
     workspace_.draw(Painter(look_, scale), {0, 0, size.x / scale, size.y / scale}, look_);
     ImGui::End();
     ImGui::Render();
-    ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
 
     const std::string title = workspace_.title().empty() ? "Warpstep" : workspace_.title() + " - Warpstep";
     if (title != glfwGetWindowTitle(context_.window())) glfwSetWindowTitle(context_.window(), title.c_str());

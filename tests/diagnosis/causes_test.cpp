@@ -1,0 +1,38 @@
+// The same kinds of mistake in other shapes than the cases have.
+#include "support/programs.h"
+
+namespace warpstep::testing {
+
+TEST(Causes, AreNamedInTheLearnersOwnWords) {
+  const std::vector<std::array<std::string, 3>> rows = {
+      {"a", "uninitialized-pointer:10", "`Image::load` has a local that is also called `pixels`"},
+      {"b", "uninitialized-pointer:25", "`global_table` is null"},
+      {"c", "uninitialized-pointer:16", "`to` was never set"},
+      {"d", "uninitialized-pointer:14", "`unset` was never set"},
+      {"e", "host-reads-device-memory:28", "`device` points to device memory (from `cudaMalloc` on line 22)"},
+      {"f", "host-reads-device-memory:29", "`device` points to device memory"},
+      {"g", "device-reads-host-memory:14", "`p` points to ordinary host memory"},
+      {"h", "device-reads-host-memory:15", "`pair.right` points to `host`, a variable on the host's stack"},
+      {"i", "invalid-launch:32", "grid.y = 70,000, but this device allows at most 65,535"},
+      {"j", "uninitialized-read:33", "`index` was never given a value"},
+      {"k", "invalid-launch:34", "2,000 threads in a block"},
+      {"l", "device-reads-host-memory:14", "`host`"},
+  };
+  for (const auto& [choice, finding, words] : rows) {
+    const auto record = run(data_path("programs/mistakes.cu"), {.arguments = {choice}});
+    EXPECT_THAT(findings_of(record), ElementsAre(finding)) << choice;
+    EXPECT_THAT(record.findings.empty() ? "" : record.findings[0].message, HasSubstr(words)) << choice;
+  }
+}
+
+TEST(Causes, ComeFirstAmongTheRelatedLines) {
+  const Finding shadowed = run(data_path("cases/grid-class/bug.cu")).findings.at(0);
+  EXPECT_EQ(shadowed.related.at(0).location.line, 6);
+  EXPECT_THAT(shadowed.related.at(1).note, HasSubstr("leaked"));
+  const Finding refused = run(data_path("cases/square-sum/bug.cu")).findings.at(0);
+  EXPECT_THAT(refused.fix, HasSubstr("32 × 32 blocks of 32 × 32 threads"));
+  EXPECT_THAT(refused.related.back().note, HasSubstr("without ever asking"));
+  EXPECT_THAT(run(data_path("cases/flood-map/bug.cu")).findings.at(0).message, Not(HasSubstr("does not look")));
+}
+
+}  // namespace warpstep::testing

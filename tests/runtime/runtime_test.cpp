@@ -1,0 +1,74 @@
+// The program must see what it would see on a GPU with nobody watching.
+#include <sstream>
+
+#include "support/programs.h"
+
+namespace warpstep::testing {
+
+WARPSTEP_ON_EACH_DEVICE(Runtime);
+
+TEST_P(Runtime, ProgramsPrintWhatAGpuPrinted) {
+  for (const std::string name : {"device_code", "matmul", "reduce"}) {
+    const auto record = run(data_path("programs/" + name + ".cu"), {GetParam()});
+    EXPECT_EQ(transcript_of(record), read_file(data_path("programs/" + name + ".gpu.txt"))) << name;
+    EXPECT_THAT(findings_of(record), IsEmpty()) << name;
+  }
+}
+
+TEST(SimulatedRuntime, AnswersEachMisuseAsAnH100Did) {
+  const std::string output = output_of(run(data_path("runtime-errors/runtime_errors.cu")));
+  std::istringstream table(
+      read_file(data_path("runtime-errors/runtime_errors.cuda" + std::to_string(WARPSTEP_CUDA_MAJOR) + ".tsv")));
+  int rows = 0;
+  for (std::string row; std::getline(table, row); ++rows) {
+    // CUDA 12.9's answer here came from what happened to lie at that address.
+    if (row.ends_with("715\t715")) continue;
+    EXPECT_THAT(output, HasSubstr(row + "\n"));
+  }
+  EXPECT_EQ(rows, 60);
+}
+
+TEST_P(Runtime, AFaultAndKernelOutputSurfaceOnlyWhenTheHostWaits) {
+  const auto record = run(data_path("programs/sticky.cu"), {GetParam()});
+  EXPECT_EQ(output_of(record),
+            "host\nkernel\nafter the launch 0\nafter the wait 700\ncollected 700 then 0\nlater 700\n");
+  EXPECT_EQ(last_step_on(record, 14).errors.sticky, 0);
+  const ErrorState errors = last_step_on(record, 17).errors;
+  EXPECT_EQ(errors.pending, 0);
+  EXPECT_EQ(errors.sticky, 700);
+  EXPECT_EQ(errors.sticky_since.line, 15);
+  EXPECT_EQ(record.findings.size(), 1);
+  EXPECT_FALSE(last_step_on(record, 12).calls.at(0).result_used);
+  EXPECT_TRUE(last_step_on(record, 18).calls.at(0).result_used);
+}
+
+TEST_P(Runtime, OnlyAnAccessThatConflictsWithTheKernelIsAMissingSync) {
+  const auto findings = [&](const char* access) {
+    return findings_of(run(data_path("programs/managed_timing.cu"), {GetParam(), {access}}));
+  };
+  EXPECT_THAT(findings("read the input"), IsEmpty());
+  EXPECT_THAT(findings("use untouched memory"), IsEmpty());
+  EXPECT_THAT(findings("write the input"), ElementsAre("missing-sync:15"));
+  EXPECT_THAT(findings("output is read"), ElementsAre("missing-sync:16"));
+}
+
+TEST(SimulatedRuntime, AnEarlyReadIsStaleOnLinuxAndAnyAccessIsACrashOnWindows) {
+  const auto source = data_path("programs/managed_timing.cu");
+  EXPECT_EQ(output_of(run(source, {.arguments = {"output"}})), "0\n7\n");
+  const auto windows = run(source, {.arguments = {"untouched"}, .profile = Profile::windows});
+  EXPECT_EQ(windows.steps.back()->crash.value().signal, SIGSEGV);
+  EXPECT_THAT(findings_of(windows), ElementsAre("missing-sync:14"));
+  EXPECT_EQ(transcript_of(run(source, {.arguments = {"none"}, .profile = Profile::windows})), "7\n[exit 0]\n");
+}
+
+TEST(GpuRuntime, RunsWhatTheSimulatorCannot) {
+  skip_without_gpu();
+  if (IsSkipped()) return;
+  const auto source = data_path("programs/misbehave.cu");
+  EXPECT_EQ(transcript_of(run(source, {session::DeviceRequest::gpu, {"graph"}})), "21\n[exit 0]\n");
+  const auto record = run(source, {session::DeviceRequest::gpu, {"malloc"}});
+  EXPECT_EQ(transcript_of(record), "21\n[exit 0]\n");
+  EXPECT_THAT(findings_of(record), ElementsAre("unchecked-launch:26"));
+}
+
+}  // namespace warpstep::testing

@@ -1,0 +1,117 @@
+#include "support/display.h"
+
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <sstream>
+#include <thread>
+
+#include "model/command.h"
+
+// Last, because it defines macros with common names.
+#include <X11/Xutil.h>
+
+namespace warpstep::testing {
+
+Background::Background(const std::vector<std::string>& arguments,
+                       const std::map<std::string, std::string>& environment) {
+  const Command command(arguments, environment);
+  const std::filesystem::path program = arguments[0];
+  pid_ = fork();
+  if (pid_ != 0) return;
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  command.exec(program);
+}
+
+Background::~Background() {
+  kill(pid_, SIGTERM);
+  waitpid(pid_, nullptr, 0);
+}
+
+std::filesystem::path Display::tool(const std::string& name) const {
+  std::istringstream folders((prefix_ / "bin").string() + ":" + environment("PATH"));
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    if (std::filesystem::exists(std::filesystem::path(folder) / name)) return std::filesystem::path(folder) / name;
+  }
+  throw std::runtime_error(name + " was not found. ./run-tests installs it.");
+}
+
+Display::Display() {
+  std::string name = environment("WARPSTEP_TEST_DISPLAY");
+  if (name.empty()) {
+    std::array<int, 2> ends{};
+    if (pipe(ends.data()) != 0) throw std::runtime_error("no pipe");
+    const Descriptor answer(ends[0]);
+    server_.emplace(std::vector<std::string>{tool("Xvfb"), "-displayfd", std::to_string(ends[1]), "-screen", "0",
+                                             "1280x720x24", "-nolisten", "tcp", "-noreset"},
+                    std::map<std::string, std::string>());
+    close(ends[1]);
+    name = ":";
+    for (char digit = 0; read(answer.get(), &digit, 1) == 1 && digit != '\n';) name += digit;
+  }
+  setenv("DISPLAY", name.c_str(), 1);
+}
+
+DrivenWindow::DrivenWindow(std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), {installation().prefix / "bin/warpstep", "--size", "1280x720"});
+  window_.emplace(arguments,
+                  std::map<std::string, std::string>{{"WARPSTEP_DRAW_LOG", scratch_.write("log", "")},
+                                                     {"XDG_CACHE_HOME", installation().user_cache.parent_path()}});
+  // With no window manager, keys go to the window under the pointer.
+  point_at(wait_for("Light"), 0.5, -0.3);
+}
+
+void DrivenWindow::xdotool(std::vector<std::string> arguments) const {
+  arguments.insert(arguments.begin(), display_.tool("xdotool"));
+  const toolchain::ToolResult result = toolchain::run_tool(arguments);
+  if (result.status != 0) throw std::runtime_error("xdotool: " + result.output);
+}
+
+void DrivenWindow::press(const std::string& keys) const {
+  std::vector<std::string> arguments = {"key"};
+  std::istringstream words(keys);
+  for (std::string key; words >> key;) arguments.push_back(key);
+  xdotool(arguments);
+}
+
+void DrivenWindow::point_at(Box box, double across, double down) const {
+  xdotool({"mousemove", std::to_string(box.x + static_cast<int>(box.width * across)),
+           std::to_string(box.y + static_cast<int>(box.height * down))});
+}
+
+void DrivenWindow::click(const std::string& text) const {
+  point_at(wait_for(text));
+  xdotool({"click", "1"});
+}
+
+std::optional<Box> DrivenWindow::find(const std::string& text) const {
+  std::istringstream log(read_file(scratch_.path() / "log"));
+  std::optional<Box> found;
+  Box box;
+  for (std::string drawn;
+       log >> box.x >> box.y >> box.width >> box.height && log.get() == ' ' && std::getline(log, drawn);) {
+    if (drawn == text) return box;
+    if (!found && drawn.find(text) != std::string::npos) found = box;
+  }
+  return found;
+}
+
+Box DrivenWindow::wait_for(const std::string& text) const {
+  for (int tries = 0; tries < 2000; ++tries) {
+    if (const auto box = find(text)) return *box;
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  throw std::runtime_error("`" + text + "` was never drawn. The window shows:\n" + read_file(scratch_.path() / "log"));
+}
+
+unsigned DrivenWindow::pixel(int x, int y) const {
+  const std::unique_ptr<::Display, int (*)(::Display*)> server(XOpenDisplay(nullptr), XCloseDisplay);
+  XImage* image = XGetImage(server.get(), DefaultRootWindow(server.get()), x, y, 1, 1, AllPlanes, ZPixmap);
+  const unsigned colour = XGetPixel(image, 0, 0) & 0xFFFFFFU;
+  XDestroyImage(image);
+  return colour;
+}
+
+}  // namespace warpstep::testing

@@ -1,0 +1,63 @@
+// An X display for tests, and a Warpstep window on it that is driven as a person would drive it.
+#pragma once
+
+#include <optional>
+
+#include "support/programs.h"
+
+namespace warpstep::testing {
+
+/// Killed when this is destroyed.
+class Background {
+ public:
+  Background(const std::vector<std::string>& arguments, const std::map<std::string, std::string>& environment);
+  ~Background();
+  Background(const Background&) = delete;
+  Background& operator=(const Background&) = delete;
+
+ private:
+  int pid_;
+};
+
+/// Starts an Xvfb, from WARPSTEP_DISPLAY_PREFIX or PATH, and points this process's environment at it.
+/// WARPSTEP_TEST_DISPLAY names a display to use instead, such as one that a GPU draws.
+class Display {
+ public:
+  Display();
+  std::filesystem::path tool(const std::string& name) const;
+
+ private:
+  std::filesystem::path prefix_ = environment("WARPSTEP_DISPLAY_PREFIX");
+  std::optional<Background> server_;
+};
+
+struct Box {
+  int x = 0;
+  int y = 0;
+  int width = 0;
+  int height = 0;
+};
+
+class DrivenWindow {
+ public:
+  explicit DrivenWindow(std::vector<std::string> arguments);
+
+  void press(const std::string& keys) const;
+  /// `across` and `down` are shares of the box.
+  void point_at(Box box, double across = 0.5, double down = 0.5) const;
+  void click(const std::string& text) const;
+  void xdotool(std::vector<std::string> arguments) const;
+
+  /// Waits until a piece of text that holds `text` is drawn; one that is equal to it is preferred. Throws on timeout.
+  Box wait_for(const std::string& text) const;
+  std::optional<Box> find(const std::string& text) const;
+  /// As 0xRRGGBB, from the X server: what a person would see.
+  unsigned pixel(int x, int y) const;
+
+ private:
+  Display display_;
+  Scratch scratch_;
+  std::optional<Background> window_;
+};
+
+}  // namespace warpstep::testing

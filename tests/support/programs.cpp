@@ -1,0 +1,95 @@
+#include "support/programs.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <ranges>
+
+#include "toolchain/compiler.h"
+
+namespace warpstep::testing {
+
+namespace fs = std::filesystem;
+
+toolchain::Installation installation() {
+  toolchain::Installation current = toolchain::Installation::current();
+  current.user_cache = current.prefix / "test-cache/warpstep";
+  return current;
+}
+
+fs::path data_path(const std::string& name) { return installation().share("tests") / "data" / name; }
+
+Scratch::Scratch() {
+  std::string pattern = fs::temp_directory_path() / "warpstep-test-XXXXXX";
+  path_ = mkdtemp(pattern.data());
+}
+
+Scratch::~Scratch() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+fs::path Scratch::write(const std::string& name, std::string_view text) const {
+  fs::create_directories((path_ / name).parent_path());
+  write_file(path_ / name, text);
+  return path_ / name;
+}
+
+Program compiled(const fs::path& source) {
+  Program program = toolchain::compile(source, installation());
+  if (!program.compiled()) throw std::runtime_error(program.messages.back().text);
+  return program;
+}
+
+session::Record run(const fs::path& source, const Setting& setting) {
+  timeline::RecordOptions options =
+      session::DeviceChoice(setting.device).record_options(installation(), setting.profile);
+  options.arguments = setting.arguments;
+  options.device_store = graphics::make_device_store();
+  return session::run_to_end(compiled(source), options, setting.timeout);
+}
+
+std::string output_of(const session::Record& record) {
+  std::string text;
+  for (const auto& step : record.steps) text += step->output;
+  return text;
+}
+
+std::string transcript_of(const session::Record& record) {
+  const Step& last = *record.steps.back();
+  return output_of(record) + (last.kind == StepKind::exit ? "[exit " + std::to_string(last.exit_code) + "]\n"
+                                                          : "[no exit] " + last.stop_reason);
+}
+
+std::vector<std::string> findings_of(const session::Record& record) {
+  std::vector<std::string> found;
+  found.reserve(record.findings.size());
+  for (const Finding& finding : record.findings)
+    found.push_back(finding.kind + ":" + std::to_string(finding.location.line));
+  return found;
+}
+
+const Step& last_step_on(const session::Record& record, int line) {
+  for (const auto& step : record.steps | std::views::reverse) {
+    if (step->location.line == line) return *step;
+  }
+  throw std::runtime_error("no step ran line " + std::to_string(line));
+}
+
+const Region& region_named(const Step& step, std::string_view name) {
+  const auto found = std::ranges::find(step.regions, name, &Region::name);
+  if (found == step.regions.end()) throw std::runtime_error("no region is called " + std::string(name));
+  return *found;
+}
+
+toolchain::ToolResult command(std::vector<std::string> arguments, std::map<std::string, std::string> environment) {
+  arguments.insert(arguments.begin(), installation().prefix / "bin/warpstep");
+  environment["XDG_CACHE_HOME"] = installation().user_cache.parent_path();
+  return toolchain::run_tool(arguments, {.environment = environment});
+}
+
+void skip_without_gpu() {
+  const graphics::GpuProbe probe = graphics::probe_gpu();
+  if (!probe.available) GTEST_SKIP() << "This test needs a GPU, and " << probe.problem << ".";
+}
+
+}  // namespace warpstep::testing

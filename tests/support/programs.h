@@ -1,0 +1,76 @@
+// Compiling and running programs for tests.
+#pragma once
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "model/value.h"
+#include "session/device_choice.h"
+#include "session/run.h"
+#include "toolchain/subprocess.h"
+
+namespace warpstep::testing {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::Not;
+
+/// With a compile cache of the tests' own.
+toolchain::Installation installation();
+std::filesystem::path data_path(const std::string& name);
+
+/// Removed with all that is in it.
+class Scratch {
+ public:
+  Scratch();
+  ~Scratch();
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+
+  const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path write(const std::string& name, std::string_view text) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+struct Setting {
+  session::DeviceRequest device = session::DeviceRequest::simulator;
+  std::vector<std::string> arguments;
+  Profile profile = Profile::standard;
+  double timeout = 120;
+};
+
+/// Throws if the file does not compile.
+Program compiled(const std::filesystem::path& source);
+session::Record run(const std::filesystem::path& source, const Setting& setting = {});
+std::string output_of(const session::Record& record);
+/// In the form of a .gpu.txt file.
+std::string transcript_of(const session::Record& record);
+/// Each as "kind:line".
+std::vector<std::string> findings_of(const session::Record& record);
+
+/// These throw when there is none.
+const Step& last_step_on(const session::Record& record, int line);
+const Region& region_named(const Step& step, std::string_view name);
+
+/// Runs the warpstep command.
+toolchain::ToolResult command(std::vector<std::string> arguments, std::map<std::string, std::string> environment = {});
+
+void skip_without_gpu();
+
+/// For a test that holds on the simulator and on a GPU alike.
+class OnEachDevice : public ::testing::TestWithParam<session::DeviceRequest> {
+ protected:
+  void SetUp() override {
+    if (GetParam() == session::DeviceRequest::gpu) skip_without_gpu();
+  }
+};
+
+}  // namespace warpstep::testing
+
+#define WARPSTEP_ON_EACH_DEVICE(suite)                                                                                 \
+  using suite = OnEachDevice;                                                                                          \
+  INSTANTIATE_TEST_SUITE_P(, suite, ::testing::Values(session::DeviceRequest::simulator, session::DeviceRequest::gpu), \
+                           [](const auto& test) { return test.index == 0 ? "Simulator" : "Gpu"; })

@@ -1,0 +1,149 @@
+// The real window, driven with keys and clicks.
+#include "support/display.h"
+
+namespace warpstep::testing {
+namespace {
+
+/// The ends of the first colour scale.
+constexpr unsigned least_colour = 0x1F2161;
+constexpr unsigned greatest_colour = 0xFAEB66;
+
+std::string device_flag(session::DeviceRequest device) {
+  return device == session::DeviceRequest::gpu ? "--device=gpu" : "--device=sim";
+}
+
+bool is_near(unsigned colour, unsigned wanted) {
+  const auto differs = [&](unsigned shift) {
+    return std::abs(static_cast<int>((colour >> shift) & 0xFFU) - static_cast<int>((wanted >> shift) & 0xFFU)) > 24;
+  };
+  return !differs(0) && !differs(8) && !differs(16);
+}
+
+/// A square matrix whose values grow from its first cell to its last is centred in the picture.
+void expect_rising(const DrivenWindow& window, const std::string& buffer) {
+  const Box box = window.wait_for("[picture " + buffer + "]");
+  const int reach = std::min(box.width, box.height) / 2 - 2;
+  const int x = box.x + box.width / 2;
+  const int y = box.y + box.height / 2;
+  // The X server may show a frame a moment after the window has logged it.
+  for (int tries = 0; tries < 100 && !is_near(window.pixel(x + reach - 1, y + reach - 1), greatest_colour); ++tries)
+    usleep(20'000);
+  EXPECT_PRED2(is_near, window.pixel(x - reach + 1, y - reach + 1), least_colour);
+  EXPECT_PRED2(is_near, window.pixel(x + reach - 1, y + reach - 1), greatest_colour);
+}
+
+void run_to(const DrivenWindow& window, const std::string& code) {
+  window.click(code);
+  window.wait_for("Run to line");
+  window.press("Return");
+}
+
+}  // namespace
+
+WARPSTEP_ON_EACH_DEVICE(Window);
+
+TEST_P(Window, ALessonIsSteppedFromItsBugToItsFix) {
+  const DrivenWindow window({device_flag(GetParam())});
+  window.wait_for(GetParam() == session::DeviceRequest::gpu ? " · " : "Simulator · upload");
+  window.click("The pointer that was only a local");
+  window.wait_for("Ready to start");
+  window.press("Right Right");
+  window.wait_for("Step 2");
+  run_to(window, "cudaMallocManaged");
+  window.wait_for("[arrow data to managed]");
+  window.wait_for("[data never set]");
+  window.wait_for("0 cudaSuccess.");
+  window.wait_for("never written");
+
+  run_to(window, "\"inside:");
+  window.wait_for("inside:  5");
+  expect_rising(window, "data");
+  window.click("Step");
+  window.wait_for("leaked");
+  EXPECT_FALSE(window.find("[arrow data to managed]"));
+  window.press("End");
+  window.wait_for("SIGSEGV on line 22");
+  window.wait_for("error: uninitialized-pointer");
+
+  // After the crash, the record can still be scrubbed.
+  window.point_at(window.wait_for("[timeline]"), 0.99);
+  window.xdotool({"mousedown", "1"});
+  window.point_at(window.wait_for("[timeline]"), 0.6);
+  window.wait_for("from the record");
+  window.wait_for("[arrow data to managed]");
+  window.xdotool({"mouseup", "1"});
+  window.click("Restart");
+  window.wait_for("Ready to start");
+
+  window.click("Fixed");
+  window.wait_for("fixed.cu");
+  window.wait_for("One line is gone");
+  window.press("space");
+  window.wait_for("Step 2");
+  window.press("End");
+  window.wait_for("outside: 5");
+  window.wait_for("found nothing wrong");
+}
+
+TEST_P(Window, ALargeBufferZoomsDownToItsNumbers) {
+  const DrivenWindow window({"oversized-block", "--program", "fixed", "--step", "end", device_flag(GetParam())});
+  window.wait_for("The end");
+  window.press("Left Left Left");
+  window.wait_for("[ran 44]");
+  expect_rising(window, "d_c");
+  window.point_at(window.wait_for("[picture d_c]"));
+  window.wait_for("Row 5");
+  window.xdotool({"click", "1"});
+  window.press("m z z z z z z z z z");
+  window.wait_for("1026");
+  window.press("bracketleft");
+  window.wait_for("float 2048 × 512");
+  window.press("c");
+  window.wait_for("Signed");
+}
+
+TEST_P(Window, LivesThroughAStickyError) {
+  const DrivenWindow window({data_path("programs/sticky.cu"), "--step", "end", device_flag(GetParam())});
+  window.wait_for("since line 15; it cannot be cleared");
+  window.press("f");
+  window.wait_for("It faulted");
+  window.press("Left Left Left");
+  window.wait_for("[ran 12]");
+  expect_rising(window, "cells");
+  window.press("r");
+  window.wait_for("Ready to start");
+  run_to(window, "\"host");
+  window.wait_for("[ran 11]");
+  expect_rising(window, "cells");
+}
+
+TEST(WindowAlone, ShowsACompileErrorAtItsLineAndRunsOnceItIsMended) {
+  const Scratch scratch;
+  const DrivenWindow window(
+      {"--device=sim", scratch.write("mine.cu", "int main() {\n  int n = 1;\n  return wrong;\n}\n")});
+  window.wait_for("It does not compile");
+  const Box line = window.wait_for("return");
+  EXPECT_NEAR(window.wait_for("error:").y, line.y + 22, 10);
+  scratch.write("mine.cu", "int main() {\n  for (volatile int i = 0;;) i = 1;\n}\n");
+  window.press("r");
+  window.wait_for("Ready to start");
+  window.press("End");
+  window.wait_for("Step 3");
+  window.wait_for("running…");
+  window.press("Escape");
+  window.wait_for("Stopped on line 2");
+  window.press("t");
+  window.wait_for("Dark");
+  window.press("F1");
+  window.wait_for("Reading the pictures");
+}
+
+TEST(WindowAlone, SavesAScreenshotOfTheAskedSize) {
+  const Display display;
+  const Scratch scratch;
+  const auto file = scratch.path() / "shot.png";
+  EXPECT_EQ(command({"device-struct", "--step", "3", "--size", "1024x768", "--screenshot", file}).status, 0);
+  EXPECT_EQ(read_file(file).substr(12, 12), std::string("IHDR\0\0\4\0\0\0\3\0", 12));
+}
+
+}  // namespace warpstep::testing
