@@ -36,9 +36,10 @@ endforeach()
 file(COPY ${WARPSTEP_FONTS} DESTINATION ${WARPSTEP_SHARE}/fonts)
 install(DIRECTORY lessons shaders ${WARPSTEP_SHARE}/fonts ${WARPSTEP_SHARE}/compiled DESTINATION share/warpstep)
 
-# Depending on the folders notices a new lesson, without a glob that would make every build reconfigure.
-file(GLOB_RECURSE lesson_files LIST_DIRECTORIES true lessons/*)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS lessons)
+# Depending on the folders notices a file that comes or goes. CONFIGURE_DEPENDS would leave ninja always with work to do.
+file(GLOB lesson_folders lessons/*)
+file(GLOB_RECURSE lesson_files lessons/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS lessons ${lesson_folders})
 add_custom_command(OUTPUT lessons.stamp COMMAND warpstep lessons --compile-ahead
                    COMMAND ${CMAKE_COMMAND} -E touch lessons.stamp
                    DEPENDS warpstep ${lesson_files} COMMENT "Compiling the lessons with nvcc")

@@ -20,6 +20,10 @@ warpstep_library(simulator USES warpstep_ptx
 # PTX says where a multiply and an add are fused, and which way each result is rounded.
 target_compile_options(warpstep_simulator PRIVATE -ffp-contract=off -frounding-math)
 warpstep_library(checks USES warpstep_simulator SOURCES bounds footprint)
+# At -O2, g++ 12 leaves most loops over a warp's lanes unvectorised.
+foreach(target warpstep_simulator warpstep_checks)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O3>)
+endforeach()
 add_subdirectory(runtime)
 
 # In Warpstep's process.

@@ -28,10 +28,14 @@ struct WrittenMask {
     WrittenMask mask;
     mask.bits.resize((size + 7) / 8);
     std::uint64_t count = 0;
-    for (std::uint64_t offset = 0; offset < size; ++offset) {
-      const unsigned bit = is_written(offset) ? 1 : 0;
-      mask.bits[offset / 8] |= bit << (offset % 8);
-      count += bit;
+    for (std::uint64_t first = 0; first < size; first += 8) {
+      unsigned bits = 0;
+      for (unsigned i = 0; i < 8 && first + i < size; ++i) {
+        const unsigned bit = is_written(first + i) ? 1 : 0;
+        bits |= bit << i;
+        count += bit;
+      }
+      mask.bits[first / 8] = bits;
     }
     return count == 0 || count == size ? WrittenMask{.rest_written = count == size} : mask;
   }

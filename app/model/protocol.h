@@ -18,13 +18,12 @@ constexpr int agent_descriptor = 250;
 /// Set by the stepper, to "lines" or "unbuffered": how the program's standard output is flushed.
 constexpr const char* output_variable = "WARPSTEP_CHILD_OUTPUT";
 
-enum class HeapOperation : std::uint32_t { release, malloc, operator_new };
+enum class HeapOperation : std::uint8_t { release, malloc, operator_new };
 
 struct HeapRecord {
   Address address = 0;
   std::uint64_t size = 0;
   HeapOperation operation = HeapOperation::release;
-  std::uint32_t from_program = 0;  ///< Nonzero when the executable called the allocator, rather than a library.
 };
 
 /// The program appends; the stepper reads records where they lie, since an event for each would be far too slow.

@@ -42,7 +42,8 @@ void Allocation::mark_written(Address address, std::uint64_t bytes, const Alloca
   std::uint8_t* flags = shadow.get() + offset_of(address);
   if (source == nullptr || source->all_written || !is_device_only(source->space) ||
       !source->range.contains(from, bytes)) {
-    for (std::uint64_t i = 0; i < bytes; ++i) flags[i] |= checks::shadow::written;
+    // The new bytes replace whatever a kernel read or wrote there, so its flags go too.
+    std::memset(flags, checks::shadow::written, bytes);
   } else {
     std::memmove(flags, source->shadow.get() + source->offset_of(from), bytes);
   }
@@ -52,7 +53,11 @@ WrittenMask Allocation::written_mask(std::uint64_t bytes) const {
   if (all_written) return {};
   const std::uint8_t* flags = shadow.get();
   const auto flagged = [flags](std::uint64_t at) { return (flags[at] & checks::shadow::written) != 0; };
-  if (space != Space::managed) return WrittenMask::from(bytes, flagged);
+  if (space != Space::managed) {
+    // Most buffers are all one way, and this finds that out at the speed of memory.
+    const bool is_uniform = bytes > 0 && std::memcmp(flags, flags + 1, bytes - 1) == 0;
+    return is_uniform ? WrittenMask{flagged(0)} : WrittenMask::from(bytes, flagged);
+  }
   // The host's writes are not seen, only their results. A zero half of a double or a pointer goes with its other half.
   return WrittenMask::from(bytes, [&](std::uint64_t at) {
     if (filled) return !word_is(*this, at, block_fill);

@@ -46,15 +46,15 @@ void append(protocol::HeapRecord record) {
 
 bool is_program(const void* caller) { return heap.program_code.contains(reinterpret_cast<Address>(caller)); }
 
-void* logged(void* block, std::size_t size, HeapOperation operation, const void* caller) {
-  append({reinterpret_cast<Address>(block), size, operation, is_program(caller) ? 1U : 0U});
+void* logged(void* block, std::size_t size, HeapOperation operation) {
+  append({reinterpret_cast<Address>(block), size, operation});
   return block;
 }
 
 void* allocate(std::size_t size, HeapOperation operation, const void* caller) {
   void* block = __libc_malloc(size);
   if (block != nullptr && size < fill_limit && is_program(caller)) fill_block(block, size);
-  return logged(block, size, operation, caller);
+  return logged(block, size, operation);
 }
 
 void* allocate_or_throw(std::size_t size, const void* caller) {
@@ -108,14 +108,14 @@ WARPSTEP_EXPORT void* malloc(std::size_t size) noexcept {
 }
 
 WARPSTEP_EXPORT void* calloc(std::size_t count, std::size_t size) noexcept {
-  return runtime::logged(__libc_calloc(count, size), count * size, HeapOperation::malloc, __builtin_return_address(0));
+  return runtime::logged(__libc_calloc(count, size), count * size, HeapOperation::malloc);
 }
 
 WARPSTEP_EXPORT void* realloc(void* block, std::size_t size) noexcept {
   const auto old_address = reinterpret_cast<warpstep::Address>(block);
   void* moved = __libc_realloc(block, size);
   if (moved != nullptr || size == 0) runtime::append({old_address});
-  return runtime::logged(moved, size, HeapOperation::malloc, __builtin_return_address(0));
+  return runtime::logged(moved, size, HeapOperation::malloc);
 }
 
 WARPSTEP_EXPORT void free(void* block) noexcept {

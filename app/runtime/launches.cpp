@@ -14,7 +14,7 @@ namespace warpstep::runtime {
 namespace {
 
 /// How much of a GPU's work is replayed, in warp instructions. Copying a KiB costs about as much as four.
-constexpr std::uint64_t replay_budget_per_launch = 10'000'000;
+constexpr std::uint64_t replay_budget_per_launch = 40'000'000;
 constexpr std::uint64_t replay_budget_per_run = 200'000'000;
 
 void describe_kernel(const simulator::Kernel& kernel, const LaunchCall& call, Launch& launch) {

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <cstring>
+#include <tuple>
 
 namespace warpstep::runtime {
 namespace {
@@ -49,8 +50,8 @@ void SimulatedMemory::release(const Allocation& allocation) {
   used_ -= allocation.range.size;
   if (is_device_only(allocation.space)) return;
   // Should this fail, the pages only stay readable.
-  static_cast<void>(mmap(pointer_to(allocation.range.begin), footprint(allocation.space, allocation.range.size),
-                         PROT_NONE, reserve_flags | MAP_FIXED, -1, 0));
+  std::ignore = mmap(pointer_to(allocation.range.begin), footprint(allocation.space, allocation.range.size), PROT_NONE,
+                     reserve_flags | MAP_FIXED, -1, 0);
 }
 
 cudaError_t SimulatedMemory::copy(const Copy& copy) {

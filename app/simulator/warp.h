@@ -126,7 +126,7 @@ void write_as(std::uint32_t* words, const Lanes<T>& values, LaneMask lanes) {
     return;
   }
   for_each_lane(lanes, [&](std::uint32_t lane) {
-    std::memcpy(words + lane * (sizeof(Stored) / sizeof(std::uint32_t)), &stored[lane], sizeof(Stored));
+    std::memcpy(reinterpret_cast<std::uint8_t*>(words) + lane * sizeof(Stored), &stored[lane], sizeof(Stored));
   });
 }
 

@@ -65,8 +65,11 @@ std::uint64_t LineTracker::activation(const HostFrame& frame) const {
 bool LineTracker::has_reached(const HostFrame& frame, SourceLocation declared) const {
   const Activation* known = find(frame);
   if (declared.line < frame.location.line || known == nullptr) return declared.line <= frame.location.line;
+  // Code may run out of order: a frame with a variable-length array begins at its closing brace.
+  if (declared.line > frame.location.line) return declared.line == known->finished_line;
   const bool is_inside_line = frame.pc != known->site->address;
-  return declared.line <= known->finished_line || (is_inside_line && declared.line == frame.location.line);
+  return is_inside_line ||
+         (declared.line <= known->finished_line && (known->finished_line == declared.line || !known->loops.empty()));
 }
 
 bool LineTracker::is_active(const Function* function) const {

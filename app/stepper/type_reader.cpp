@@ -67,7 +67,7 @@ const Type& TypeReader::array_of(const Type& element, std::uint64_t count) {
   const Type*& array = arrays_[{&element, count}];
   if (array == nullptr) {
     std::string name = element.name;
-    name.insert(std::min(name.find('['), name.size()), fmt::format("[{}]", count));
+    name.insert(std::min(name.find('['), name.size()), count == 0 ? "[]" : fmt::format("[{}]", count));
     array = &store_->emplace_back(Type{TypeKind::array, name, element.size * count, &element, count});
   }
   return *array;

@@ -61,6 +61,7 @@ void Recorder::warm_up() {
     if (options_.device_store) options_.device_store->warm_up();
   });
   if (!stepper_.may_fork()) stepper_.agent().ask<bool>(protocol::WarmUp());
+  own.wait();
 }
 
 void Recorder::capture(MemoryRecorder::Moment moment) {

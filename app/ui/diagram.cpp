@@ -53,6 +53,9 @@ class RowMaker {
       row.is_unset = value.never_set();
       row.is_changed = &step_ != &before_ && value.changed_since(before_);
       if (type.is_number()) row.text = number_text(value, 6);
+      // A long name would widen the whole column; the tooltip has it.
+      if (type.kind == TypeKind::enumeration && row.text.size() > max_preview)
+        row.text = std::to_string(value.integer().value_or(0));
       if (type.is_pointer_like()) row.pointer = follow(step_, value);
       // A short string keeps its text inside itself.
       if (type.kind == TypeKind::container && row.pointer &&

@@ -77,6 +77,8 @@ std::string explain(const Scene& scene, const DiagramRow& row) {
   if (row.value.region->space == Space::parameter)
     text = fmt::format("`{} {}`: the kernel's own copy", row.value.type->name, row.name);
   if (row.is_unset) return text + "\n\nIt was never given a value.";
+  if (const auto bits = row.value.bits(); bits && row.value.type->is_number())
+    text += fmt::format("\n\nIt holds `{}`.", format_number(*row.value.type, *bits, 9));
   if (!row.pointer) return text;
   text += fmt::format("\n\nIt holds `{}`", format_address(row.pointer->address));
   const diagnosis::Evidence evidence{scene.sources(), scene.past(), scene.device()};

@@ -95,7 +95,7 @@ void draw_host_lane(const Painter& painter, const Lanes& lanes, const Scene& sce
     if (step.kind == StepKind::kernel || !step.location.known()) continue;
     const std::string label = step.kind == StepKind::loop ? "···" : std::to_string(step.location.line);
     const Style style{i <= scene.player.cursor() ? theme.text : theme.muted, 10};
-    if (cell.width > 12 && painter.width(label, style) < cell.width - 1)
+    if (painter.width(label.size() > 2 ? label : "00", style) < cell.width - 1)
       painter.text_centred({cell.centre().x, cell.centre().y - 1}, label, style);
   }
 }

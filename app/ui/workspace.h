@@ -44,7 +44,7 @@ class Workspace {
   float source_share_ = 0.335F;
   float words_share_ = 0.235F;
   float buffers_share_ = 0.4F;
-  float status_share_ = 0.27F;
+  float status_share_ = 0.29F;
 
   HomeScreen home_;
   SourcePanel source_;

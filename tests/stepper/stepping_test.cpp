@@ -33,6 +33,18 @@ TEST(Stepping, GoesIntoTheLearnersFunctionsAndOverTheLibrarys) {
   EXPECT_THROW(region_named(last_step_on(record, 17), "total"), std::runtime_error);
 }
 
+TEST(Stepping, SizesAVariableLengthArrayAndHidesWhatIsNotDeclaredYet) {
+  const Scratch scratch;
+  const auto record = run(scratch.write("sized.cu",
+                                        "int main(int count, char**) {\n  int n = count + 4;\n  float row[n];\n  int* "
+                                        "later = nullptr;\n  return later != row ? 0 : 1;\n}\n"));
+  EXPECT_EQ(region_named(last_step_on(record, 4), "row").type->name, "float[5]");
+  for (const auto& step : record.steps) {
+    if (step->location.line == 4) break;
+    EXPECT_THROW(region_named(*step, "later"), std::runtime_error);
+  }
+}
+
 TEST(Stepping, FoldsALongLoopWithoutChangingItsResult) {
   const auto record = run(data_path("programs/stepping.cu"));
   EXPECT_EQ(transcript_of(record), "42 8999997000000\n[exit 7]\n");

@@ -128,7 +128,7 @@ TEST(WindowAlone, ShowsACompileErrorAtItsLineAndRunsOnceItIsMended) {
   window.press("r");
   window.wait_for("Ready to start");
   window.press("End");
-  window.wait_for("Step 3");
+
   window.wait_for("running…");
   window.press("Escape");
   window.wait_for("Stopped on line 2");

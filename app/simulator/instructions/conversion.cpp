@@ -16,7 +16,7 @@ To saturated(From value) {
   if constexpr (std::floating_point<From>) {
     // NaN gives zero, but only the top bit when either side is 64 bits wide.
     if (std::isnan(value)) return sizeof(To) == 8 || sizeof(From) == 8 ? To(U64{1} << (width_of<To> - 1)) : 0;
-    constexpr From past_most = From(2) * From(most / 2 + 1);
+    constexpr From past_most = From(2) * From(To{1} << (std::numeric_limits<To>::digits - 1));
     return value <= From(least) ? least : value >= past_most ? most : To(value);
   } else {
     return std::cmp_less(value, least) ? least : std::cmp_greater(value, most) ? most : To(value);
