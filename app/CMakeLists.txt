@@ -1,4 +1,4 @@
-# One library for each folder. USES lists what it may call, so the linker keeps dependencies running one way.
+# One library for each folder. USES lists what it calls; .ci/lint checks that this runs one way.
 function(warpstep_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;PRIVATE;SOURCES")
   list(TRANSFORM arg_SOURCES REPLACE ".+" "${name}/\\0.cpp")
