@@ -35,9 +35,10 @@ TEST(Stepping, GoesIntoTheLearnersFunctionsAndOverTheLibrarys) {
 
 TEST(Stepping, SizesAVariableLengthArrayAndHidesWhatIsNotDeclaredYet) {
   const Scratch scratch;
-  const auto record = run(scratch.write("sized.cu",
-                                        "int main(int count, char**) {\n  int n = count + 4;\n  float row[n];\n  int* "
-                                        "later = nullptr;\n  return later != row ? 0 : 1;\n}\n"));
+  const auto record =
+      run(scratch.write("sized.cu",
+                        "int main(int count, char**) {\n  int n = count + 4;\n  float row[n];\n  float* "
+                        "later = nullptr;\n  return later != row ? 0 : 1;\n}\n"));
   EXPECT_EQ(region_named(last_step_on(record, 4), "row").type->name, "float[5]");
   for (const auto& step : record.steps) {
     if (step->location.line == 4) break;
