@@ -17,7 +17,8 @@ __global__ void rate(Bird* flock) {
 
 int main() {
   Bird* flock;
-  cudaMallocManaged(&flock, BIRDS * sizeof(Bird));
+  cudaMallocManaged(&flock,
+                    BIRDS * sizeof(Bird));
   size_t bytes = GENES * sizeof(float);
   for (int b = 0; b < BIRDS; b++) {
     cudaMallocManaged(&flock[b].genes, bytes);

@@ -40,7 +40,7 @@ int main() {
 
   if (cudaMemcpy(c.data(), d_c, bytes, TO_CPU))
     return 1;
-  printf("first %g, last %g\n", c.front(), c.back());
+  printf("first %g, last %g\n", c[0], c.back());
   cudaFree(d_a);
   cudaFree(d_b);
   cudaFree(d_c);
