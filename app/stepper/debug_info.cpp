@@ -28,6 +28,20 @@ std::span<Dwarf_Op> expression(Dwarf_Die entry, unsigned name) {
   return {operations, count};
 }
 
+/// A function with a variable-length array saves its stack pointer as it starts, and g++ puts that on the closing
+/// brace.
+void drop_early_braces(std::vector<Site>& sites) {
+  std::map<const Function*, std::vector<Site>> by_function;
+  for (const Site& site : sites) by_function[site.function].push_back(site);
+  std::erase_if(sites, [&](const Site& site) {
+    const std::vector<Site>& own = by_function[site.function];
+    // A stack protector's set-up may come before it.
+    const std::size_t index = site.address == own[0].address ? 0 : 1;
+    return index + 2 < own.size() && site.address == own[index].address && site.location == own.back().location &&
+           own[index + 1].location < site.location && (index == 0 || own[0].location < own[2].location);
+  });
+}
+
 }  // namespace
 
 DebugInfo::DebugInfo(const std::filesystem::path& executable, const Sources& sources, const Tracee& tracee)
@@ -44,6 +58,7 @@ DebugInfo::DebugInfo(const std::filesystem::path& executable, const Sources& sou
   }
   for (const auto& [begin, function] : functions_) add_return_sites(function, tracee);
   std::ranges::sort(sites_, {}, &Site::address);
+  drop_early_braces(sites_);
   for (std::size_t i = 0; i < sites_.size(); ++i) {
     sites_[i].is_first = i == 0 || sites_[i - 1].function != sites_[i].function;
     sites_[i].is_last = i + 1 == sites_.size() || sites_[i + 1].function != sites_[i].function;

@@ -65,7 +65,7 @@ std::uint64_t LineTracker::activation(const HostFrame& frame) const {
 bool LineTracker::has_reached(const HostFrame& frame, SourceLocation declared) const {
   const Activation* known = find(frame);
   if (declared.line < frame.location.line || known == nullptr) return declared.line <= frame.location.line;
-  // Code may run out of order: a frame with a variable-length array begins at its closing brace.
+  // A declaration over several lines may be run from its last line upwards.
   if (declared.line > frame.location.line) return declared.line == known->finished_line;
   const bool is_inside_line = frame.pc != known->site->address;
   return is_inside_line ||
