@@ -98,9 +98,12 @@ void Cache::store(const CacheKey& key, Program& program, const std::vector<fs::p
 
   // The rename makes an entry appear whole. If another Warpstep has stored the same one meanwhile, that one serves.
   const fs::path entry = entry_for(key);
-  std::error_code ignored;
-  if (!find(key)) fs::remove_all(entry, ignored);
-  fs::rename(ready, entry, ignored);
+  std::error_code is_taken;
+  fs::rename(ready, entry, is_taken);
+  if (is_taken && !find(key)) {
+    fs::remove_all(entry, is_taken);
+    fs::rename(ready, entry, is_taken);
+  }
   const std::optional<Program> stored = find(key);
   if (!stored) throw UserError("a file that the program includes changed while it was being compiled. Try again.");
   program = *stored;

@@ -32,24 +32,10 @@ std::string harmless_name(const fs::path& source) {
 
 std::vector<std::string> nvcc_command(const Toolkit& toolkit, const std::string& name) {
   // A shared cudart lets the runtime library stand in front of it, and uncompressed PTX lets that library read it.
-  return {toolkit.nvcc,
-          "-ccbin",
-          toolkit.host_compiler,
-          "-g",
-          "-G",
-          "-cudart",
-          "shared",
-          "--no-compress",
-          fill_flag,
-          "-Xcompiler=-pthread",
-          "-I",
-          std::string(source_link),
-          "-MD",
-          "-MF",
-          "dependencies",
-          "-o",
-          "program",
-          name};
+  // The system libraries are those that nvcc links by itself with its usual, static cudart.
+  return {toolkit.nvcc,    "-ccbin",  toolkit.host_compiler, "-g",   "-G",      "-cudart", "shared",
+          "--no-compress", fill_flag, "-Xcompiler=-pthread", "-ldl", "-lrt",    "-I",      std::string(source_link),
+          "-MD",           "-MF",     "dependencies",        "-o",   "program", name};
 }
 
 /// The files of a make rule, less its target.
