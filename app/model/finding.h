@@ -24,6 +24,13 @@ struct Related {
   std::size_t step = 0;  ///< The first step at which it is true, if that is after the finding's.
 };
 
+/// Bytes of a region that a finding is about. They may lie outside it, as those of an access past the end do.
+struct MarkedBytes {
+  RegionId region = 0;
+  std::int64_t offset = 0;
+  std::uint64_t size = 0;
+};
+
 /// Text may put code between backticks.
 struct Finding {
   std::string kind;
@@ -34,6 +41,7 @@ struct Finding {
   std::vector<Related> related;  ///< The cause first, then the consequences.
   std::size_t step = 0;          ///< The first step at which it can be seen.
   std::vector<RegionId> regions;
+  std::vector<MarkedBytes> cells;
 };
 
 }  // namespace warpstep
