@@ -14,12 +14,14 @@ warpstep_library(ptx USES warpstep_model
   SOURCES debug_info declarations fatbin function_parser lexer module parser)
 target_include_directories(warpstep_ptx SYSTEM PRIVATE ${dw_INCLUDE_DIR})
 warpstep_library(simulator USES warpstep_ptx
-  SOURCES access builtins decoder kernel launch scheduler warp instructions/arithmetic instructions/bitwise
+  SOURCES access barriers block builtins decoder device_heap kernel launch liveness scheduler sites unset warp
+          instructions/memory_access
+           instructions/arithmetic instructions/bitwise
           instructions/comparison instructions/control instructions/conversion instructions/data_movement
           instructions/warp_exchange)
 # PTX says where a multiply and an add are fused, and which way each result is rounded.
 target_compile_options(warpstep_simulator PRIVATE -ffp-contract=off -frounding-math)
-warpstep_library(checks USES warpstep_simulator SOURCES bounds footprint)
+warpstep_library(checks USES warpstep_simulator SOURCES bounds footprint ordering races)
 # At -O2, g++ 12 leaves most loops over a warp's lanes unvectorised.
 foreach(target warpstep_simulator warpstep_checks)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O3>)

@@ -2,8 +2,8 @@
 
 namespace warpstep::checks {
 
-void Bounds::on_stray(const void* instruction, bool fatal, const std::function<StrayAccess()>& describe) {
-  const auto [entry, is_new] = by_instruction_.try_emplace(instruction, strays_.size());
+void Bounds::on_stray(simulator::Site site, bool fatal, const std::function<StrayAccess()>& describe) {
+  const auto [entry, is_new] = by_site_.try_emplace(site, strays_.size());
   if (is_new) {
     strays_.push_back(describe());
     return;

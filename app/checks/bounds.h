@@ -3,19 +3,19 @@
 
 #include <map>
 
-#include "simulator/memory.h"
+#include "simulator/observer.h"
 
 namespace warpstep::checks {
 
 class Bounds : public simulator::Observer {
  public:
-  void on_stray(const void* instruction, bool fatal, const std::function<StrayAccess()>& describe) override;
+  void on_stray(simulator::Site site, bool fatal, const std::function<StrayAccess()>& describe) override;
 
   /// In the order in which they first happened.
   const std::vector<StrayAccess>& strays() const { return strays_; }
 
  private:
-  std::map<const void*, std::size_t> by_instruction_;
+  std::map<simulator::Site, std::size_t> by_site_;
   std::vector<StrayAccess> strays_;
 };
 

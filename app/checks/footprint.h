@@ -1,29 +1,55 @@
-// Which bytes a launch read and wrote.
+// Which bytes of which allocations a piece of work read and wrote.
 #pragma once
 
-#include <set>
+#include <map>
+#include <memory>
 
-#include "simulator/memory.h"
+#include "simulator/observer.h"
 
 namespace warpstep::checks {
 
-/// The flags in Buffer::shadow.
-namespace shadow {
-constexpr std::uint8_t written = 1;       ///< Ever, by anyone.
-constexpr std::uint8_t kernel_wrote = 2;  ///< These two are for the owner to clear, once the host has waited.
-constexpr std::uint8_t kernel_read = 4;
-}  // namespace shadow
+/// In order of address, and not touching each other.
+using Runs = std::vector<AddressRange>;
+
+/// The first address that both hold.
+std::optional<Address> first_overlap(const Runs& left, const Runs& right);
+
+/// What was done with one allocation.
+struct Usage {
+  RegionId region = 0;
+  Runs reads;
+  Runs writes;
+  Runs updates;  ///< By atomic operations, which do not conflict with each other.
+};
 
 class Footprint : public simulator::Observer {
  public:
   void on_access(const simulator::WarpAccess& access) override;
 
-  const std::set<RegionId>& read() const { return read_; }
-  const std::set<RegionId>& written() const { return written_; }
+  std::vector<Usage> usages() const;
+  std::vector<Coverage> coverage() const;
 
  private:
-  std::set<RegionId> read_;
-  std::set<RegionId> written_;
+  /// A bit for each byte, in pages that are made when they are first touched.
+  class Bitmap {
+   public:
+    void set(std::uint64_t offset, std::uint64_t size);
+    void add(const Bitmap& other);
+    Runs runs(Address base) const;
+
+   private:
+    using Page = std::array<std::uint64_t, 512>;
+    std::vector<std::unique_ptr<Page>> pages_;
+  };
+
+  struct Bitmaps {
+    Address base = 0;
+    Bitmap reads;
+    Bitmap writes;
+    Bitmap updates;
+  };
+
+  std::map<RegionId, Bitmaps> regions_;
 };
 
 }  // namespace warpstep::checks

@@ -1,4 +1,4 @@
-// CUDA calls, launches, and what a kernel did. The runtime fills the fields that `serialize` lists; the recorder adds
+// CUDA calls and launches. The runtime fills the fields that `serialize` lists; the recorder adds
 // those that need debug information.
 #pragma once
 
@@ -10,21 +10,37 @@
 #include "model/address.h"
 #include "model/contents.h"
 #include "model/device.h"
+#include "model/kernel_run.h"
 #include "model/source.h"
 
 namespace warpstep {
 
-/// Identifies a variable or an allocation for a whole run. Addresses are reused; these are not.
-using RegionId = std::uint64_t;
-
-/// A cudaError_t.
-using Status = int;
 constexpr Status status_invalid_value = 1;
 constexpr Status status_not_ready = 600;
 /// "Not ready" answers a question, and is no failure.
 constexpr bool is_failure(Status status) { return status != 0 && status != status_not_ready; }
 
 enum class CallKind : std::uint8_t { other, allocate, release, copy, fill, launch, wait, read_error };
+
+/// A launch, a copy or a fill that may still be running.
+struct Work {
+  std::string name;          ///< The kernel's, or the call's.
+  std::uint32_t launch = 0;  ///< Its number, if it is one.
+  Address stream = 0;
+  SourceLocation location;
+
+  void serialize(auto& io) { io(name, launch, stream, location); }
+};
+
+/// Work in another stream uses the same bytes as a call does, and nothing orders the two.
+struct StreamConflict {
+  Work earlier;
+  Address address = 0;
+  AccessKind earlier_access = AccessKind::write;
+  AccessKind access = AccessKind::read;
+
+  void serialize(auto& io) { io(earlier, address, earlier_access, access); }
+};
 
 struct Call {
   std::string name;
@@ -34,52 +50,17 @@ struct Call {
   Address source = 0;  ///< A copy's source; for an allocation, where the new pointer was stored.
   std::uint64_t bytes = 0;
   int direction = -1;  ///< A copy's cudaMemcpyKind.
+  int value = 0;       ///< What a fill was given.
+  bool is_flat = true;  ///< False for a copy or a fill by rows.
+  bool is_unchecked = false;  ///< It launches kernels that cannot be followed.
+  Address stream = 0;
+  std::optional<Address> symbol;  ///< What was given as a device variable.
+  std::optional<StreamConflict> conflict;
 
   SourceLocation location;
   bool result_used = false;  ///< Whether the program's code reads the returned status.
 
-  void serialize(auto& io) { io(name, kind, status, target, source, bytes, direction); }
-};
-
-enum class AccessKind : std::uint8_t { read, write };
-
-/// A place in device code, as PTX names it.
-struct DeviceLine {
-  std::string file;
-  int line = 0;
-
-  void serialize(auto& io) { io(file, line); }
-};
-
-enum class StrayKind : std::uint8_t { global, shared, local, misaligned };
-
-/// Accesses by one instruction that fell outside all valid memory. The details are those of the first.
-struct StrayAccess {
-  StrayKind kind = StrayKind::global;
-  AccessKind access = AccessKind::read;
-  Address address = 0;  ///< An offset, for shared and local memory.
-  std::uint32_t size = 0;
-  Dim3 block;
-  Dim3 thread;
-  std::uint64_t count = 0;
-  bool fatal = false;             ///< Whether hardware stops the kernel for it.
-  std::vector<DeviceLine> trace;  ///< Innermost first.
-
-  SourceLocation location;
-
-  void serialize(auto& io) { io(kind, access, address, size, block, thread, count, fatal, trace); }
-};
-
-struct KernelRun {
-  Status fault = 0;
-  std::vector<StrayAccess> strays;
-  std::vector<DeviceLine> fault_trace;
-  std::vector<RegionId> written;
-  std::string unchecked;  ///< Why the simulator did not follow this run on the GPU; empty when it did.
-
-  SourceLocation fault_location;
-
-  void serialize(auto& io) { io(fault, strays, fault_trace, written, unchecked); }
+  void serialize(auto& io) { io(name, kind, status, target, source, bytes, direction, value, is_flat, is_unchecked, stream, symbol, conflict); }
 };
 
 struct Argument {

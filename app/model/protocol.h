@@ -39,7 +39,9 @@ struct Allocation {
   AddressRange range;
   std::string symbol;  ///< The name of a __device__, __constant__ or __managed__ variable.
 
-  void serialize(auto& io) { io(id, space, range, symbol); }
+  Address stand_in = 0;  ///< The host's own variable of that name, which nvcc makes and no kernel sees.
+
+  void serialize(auto& io) { io(id, space, range, symbol, stand_in); }
 };
 
 struct Hello {
@@ -63,19 +65,30 @@ struct SymbolLoaded {
 
   void serialize(auto& io) { io(allocation); }
 };
+/// Answered with the call's SourceLocation, as its bits.
 struct CallMade {
   Call call;
   std::optional<Launch> launch;
   std::optional<Allocation> allocated;
   std::vector<RegionId> released;
   std::vector<RegionId> changed;
-  bool synchronised = false;  ///< No launch is in flight any more.
+  /// If the call waited: the launches that are still in flight.
+  std::optional<std::vector<std::uint32_t>> in_flight;
   ErrorState errors;
 
-  void serialize(auto& io) { io(call, launch, allocated, released, changed, synchronised, errors); }
+  void serialize(auto& io) { io(call, launch, allocated, released, changed, in_flight, errors); }
 };
 /// The results of the last launch are in memory now.
 struct KernelFinished {};
+/// Sent a few times a second while the simulator runs a long launch.
+struct Progress {
+  std::string kernel;
+  std::uint64_t blocks_done = 0;
+  std::uint64_t blocks = 0;
+
+  void serialize(auto& io) { io(kernel, blocks_done, blocks); }
+};
+
 struct Unsupported {
   std::string what;
   std::vector<DeviceLine> trace;
@@ -84,7 +97,7 @@ struct Unsupported {
 };
 
 using Event = std::variant<Hello, HeapLogFull, StandIn, ChooseDevice, DeviceChosen, SymbolLoaded, CallMade,
-                           KernelFinished, Unsupported>;
+                           KernelFinished, Progress, Unsupported>;
 
 /// A cudaIpcMemHandle_t.
 using IpcHandle = std::array<char, 64>;
@@ -111,17 +124,17 @@ struct CopyOut {
   IpcHandle handle{};
   std::uint64_t offset = 0;
 };
-/// Asks what unfinished launches do with the managed memory at an address. Answered with a Claim.
+/// Asks what unfinished work does with the managed or pinned memory at an address. Answered with a Claim.
 struct FindClaim {
   Address address = 0;
 };
 struct Claim {
   bool guarded = false;
   bool exclusive = false;    ///< The device has no concurrent managed access.
-  std::uint32_t writer = 0;  ///< Launch numbers, or 0.
-  std::uint32_t reader = 0;
+  std::optional<Work> work;  ///< One that writes there; failing that, one that reads.
+  bool writes = false;
 
-  void serialize(auto& io) { io(guarded, exclusive, writer, reader); }
+  void serialize(auto& io) { io(guarded, exclusive, work, writes); }
 };
 enum class GuardChange : std::uint8_t { page_readable, page_open, page_closed, drop };
 struct ChangeGuard {

@@ -27,6 +27,7 @@ struct Region {
   int frame = -1;             ///< For the stack: an index into Step::frames.
   Life life = Life::live;
   std::string allocator;  ///< "cudaMalloc", "new"
+  Address stand_in = 0;   ///< For a device variable: the host's own of that name.
   SourceLocation created;
   SourceLocation ended;                      ///< Where it was freed, or its last pointer was lost.
   std::shared_ptr<const Contents> contents;  ///< Null when it could not be read.
@@ -50,12 +51,12 @@ enum class StepKind : std::uint8_t {
   stopped,  ///< Warpstep ended it: a limit, an unsupported feature, or Stop.
 };
 
-/// The host touched managed memory that an unfinished launch has a claim on.
+/// The host touched managed or pinned memory that unfinished work has a claim on.
 struct EarlyAccess {
   Address address = 0;
   AccessKind access = AccessKind::read;
-  std::uint32_t launch = 0;
-  bool kernel_writes = false;
+  std::optional<Work> work;  ///< Empty when the access is fatal although no work uses these bytes.
+  bool work_writes = false;
   bool fatal = false;  ///< The device has no concurrent managed access, so the program crashed.
   SourceLocation location;
 };

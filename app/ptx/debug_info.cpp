@@ -35,23 +35,25 @@ class Cursor {
     return value;
   }
 
-  /// Passes over one attribute's value, and returns it if it is a string.
-  std::string attribute(std::uint64_t form) {
+  std::size_t left() const { return rest_.size(); }
+
+  /// Passes over an attribute's value, and returns it if it is a number.
+  std::uint64_t attribute(std::uint64_t form) {
     switch (form) {
-      case DW_FORM_string: return text();
+      case DW_FORM_string: text(); break;
       case DW_FORM_flag_present: break;
       case DW_FORM_data1:
-      case DW_FORM_flag: skip(1); break;
-      case DW_FORM_data2: skip(2); break;
+      case DW_FORM_flag: return fixed(1);
+      case DW_FORM_data2: return fixed(2);
       case DW_FORM_data4:
       case DW_FORM_ref4:
       case DW_FORM_sec_offset:
-      case DW_FORM_strp: skip(4); break;
+      case DW_FORM_strp: return fixed(4);
       case DW_FORM_addr:
       case DW_FORM_data8:
-      case DW_FORM_ref_addr: skip(8); break;
+      case DW_FORM_ref_addr: return fixed(8);
       case DW_FORM_sdata:
-      case DW_FORM_udata: leb128(); break;
+      case DW_FORM_udata: return leb128();
       case DW_FORM_block1: skip(fixed(1)); break;
       case DW_FORM_block2: skip(fixed(2)); break;
       case DW_FORM_block4: skip(fixed(4)); break;
@@ -59,7 +61,7 @@ class Cursor {
       case DW_FORM_exprloc: skip(leb128()); break;
       default: rest_ = {};
     }
-    return {};
+    return 0;
   }
 
  private:
@@ -82,38 +84,80 @@ std::map<std::uint64_t, Abbreviation> read_abbreviations(Cursor cursor) {
   return table;
 }
 
+struct Entry {
+  std::uint64_t tag = 0;
+  std::string name;
+  std::string linker_name;
+  std::uint64_t type = 0;  ///< The offset of another entry.
+  std::uint64_t size = 0;  ///< In bytes; for a subrange, its count.
+  std::vector<std::uint64_t> extents;
+};
+
+Entry read_entry(Cursor& cursor, const Abbreviation& layout) {
+  Entry entry{layout.tag};
+  for (const auto& [attribute, form] : layout.attributes) {
+    if (form == DW_FORM_string) {
+      std::string text = cursor.text();
+      if (attribute == DW_AT_name) entry.name = text;
+      if (attribute == DW_AT_MIPS_linkage_name || attribute == DW_AT_linkage_name) entry.linker_name = text;
+      continue;
+    }
+    const std::uint64_t number = cursor.attribute(form);
+    if (attribute == DW_AT_type) entry.type = number;
+    if (attribute == DW_AT_byte_size || attribute == DW_AT_count) entry.size = number;
+    if (attribute == DW_AT_upper_bound) entry.size = number + 1;
+  }
+  return entry;
+}
+
+DeviceVariable describe(const std::map<std::uint64_t, Entry>& entries, const Entry& declared) {
+  constexpr int max_depth = 32;
+  DeviceVariable variable{declared.name};
+  auto type = entries.find(declared.type);
+  for (int depth = 0; type != entries.end() && depth < max_depth; ++depth, type = entries.find(type->second.type)) {
+    const Entry& entry = type->second;
+    const bool is_pointer = entry.tag == DW_TAG_pointer_type;
+    variable.extents.insert(variable.extents.end(), entry.extents.begin(), entry.extents.end());
+    if (!is_pointer && (entry.size == 0 || entry.tag == DW_TAG_array_type)) continue;
+    variable.element = is_pointer ? "pointer" : entry.name.empty() ? "element" : entry.name;
+    variable.element_size = is_pointer ? sizeof(Address) : entry.size;
+    break;
+  }
+  return variable;
+}
+
 }  // namespace
 
-std::map<std::string, std::vector<std::string>> read_parameter_names(std::span<const std::uint8_t> abbreviations,
-                                                                     std::span<const std::uint8_t> info) {
+DebugInfo read_debug_info(std::span<const std::uint8_t> abbreviations, std::span<const std::uint8_t> info) {
   constexpr std::uint64_t unit_header_size = 11;
   const auto table = read_abbreviations(Cursor(abbreviations));
-  std::map<std::string, std::vector<std::string>> names;
-  std::vector<std::string> parents;  // The linker name of each open entry that is a function.
+  DebugInfo found;
+  std::map<std::uint64_t, Entry> entries;
+  std::vector<Entry*> parents;
   Cursor cursor(info);
   cursor.skip(unit_header_size);
   while (!cursor.at_end()) {
-    const auto entry = table.find(cursor.leb128());
-    if (entry == table.end()) {
+    const std::uint64_t offset = info.size() - cursor.left();
+    const auto layout = table.find(cursor.leb128());
+    if (layout == table.end()) {
       if (parents.empty()) break;
       parents.pop_back();
       continue;
     }
-    std::string name;
-    std::string linker_name;
-    for (const auto& [attribute, form] : entry->second.attributes) {
-      std::string text = cursor.attribute(form);
-      if (attribute == DW_AT_name) {
-        name = std::move(text);
-      } else if (attribute == DW_AT_MIPS_linkage_name || attribute == DW_AT_linkage_name) {
-        linker_name = std::move(text);
+    Entry& entry = entries[offset] = read_entry(cursor, layout->second);
+    if (Entry* parent = parents.empty() ? nullptr : parents.back()) {
+      if (entry.tag == DW_TAG_subrange_type) parent->extents.push_back(entry.size);
+      if (entry.tag == DW_TAG_formal_parameter && parent->tag == DW_TAG_subprogram) {
+        found.parameter_names[parent->linker_name.empty() ? parent->name : parent->linker_name].push_back(entry.name);
       }
     }
-    if (entry->second.tag == DW_TAG_formal_parameter && !parents.empty()) names[parents.back()].push_back(name);
-    if (entry->second.tag != DW_TAG_subprogram) name.clear();
-    if (entry->second.has_children) parents.push_back(linker_name.empty() ? name : linker_name);
+    if (layout->second.has_children) parents.push_back(&entry);
   }
-  return names;
+  for (const auto& [offset, entry] : entries) {
+    if (entry.tag != DW_TAG_variable || entry.linker_name.empty()) continue;
+    found.variables[entry.linker_name] = describe(entries, entry);
+  }
+  return found;
 }
 
 }  // namespace warpstep::ptx

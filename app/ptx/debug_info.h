@@ -7,10 +7,17 @@
 #include <string>
 #include <vector>
 
+#include "model/kernel_run.h"
+
 namespace warpstep::ptx {
 
-/// The source names of each function's parameters, by linker name. Reading stops quietly at what it cannot follow.
-std::map<std::string, std::vector<std::string>> read_parameter_names(std::span<const std::uint8_t> abbreviations,
-                                                                     std::span<const std::uint8_t> info);
+/// Both tables go by linker name.
+struct DebugInfo {
+  std::map<std::string, std::vector<std::string>> parameter_names;
+  std::map<std::string, DeviceVariable> variables;
+};
+
+/// Reading stops quietly at what it cannot follow.
+DebugInfo read_debug_info(std::span<const std::uint8_t> abbreviations, std::span<const std::uint8_t> info);
 
 }  // namespace warpstep::ptx

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "model/kernel_run.h"
+
 namespace warpstep::ptx {
 
 enum class StateSpace : std::uint8_t { generic, global, constant, shared, local, param };
@@ -40,6 +42,7 @@ struct Variable {
   bool is_extern = false;
   std::vector<std::uint8_t> initial;  ///< May be shorter than `size`; the rest is zero.
   std::vector<Relocation> relocations;
+  DeviceVariable source;  ///< For a shared variable.
 };
 
 struct Location {
@@ -90,6 +93,7 @@ struct Function {
   std::vector<std::uint32_t> results;
   std::vector<ScalarType> registers;
   std::vector<Instruction> instructions;
+  int target = 0;  ///< 75 for sm_75.
   std::uint32_t max_threads = 0;             ///< From __launch_bounds__, or 0.
   std::vector<std::string> parameter_names;  ///< As in the source; empty without debug information.
 };

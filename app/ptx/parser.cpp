@@ -1,5 +1,9 @@
 #include "ptx/parser.h"
 
+#include <algorithm>
+#include <charconv>
+
+#include "model/names.h"
 #include "ptx/debug_info.h"
 #include "ptx/declarations.h"
 #include "ptx/function_parser.h"
@@ -36,15 +40,32 @@ void parse_file(Lexer& lexer, Module& module) {
   lexer.skip_line();
 }
 
+void add_source_names(Module& module, DebugInfo info) {
+  const auto describe = [&](Variable& variable) {
+    if (variable.space != StateSpace::shared) return;
+    const auto found = info.variables.find(variable.name);
+    variable.source = found != info.variables.end()
+                          ? found->second
+                          : DeviceVariable{.name = readable_name(variable.name), .extents = {variable.size}};
+  };
+  for (auto& [name, variable] : module.variables) describe(variable);
+  for (auto& [name, function] : module.functions) {
+    function.parameter_names = std::move(info.parameter_names[name]);
+    std::ranges::for_each(function.variables, describe);
+  }
+}
+
 }  // namespace
 
 Module parse(std::string_view text) {
   Module module;
   std::map<std::string_view, std::vector<std::uint8_t>> sections;
   Lexer lexer(text);
+  int target = 0;
   while (!lexer.at_end()) {
     const bool is_extern = lexer.accept(".extern");
     const std::string_view word = lexer.take();
+    if (word == ".target" && lexer.peek().starts_with("sm_")) std::from_chars(lexer.peek().begin() + 3, lexer.peek().end(), target);
     if (word == ".version" || word == ".target" || word == ".address_size") {
       lexer.skip_line();
     } else if (word == ".file") {
@@ -55,6 +76,7 @@ Module parse(std::string_view text) {
     } else if (word == ".entry" || word == ".func") {
       Function function = parse_function(lexer);
       function.is_kernel = word == ".entry";
+      function.target = target;
       Function& known = module.functions[function.name];
       if (!known.has_body) known = std::move(function);
     } else if (const auto space = state_space(word.substr(1))) {
@@ -69,10 +91,7 @@ Module parse(std::string_view text) {
       lexer.fail("unexpected '" + std::string(word) + "'");
     }
   }
-  for (auto& [name, parameters] : read_parameter_names(sections[".debug_abbrev"], sections[".debug_info"])) {
-    const auto function = module.functions.find(name);
-    if (function != module.functions.end()) function->second.parameter_names = std::move(parameters);
-  }
+  add_source_names(module, read_debug_info(sections[".debug_abbrev"], sections[".debug_info"]));
   return module;
 }
 

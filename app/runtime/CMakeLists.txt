@@ -8,9 +8,11 @@ list(JOIN entries "\n" entries)
 configure_file(api/entries.cpp.in entries.cpp @ONLY)
 
 add_library(warpstep_runtime MODULE
-  agent.cpp allocations.cpp gpu.cpp guard.cpp heap.cpp launch_memory.cpp launches.cpp link.cpp modules.cpp runtime.cpp
+  agent.cpp allocations.cpp call_scope.cpp checked_run.cpp gpu.cpp graphs.cpp guard.cpp heap.cpp launch_memory.cpp
+  launches.cpp link.cpp modules.cpp runtime.cpp streams.cpp
   simulated_memory.cpp simulated_properties.cpp start.cpp
   api/allocation.cpp api/copies.cpp api/device.cpp api/other.cpp api/registration.cpp api/streams.cpp
+  api/events.cpp api/graphs.cpp api/kernels.cpp api/launching.cpp api/memory_queries.cpp api/transfer.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/entries.cpp)
 target_link_libraries(warpstep_runtime PRIVATE warpstep_checks CUDA::toolkit Threads::Threads ${CMAKE_DL_LIBS})
 # It loads into programs built by any compiler, so it brings its own C++ library and shows only its entry points.

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "checks/footprint.h"
 #include "runtime/heap.h"
+#include "simulator/memory.h"
 
 namespace warpstep::runtime {
 namespace {
@@ -19,6 +19,12 @@ bool word_is(const Allocation& allocation, std::uint64_t offset, std::uint32_t p
                                             : std::memcmp(word, &pattern, allocation.range.size - first) == 0;
 }
 
+/// Whether it is in a frame of one of this thread's callers.
+bool is_on_stack(Address address) {
+  constexpr std::uint64_t usual_stack_size = 8U << 20U;
+  return AddressRange{address_of(__builtin_frame_address(0)), usual_stack_size}.contains(address);
+}
+
 }  // namespace
 
 ZeroedBytes make_zeroed(std::uint64_t size) { return ZeroedBytes(static_cast<std::uint8_t*>(std::calloc(size, 1))); }
@@ -26,6 +32,7 @@ ZeroedBytes make_zeroed(std::uint64_t size) { return ZeroedBytes(static_cast<std
 void Allocation::remove_fill() {
   if (!filled) return;
   filled = false;
+  just_unfilled = true;
   for (std::uint64_t at = 0; at < range.size; at += 4) {
     const std::uint64_t size = std::min<std::uint64_t>(4, range.size - at);
     // A last word of one or two bytes matches too easily to be taken for fill.
@@ -37,22 +44,31 @@ void Allocation::remove_fill() {
   }
 }
 
-void Allocation::mark_written(Address address, std::uint64_t bytes, const Allocation* source, Address from) const {
+void Allocation::mark_written(Address address, std::uint64_t bytes) const {
+  if (shadow && range.contains(address, bytes)) std::memset(shadow.get() + offset_of(address), simulator::shadow::written, bytes);
+}
+
+void Allocation::mark_copied(Address address, std::uint64_t bytes, const Allocation* source, Address from) const {
   if (!shadow || !range.contains(address, bytes)) return;
   std::uint8_t* flags = shadow.get() + offset_of(address);
-  if (source == nullptr || source->all_written || !is_device_only(source->space) ||
-      !source->range.contains(from, bytes)) {
-    // The new bytes replace whatever a kernel read or wrote there, so its flags go too.
-    std::memset(flags, checks::shadow::written, bytes);
-  } else {
+  if (source != nullptr && source->is_shadow_exact() && source->range.contains(from, bytes)) {
     std::memmove(flags, source->shadow.get() + source->offset_of(from), bytes);
+    return;
+  }
+  mark_written(address, bytes);
+  // Larger heap blocks get no fill, and in much data a word would match by chance.
+  const bool is_local = source == nullptr && is_on_stack(from);
+  if (source != nullptr || (!is_local && bytes >= heap_fill_limit)) return;
+  const std::uint32_t fill = is_local ? stack_fill : block_fill;
+  for (std::uint64_t at = align_up(from, 4) - from; at + 4 <= bytes; at += 4) {
+    if (std::memcmp(pointer_to(from + at), &fill, 4) == 0) std::memset(flags + at, simulator::shadow::never_written, 4);
   }
 }
 
 WrittenMask Allocation::written_mask(std::uint64_t bytes) const {
   if (all_written) return {};
   const std::uint8_t* flags = shadow.get();
-  const auto flagged = [flags](std::uint64_t at) { return (flags[at] & checks::shadow::written) != 0; };
+  const auto flagged = [flags](std::uint64_t at) { return flags[at] == simulator::shadow::written; };
   if (space != Space::managed) {
     // Most buffers are all one way, and this finds that out at the speed of memory.
     const bool is_uniform = bytes > 0 && std::memcmp(flags, flags + 1, bytes - 1) == 0;

@@ -24,13 +24,16 @@ inline std::uint8_t* pointer_to(Address address) { return reinterpret_cast<std::
 
 struct Allocation : protocol::Allocation {
   ZeroedBytes storage;  ///< The simulator's device memory. Other memory is at its address.
-  ZeroedBytes shadow;   ///< checks::shadow flags.
+  ZeroedBytes shadow;   ///< As in simulator::Buffer.
   /// Managed memory holds `block_fill` until the first launch, which shows what the host has set. It then gets the
   /// zeros that hardware would have given.
   bool filled = false;
   bool all_written = false;  ///< Something that cannot be followed may have written it.
-  std::uint32_t writer = 0;  ///< The last unfinished launches to write and read it, or 0.
-  std::uint32_t reader = 0;
+  /// The host writes managed memory unseen, so its shadow is exact only for the launch that removes the fill.
+  bool just_unfilled = false;
+  bool is_registered = false;  ///< The program's own memory, pinned by cudaHostRegister.
+
+  bool is_shadow_exact() const { return !all_written && (space != Space::managed || just_unfilled); }
 
   std::uint64_t offset_of(Address address) const { return address - range.begin; }
   /// Where the host finds the byte at `address`. Not for a GPU's device memory.
@@ -38,8 +41,9 @@ struct Allocation : protocol::Allocation {
     return storage ? storage.get() + offset_of(address) : pointer_to(address);
   }
   void remove_fill();
-  /// Records a write of `bytes` at `address`. What was never written in `source`, when given, stays so in the copy.
-  void mark_written(Address address, std::uint64_t bytes, const Allocation* source = nullptr, Address from = 0) const;
+  void mark_written(Address address, std::uint64_t bytes) const;
+  /// What was never written at `from` stays so in the copy. `source` is null for ordinary host memory.
+  void mark_copied(Address address, std::uint64_t bytes, const Allocation* source, Address from) const;
   WrittenMask written_mask(std::uint64_t bytes) const;
 };
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "checks/footprint.h"
 #include "runtime/link.h"
 
 namespace warpstep::runtime {
@@ -27,26 +26,19 @@ void Guard::arm(bool exclusive) {
   exclusive_ = exclusive;
 }
 
-void Guard::disarm() {
-  const std::scoped_lock lock(allocations_.mutex);
-  armed_ = false;
-  for (auto& [begin, allocation] : allocations_) {
-    if (allocation.writer == 0 && allocation.reader == 0) continue;
-    allocation.writer = allocation.reader = 0;
-    for (std::uint8_t& flags : std::span(allocation.shadow.get(), allocation.range.size))
-      flags &= checks::shadow::written;
-  }
-}
-
 protocol::Claim Guard::find_claim(Address address) {
   const std::scoped_lock lock(allocations_.mutex);
-  protocol::Claim claim{std::ranges::any_of(closed_, [&](AddressRange pages) { return pages.contains(address); }),
-                        exclusive_};
+  // While a call has the guard down, the streams are its to change.
+  if (std::ranges::none_of(closed_, [&](AddressRange pages) { return pages.contains(address); })) return {};
   const Allocation* allocation = allocations_.containing(address);
-  if (allocation == nullptr || !allocation->shadow) return claim;
-  const std::uint8_t flags = allocation->shadow.get()[allocation->offset_of(address)];
-  if ((flags & checks::shadow::kernel_wrote) != 0) claim.writer = allocation->writer;
-  if ((flags & checks::shadow::kernel_read) != 0) claim.reader = allocation->reader;
+  protocol::Claim claim{true, exclusive_ && (allocation == nullptr || allocation->space == Space::managed)};
+  const checks::Runs byte = {{address, 1}};
+  streams_.for_each_usage([&](const Work& work, const checks::Usage& usage) {
+    const bool writes = checks::first_overlap(byte, usage.writes) || checks::first_overlap(byte, usage.updates);
+    if (!writes && (claim.writes || !checks::first_overlap(byte, usage.reads))) return;
+    claim.work = work;
+    claim.writes = writes;
+  });
   return claim;
 }
 
@@ -69,12 +61,28 @@ void Guard::change(const protocol::ChangeGuard& request) {
 void Guard::raise() {
   // Nobody would handle a forked child's fault.
   if (!armed_ || !is_watched()) return;
-  for (const auto& [begin, allocation] : allocations_) {
-    if (allocation.space != Space::managed || !(exclusive_ || allocation.writer != 0 || allocation.reader != 0))
-      continue;
-    closed_.push_back(pages_of(allocation.range));
-    protect(closed_.back(), PROT_NONE);
+  // The pages that work only reads may stay readable. Those come first, since one page may hold two allocations.
+  std::map<std::pair<bool, RegionId>, AddressRange> hulls;
+  const auto cover = [&](bool is_written, const Allocation& allocation, AddressRange range) {
+    AddressRange& hull = hulls.try_emplace({is_written, allocation.id}, range).first->second;
+    const Address begin = std::min(hull.begin, range.begin);
+    hull = {begin, std::max(hull.end(), range.end()) - begin};
+  };
+  streams_.for_each_usage([&](const Work&, const checks::Usage& usage) {
+    const Allocation* allocation = allocations_.find(usage.region);
+    // Registered memory shares its pages with the heap or the stack.
+    if (allocation == nullptr || is_device_only(allocation->space) || allocation->is_registered) return;
+    for (const checks::Runs* runs : {&usage.reads, &usage.writes, &usage.updates}) {
+      if (!runs->empty())
+        cover(runs != &usage.reads, *allocation, {runs->front().begin, runs->back().end() - runs->front().begin});
+    }
+  });
+  if (exclusive_ && !streams_.launches_in_flight().empty()) {
+    for (const auto& [begin, allocation] : allocations_) {
+      if (allocation.space == Space::managed) cover(true, allocation, allocation.range);
+    }
   }
+  for (const auto& [key, hull] : hulls) protect(closed_.emplace_back(pages_of(hull)), key.first ? PROT_NONE : PROT_READ);
 }
 
 void Guard::lower() {

@@ -1,4 +1,4 @@
-// Catches the host touching managed memory while a launch is in flight, by taking away its pages.
+// Catches the host touching managed or pinned memory while work on it is in flight, by taking away its pages.
 //
 // The fault goes to the stepper, which asks for the claim on that address and then records the access or lets it
 // through. So a missing synchronisation is found from the order of events, however long the kernel really took.
@@ -8,17 +8,16 @@
 #include <vector>
 
 #include "runtime/allocations.h"
+#include "runtime/streams.h"
 
 namespace warpstep::runtime {
 
 class Guard {
  public:
-  explicit Guard(Allocations& allocations) : allocations_(allocations) {}
+  Guard(Allocations& allocations, const Streams& streams) : allocations_(allocations), streams_(streams) {}
 
-  /// Under `exclusive` access, a launch claims all managed memory; otherwise what it read and wrote.
+  /// New work is in flight. Under `exclusive` access, a launch claims all managed memory; otherwise what it uses.
   void arm(bool exclusive);
-  /// The host has waited: forgets all claims.
-  void disarm();
 
   protocol::Claim find_claim(Address address);
   void change(const protocol::ChangeGuard& request);
@@ -40,6 +39,7 @@ class Guard {
   void lower();
 
   Allocations& allocations_;
+  const Streams& streams_;
   std::vector<AddressRange> closed_;
   int lowered_ = 0;
   bool armed_ = false;

@@ -24,8 +24,7 @@ namespace {
 
 using protocol::HeapOperation;
 
-/// From this size glibc maps fresh pages, so the program would see zeros. Filling those would change what it prints.
-constexpr std::size_t fill_limit = 128 << 10;
+
 
 struct Heap {
   protocol::HeapLog log;
@@ -53,7 +52,7 @@ void* logged(void* block, std::size_t size, HeapOperation operation) {
 
 void* allocate(std::size_t size, HeapOperation operation, const void* caller) {
   void* block = __libc_malloc(size);
-  if (block != nullptr && size < fill_limit && is_program(caller)) fill_block(block, size);
+  if (block != nullptr && size < heap_fill_limit && is_program(caller)) fill_block(block, size);
   return logged(block, size, operation);
 }
 

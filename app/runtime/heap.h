@@ -5,6 +5,9 @@
 
 namespace warpstep::runtime {
 
+/// From this size glibc maps fresh pages, so the program would see zeros. Filling those would change what it prints.
+constexpr std::size_t heap_fill_limit = 128 << 10;
+
 /// Learns where the executable's code is, and returns the log's address.
 Address start_heap_log();
 

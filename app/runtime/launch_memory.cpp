@@ -2,7 +2,6 @@
 
 #include <cstring>
 
-#include "checks/footprint.h"
 #include "runtime/gpu.h"
 #include "simulator/kernel.h"
 
@@ -10,6 +9,11 @@ namespace warpstep::runtime {
 namespace {
 
 constexpr std::uint64_t max_replay_bytes = 256U << 20U;
+
+
+bool fetch(std::uint8_t* to, AddressRange from) {
+  return quietly(WARPSTEP_REAL(cudaMemcpy)(to, pointer_to(from.begin), from.size, cudaMemcpyDefault)) == cudaSuccess;
+}
 
 }  // namespace
 
@@ -27,7 +31,7 @@ const simulator::Buffer* LaunchMemory::find(simulator::DeviceAddress address) {
     if (device_ == DeviceKind::gpu || allocation->space == Space::managed) entry.copy = stage(*allocation);
     entry.buffer = {allocation->id, allocation->range,
                     entry.copy ? entry.copy.get() : allocation->host_bytes(allocation->range.begin),
-                    allocation->shadow.get()};
+                    allocation->shadow.get(), allocation->is_shadow_exact()};
   }
   return &entry.buffer;
 }
@@ -40,22 +44,33 @@ ZeroedBytes LaunchMemory::stage(const Allocation& allocation) {
   if (!copy || !allocation.shadow) throw CannotStage();
   if (device_ == DeviceKind::simulator) {
     std::memcpy(copy.get(), pointer_to(range.begin), range.size);
-  } else if (quietly(WARPSTEP_REAL(cudaMemcpy)(copy.get(), pointer_to(range.begin), range.size, cudaMemcpyDefault)) !=
-             cudaSuccess) {
+  } else if (!fetch(copy.get(), range)) {
     throw CannotStage();
   }
   return copy;
 }
 
-void LaunchMemory::commit() {
-  for (const auto& [id, entry] : entries_) {
+void LaunchMemory::commit(const std::vector<checks::Usage>& usages) const {
+  for (const checks::Usage& usage : usages) {
+    const Entry& entry = entries_.at(usage.region);
     if (!entry.copy) continue;
-    const simulator::Buffer& buffer = entry.buffer;
-    std::uint8_t* visible = pointer_to(buffer.range.begin);
-    for (std::uint64_t i = 0; i < buffer.range.size; ++i) {
-      if ((buffer.shadow[i] & checks::shadow::kernel_wrote) != 0) visible[i] = buffer.bytes[i];
+    for (const checks::Runs* runs : {&usage.writes, &usage.updates}) {
+      for (const AddressRange run : *runs) {
+        std::memcpy(pointer_to(run.begin), entry.copy.get() + (run.begin - entry.buffer.range.begin), run.size);
+      }
     }
   }
+}
+
+Agreement LaunchMemory::compare_with_gpu(const std::vector<checks::Usage>& usages) const {
+  for (const checks::Usage& usage : usages) {
+    if (usage.writes.empty() && usage.updates.empty()) continue;
+    const simulator::Buffer& buffer = entries_.at(usage.region).buffer;
+    Bytes real(buffer.range.size);
+    if (!fetch(real.data(), buffer.range)) return Agreement::unknown;
+    if (!std::ranges::equal(real, std::span(buffer.bytes, buffer.range.size))) return Agreement::different;
+  }
+  return Agreement::same;
 }
 
 }  // namespace warpstep::runtime

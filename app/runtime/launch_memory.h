@@ -7,6 +7,7 @@
 
 #include <map>
 
+#include "checks/footprint.h"
 #include "runtime/allocations.h"
 #include "simulator/memory.h"
 
@@ -22,7 +23,10 @@ class LaunchMemory : public simulator::MemoryMap {
   const simulator::Buffer* find(simulator::DeviceAddress address) override;
   bool tolerates(simulator::DeviceAddress address) const override { return allocations_.is_near_allocation(address); }
 
-  void commit();
+  /// `usages` are those of the launch, for both of these.
+  void commit(const std::vector<checks::Usage>& usages) const;
+  /// Compares what the replay wrote with what the GPU has since written.
+  Agreement compare_with_gpu(const std::vector<checks::Usage>& usages) const;
   std::uint64_t staged_bytes() const { return staged_bytes_; }
 
  private:

@@ -4,11 +4,10 @@
 #include <cstdio>
 #include <utility>
 
-#include "checks/bounds.h"
-#include "checks/footprint.h"
 #include "model/names.h"
 #include "runtime/gpu.h"
 #include "runtime/link.h"
+#include "runtime/simulated_properties.h"
 
 namespace warpstep::runtime {
 namespace {
@@ -48,12 +47,34 @@ Status refusal_for(const LaunchShape& shape, const DeviceInfo& device) {
   return cudaSuccess;
 }
 
-Status launch_for_real(const LaunchCall& call) {
-  return WARPSTEP_REAL(cudaLaunchKernel)(call.host_function, call.grid, call.block, call.arguments, call.shared_bytes,
-                                         call.stream);
+Status simulated_refusal(const LaunchCall& call, const Launch& launch, const DeviceInfo& device) {
+  if (const Status refusal = refusal_for(launch.shape, device)) return refusal;
+  const auto is_cluster = [](const cudaLaunchAttribute& attribute) {
+    return attribute.id == cudaLaunchAttributeClusterDimension && attribute.val.clusterDim.x * attribute.val.clusterDim.y * attribute.val.clusterDim.z > 1;
+  };
+  if (std::ranges::any_of(call.attributes, is_cluster)) stop_unsupported({"thread block clusters"});
+  const std::uint64_t resident =
+      simulated_multiprocessors * simulated_occupancy(launch.shape.block.count(), launch.shape.shared_bytes);
+  return call.is_cooperative && launch.shape.grid.count() > resident ? cudaErrorCooperativeLaunchTooLarge : cudaSuccess;
+}
+
+/// Whether the kernel did something whose effect depends on chance.
+bool took_chances(const KernelRun& run) {
+  return !run.strays.empty() || !run.races.empty() || !run.unset_reads.empty();
 }
 
 }  // namespace
+
+cudaError_t launch_for_real(const LaunchCall& call) {
+  if (!call.attributes.empty()) {
+    std::vector<cudaLaunchAttribute> attributes = call.attributes;
+    const cudaLaunchConfig_t configuration{call.grid,   call.block,        call.shared_bytes,
+                                           call.stream, attributes.data(), static_cast<unsigned>(attributes.size())};
+    return WARPSTEP_REAL(cudaLaunchKernelExC)(&configuration, call.host_function, call.arguments);
+  }
+  const auto launch = call.is_cooperative ? WARPSTEP_REAL(cudaLaunchCooperativeKernel) : WARPSTEP_REAL(cudaLaunchKernel);
+  return launch(call.host_function, call.grid, call.block, call.arguments, call.shared_bytes, call.stream);
+}
 
 Launch Launches::launch(const LaunchCall& call, const DeviceInfo& device, Status refusal, bool is_watchable) {
   Launch launch{
@@ -66,6 +87,11 @@ Launch Launches::launch(const LaunchCall& call, const DeviceInfo& device, Status
     launch.kernel = readable_name(entry->name);
     if (const simulator::Kernel* kernel = entry->decoded()) describe_kernel(*kernel, call, launch);
   }
+  if (const auto limit = dynamic_shared_limits.find(call.host_function); limit != dynamic_shared_limits.end()) {
+    launch.shape.shared_allowed = launch.shape.shared_bytes - call.shared_bytes + limit->second;
+  }
+  usages_.clear();
+  for (auto& [begin, allocation] : allocations_) allocation.just_unfilled = false;
   remove_fills();
   const bool on_gpu = device.kind == DeviceKind::gpu;
   if (fault_ != 0) {
@@ -75,102 +101,97 @@ Launch Launches::launch(const LaunchCall& call, const DeviceInfo& device, Status
     run_on_gpu(*entry, call, device, launch);
   } else if (on_gpu) {
     launch.status = launch_for_real(call);
+    if (launch.status == 0) launch.run = {.written = assume_all_written(), .unchecked = "it could not be waited for"};
   } else if (entry == nullptr) {
     launch.status = cudaErrorInvalidDeviceFunction;
   } else {
-    launch.status = refusal != 0 ? refusal : refusal_for(launch.shape, device);
-    if (launch.status == 0) run_on_simulator(*entry, launch);
+    launch.status = refusal != 0 ? refusal : simulated_refusal(call, launch, device);
+    if (launch.status == 0) run_on_simulator(*entry, call, launch);
   }
+  for (auto& [begin, allocation] : allocations_) allocation.just_unfilled = false;
   if (launch.status == 0) launch.shape.shared_allowed = launch.shape.shared_bytes;
   if (launch.run) {
     unpublished_ = true;
     fault_ = launch.run->fault;
-    guard_.arm(!device.concurrent_managed_access);
   }
   return launch;
 }
 
 simulator::Outcome Launches::simulate(const KernelEntry& entry, Launch& launch, DeviceKind device,
-                                      std::uint64_t budget) {
+                                      simulator::LaunchRequest request) {
   const simulator::Kernel* kernel = entry.decoded();
   if (kernel == nullptr) return {simulator::End::unsupported, entry.module->problem};
   uncommitted_ = std::make_unique<LaunchMemory>(allocations_, device, entry.module->statics);
-  checks::Bounds bounds;
-  checks::Footprint footprint;
-  simulator::LaunchRequest request{
-      .grid = launch.shape.grid,
-      .block = launch.shape.block,
-      .dynamic_shared_size = static_cast<std::uint32_t>(launch.shape.shared_bytes - kernel->static_shared_size),
-      .memory = uncommitted_.get(),
-      .observers = {&bounds, &footprint},
-      .budget = budget};
-  for (const Argument& argument : launch.arguments) request.arguments.push_back(argument.bytes);
-  simulator::Outcome outcome;
-  try {
-    outcome = run_launch(*kernel, request);
-  } catch (const CannotStage&) {
-    outcome = {simulator::End::unsupported, "a launch over this much memory"};
-  }
-  launch.run = {
-      status_of(outcome.end), bounds.strays(), outcome.trace, {footprint.written().begin(), footprint.written().end()}};
-  const auto claim = [&](const std::set<RegionId>& ids, std::uint32_t Allocation::*role) {
-    for (const RegionId id : ids) {
-      Allocation& allocation = *allocations_.find(id);
-      if (allocation.space == Space::managed) allocation.*role = launch.number;
-    }
-  };
-  claim(footprint.written(), &Allocation::writer);
-  claim(footprint.read(), &Allocation::reader);
-  return outcome;
+  request.memory = uncommitted_.get();
+  request.multiprocessors = simulated_multiprocessors;
+  CheckedRun checked = run_checked(*kernel, launch, std::move(request));
+  launch.run = std::move(checked.run);
+  usages_ = std::move(checked.usages);
+  return std::move(checked.outcome);
 }
 
-void Launches::run_on_simulator(const KernelEntry& entry, Launch& launch) {
-  const simulator::Outcome outcome = simulate(entry, launch, DeviceKind::simulator, UINT64_MAX);
-  if (outcome.end == simulator::End::unsupported) stop_unsupported({outcome.detail, outcome.trace});
+void Launches::run_on_simulator(const KernelEntry& entry, const LaunchCall& call, Launch& launch) {
+  const simulator::Outcome outcome =
+      simulate(entry, launch, DeviceKind::simulator, {.heap = &heap, .is_cooperative = call.is_cooperative});
+  if (outcome.end == simulator::End::unsupported) stop_unsupported({outcome.detail, outcome.ended_by.trace});
   held_output_ += outcome.printed;
   held_errors_ += outcome.detail;
 }
 
-std::string Launches::replay(const KernelEntry& entry, Launch& launch) {
-  if (replayed_ > replay_budget_per_run) return "this run has used up its budget for checking";
-  const simulator::Outcome outcome = simulate(entry, launch, DeviceKind::gpu, replay_budget_per_launch);
-  replayed_ += outcome.warp_instructions + (uncommitted_ ? uncommitted_->staged_bytes() / 256 : 0);
-  uncommitted_.reset();
-  if (outcome.end == simulator::End::over_budget) return "it is too large to check";
-  return outcome.end == simulator::End::unsupported ? "the simulator does not support " + outcome.detail : "";
-}
-
 void Launches::run_on_gpu(const KernelEntry& entry, const LaunchCall& call, const DeviceInfo& device, Launch& launch) {
-  const HeldOutput held(held_output_);
+  const std::size_t printed_before = held_output_.size();
+  std::optional<HeldOutput> held(held_output_);
   quietly(WARPSTEP_REAL(cudaDeviceSynchronize)());
-  std::string unchecked =
-      refusal_for(launch.shape, device) == 0 ? replay(entry, launch) : "it is beyond the default limits";
-  launch.status = launch_for_real(call);
-  if (launch.status != 0) {
-    launch.run.reset();
-    return;
+  // The GPU's own heap is out of sight, so a replay has one of its own.
+  simulator::DeviceHeap replay_heap;
+  replay_heap.capacity = heap.capacity;
+  simulator::Outcome replay;
+  if (refusal_for(launch.shape, device) != 0) {
+    launch.run = {.unchecked = "it is beyond the default limits"};
+  } else if (replayed_ > replay_budget_per_run) {
+    launch.run = {.unchecked = "this run has used up its budget for checking"};
+  } else {
+    replay = simulate(entry, launch, DeviceKind::gpu,
+                      {.budget = replay_budget_per_launch, .heap = &replay_heap, .is_cooperative = call.is_cooperative});
+    replayed_ += replay.warp_instructions + (uncommitted_ ? uncommitted_->staged_bytes() / 256 : 0);
   }
   KernelRun& run = launch.run ? *launch.run : launch.run.emplace();
-  const Status predicted = run.fault;
-  run.fault = quietly(WARPSTEP_REAL(cudaDeviceSynchronize)());
-  const bool ran_on = predicted != 0 && run.fault == 0;
-  // The GPU has the last word. But one that can read host memory runs on where most would fault, and that is reported.
-  if (ran_on ? !allocations_complete_ || !device.pageable_memory_access
-             : !allocations_complete_ && !run.strays.empty()) {
-    run.strays.clear();
-    unchecked = "it uses memory that Warpstep did not see being allocated";
+  if (replay.end == simulator::End::over_budget) run.unchecked = "it is too large to check";
+  if (replay.end == simulator::End::unsupported) run.unchecked = "the simulator does not support " + replay.detail;
+  // A kernel that is known to deadlock is kept from the GPU.
+  if (replay.end != simulator::End::deadlock) launch.status = launch_for_real(call);
+  if (launch.status != 0) {
+    launch.run.reset();
+  } else if (replay.end != simulator::End::deadlock) {
+    const Status predicted = std::exchange(run.fault, quietly(WARPSTEP_REAL(cudaDeviceSynchronize)()));
+    held.reset();
+    run.printed = held_output_.size() != printed_before;
+    reconcile(predicted, run);
   }
-  if (ran_on || !unchecked.empty()) run.written = assume_all_written();
-  run.unchecked = unchecked;
+  if (replay_heap.was_used()) distrust_allocations();
+  uncommitted_.reset();
+}
+
+void Launches::reconcile(Status predicted, KernelRun& run) {
+  const bool ran_on = predicted != 0 && run.fault == 0;
+  if (!allocations_complete_ && (ran_on || !run.strays.empty())) {
+    run = {.fault = run.fault, .unchecked = "it uses memory that Warpstep did not see being allocated"};
+    usages_.clear();
+  } else if (ran_on && run.strays.empty()) {
+    run.unchecked = "its replay stopped early, and the GPU did not";
+  }
+  if (ran_on || !run.unchecked.empty()) run.written = assume_all_written();
+  if (!ran_on && run.fault == 0 && run.unchecked.empty() && took_chances(run)) {
+    run.agreement = uncommitted_->compare_with_gpu(usages_);
+  }
 }
 
 void Launches::publish() {
-  if (uncommitted_) std::exchange(uncommitted_, nullptr)->commit();
+  if (uncommitted_) std::exchange(uncommitted_, nullptr)->commit(usages_);
   if (std::exchange(unpublished_, false)) send(protocol::KernelFinished());
 }
 
 Status Launches::synchronise() {
-  guard_.disarm();
   std::fwrite(held_output_.data(), 1, held_output_.size(), stdout);
   std::fwrite(held_errors_.data(), 1, held_errors_.size(), stderr);
   held_output_.clear();

@@ -7,12 +7,10 @@
 #include <cuda_runtime_api.h>
 
 #include <memory>
-#include <span>
 
-#include "runtime/guard.h"
+#include "runtime/checked_run.h"
 #include "runtime/launch_memory.h"
 #include "runtime/modules.h"
-#include "simulator/launch.h"
 
 namespace warpstep::runtime {
 
@@ -23,16 +21,23 @@ struct LaunchCall {
   void** arguments = nullptr;
   std::size_t shared_bytes = 0;
   cudaStream_t stream = nullptr;
+  bool is_cooperative = false;
+  std::vector<cudaLaunchAttribute> attributes;
 };
+
+/// Hands the launch to the GPU, and nothing more.
+cudaError_t launch_for_real(const LaunchCall& call);
 
 class Launches {
  public:
-  Launches(Allocations& allocations, Modules& modules, Guard& guard)
-      : allocations_(allocations), modules_(modules), guard_(guard) {}
+  Launches(Allocations& allocations, Modules& modules) : allocations_(allocations), modules_(modules) {}
 
-  /// `refusal` is the sticky error, if there is one. `is_watchable` is false when waiting is illegal, as it is while a
-  /// stream is being captured.
+  /// `refusal` is an error that the launch meets whatever its shape, such as a sticky one. `is_watchable` is false when
+  /// waiting is illegal, as it is while a stream is being captured.
   Launch launch(const LaunchCall& call, const DeviceInfo& device, Status refusal, bool is_watchable);
+  /// What the last launch read and wrote.
+  const std::vector<checks::Usage>& usages() const { return usages_; }
+
   void publish();
   /// The host has waited. Returns the fault that it must now be told of, or 0.
   Status synchronise();
@@ -45,20 +50,25 @@ class Launches {
   /// Gives managed memory the zeros that the program expects. Device work must be preceded by this.
   void remove_fills();
 
+  simulator::DeviceHeap heap;
+  /// The kernels whose limit on dynamic shared memory the program has set.
+  std::map<const void*, std::uint64_t> dynamic_shared_limits;
+
  private:
   /// Runs the kernel on the simulator and fills `launch.run`.
-  simulator::Outcome simulate(const KernelEntry& entry, Launch& launch, DeviceKind device, std::uint64_t budget);
-  void run_on_simulator(const KernelEntry& entry, Launch& launch);
+  simulator::Outcome simulate(const KernelEntry& entry, Launch& launch, DeviceKind device,
+                              simulator::LaunchRequest request);
+  void run_on_simulator(const KernelEntry& entry, const LaunchCall& call, Launch& launch);
   void run_on_gpu(const KernelEntry& entry, const LaunchCall& call, const DeviceInfo& device, Launch& launch);
-  /// Returns why it could not, or an empty string.
-  std::string replay(const KernelEntry& entry, Launch& launch);
+  /// Sets what the replay found beside what the GPU did.
+  void reconcile(Status predicted, KernelRun& run);
 
   Allocations& allocations_;
   Modules& modules_;
-  Guard& guard_;
   std::uint32_t count_ = 0;
   bool unpublished_ = false;
   std::unique_ptr<LaunchMemory> uncommitted_;
+  std::vector<checks::Usage> usages_;
   Status fault_ = 0;
   std::string held_output_;
   std::string held_errors_;

@@ -54,50 +54,11 @@ void Runtime::prepare() {
   }
   modules.load(device->kind, [&, kind = device->kind](const Symbol& symbol) {
     Allocation* allocation = place_symbol(*this, kind, symbol);
-    if (allocation != nullptr) send(protocol::SymbolLoaded{*allocation});
+    if (allocation == nullptr) return allocation;
+    if (symbol.space != Space::managed) allocation->stand_in = address_of(symbol.host_variable);
+    send(protocol::SymbolLoaded{*allocation});
     return allocation;
   });
-}
-
-CallScope::CallScope(const char* name, Effect effect, CallKind kind) : event{{name, kind}}, effect_(effect) {
-  runtime.prepare();
-  if (effect == Effect::enqueue || effect == Effect::wait) runtime.launches.publish();
-}
-
-bool CallScope::perform(const std::function<cudaError_t()>& on_gpu, const std::function<cudaError_t()>& on_simulator) {
-  Status& status = event.call.status;
-  if (effect_ == Effect::enqueue && runtime.launches.unreported_fault() != 0) return false;
-  if (effect_ == Effect::wait) {
-    event.synchronised = true;
-    if (const Status fault = runtime.launches.synchronise()) runtime.sticky_error = fault;
-  }
-  if (is_gpu()) {
-    status = on_gpu();
-  } else {
-    status = effect_ != Effect::query && runtime.sticky_error != 0 ? runtime.sticky_error : on_simulator();
-  }
-  // A GPU may report a fault from any call that needs its context.
-  if (status != 0 && status == runtime.launches.unreported_fault()) {
-    runtime.launches.publish();
-    runtime.sticky_error = runtime.launches.synchronise();
-    event.synchronised = true;
-  }
-  return status == 0;
-}
-
-cudaError_t CallScope::finish() {
-  const Status status = event.call.status;
-  if (is_failure(status) && event.call.kind != CallKind::read_error) last_error() = status;
-  event.errors = {last_error(), runtime.sticky_error};
-  send(std::move(event));
-  return static_cast<cudaError_t>(status);
-}
-
-cudaError_t simple_call(const char* name, Effect effect, const std::function<cudaError_t()>& on_gpu,
-                        const std::function<cudaError_t(Runtime&)>& on_simulator) {
-  CallScope scope(name, effect, effect == Effect::wait ? CallKind::wait : CallKind::other);
-  scope.perform(on_gpu, [&] { return on_simulator(scope.runtime); });
-  return scope.finish();
 }
 
 }  // namespace warpstep::runtime

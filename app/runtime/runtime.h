@@ -1,4 +1,4 @@
-// The preloaded library's state, and the frame that each CUDA call runs in.
+// The preloaded library's state.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -10,6 +10,8 @@
 #include <thread>
 
 #include "runtime/gpu.h"
+#include "runtime/graphs.h"
+#include "runtime/guard.h"
 #include "runtime/launches.h"
 #include "runtime/link.h"
 #include "runtime/simulated_memory.h"
@@ -33,59 +35,23 @@ struct Runtime {
   std::optional<DeviceInfo> device;
   Allocations allocations;
   Modules modules;
-  Guard guard{allocations};
-  Launches launches{allocations, modules, guard};
+  Streams streams;
+  Graphs graphs;
+  Guard guard{allocations, streams};
+  Launches launches{allocations, modules};
   Status sticky_error = 0;
   std::map<std::thread::id, Status> last_errors;
-  std::atomic<int> captures = 0;  ///< While a stream is captured, waiting for the device is illegal.
   std::atomic<int> resets = 0;
+  bool uses_gpu_library = false;
 
   SimulatedMemory simulated_memory{allocations};
-  std::set<cudaStream_t> simulated_streams;
-  std::map<cudaEvent_t, std::optional<std::chrono::steady_clock::time_point>> simulated_events;
+  std::map<cudaLimit, std::size_t> simulated_limits;
   Address simulated_handles = 0x1000;
+
+  template <class Handle>
+  Handle make_handle() {
+    return reinterpret_cast<Handle>(++simulated_handles);
+  }
 };
-
-/// How a call relates to the device's work.
-enum class Effect : std::uint8_t {
-  query,    ///< Needs no context, so it works after a fault.
-  context,  ///< Needs the context, and gives the device no work.
-  enqueue,  ///< Gives the device work and returns.
-  wait,     ///< Returns once earlier work is done, and reports its fault.
-};
-
-/// One call by the program: construct it, `perform` it, fill in the event, and return `finish()`.
-class CallScope : private Inside {
- public:
-  CallScope(const char* name, Effect effect, CallKind kind = CallKind::other);
-
-  /// Runs one of the two, unless an earlier fault decides the answer. True when the call was made and succeeded.
-  bool perform(const std::function<cudaError_t()>& on_gpu, const std::function<cudaError_t()>& on_simulator);
-  /// Records the status as the last error, tells the stepper, and returns the status.
-  cudaError_t finish();
-
-  bool is_gpu() const { return runtime.device && runtime.device->kind == DeviceKind::gpu; }
-  Status& last_error() { return runtime.last_errors[std::this_thread::get_id()]; }
-
-  Runtime& runtime = Runtime::instance();
-  protocol::CallMade event;
-
- private:
-  std::scoped_lock<std::recursive_mutex> lock_{runtime.call_mutex};
-  Guard::Lowered lowered_{runtime.guard};
-  Effect effect_;
-};
-
-/// A whole call that has nothing to add to its event.
-cudaError_t simple_call(const char* name, Effect effect, const std::function<cudaError_t()>& on_gpu,
-                        const std::function<cudaError_t(Runtime&)>& on_simulator);
-
-/// Stores a result through a pointer that the program gave.
-template <class T>
-cudaError_t give(T* out, const std::type_identity_t<T>& value) {
-  if (out == nullptr) return cudaErrorInvalidValue;
-  *out = value;
-  return cudaSuccess;
-}
 
 }  // namespace warpstep::runtime

@@ -47,6 +47,7 @@ Allocation* SimulatedMemory::allocate(Space space, std::uint64_t size, std::stri
 }
 
 void SimulatedMemory::release(const Allocation& allocation) {
+  if (allocation.is_registered) return;
   used_ -= allocation.range.size;
   if (is_device_only(allocation.space)) return;
   // Should this fail, the pages only stay readable.
@@ -56,32 +57,33 @@ void SimulatedMemory::release(const Allocation& allocation) {
 
 cudaError_t SimulatedMemory::copy(const Copy& copy) {
   if (static_cast<unsigned>(copy.kind) > cudaMemcpyDefault) return cudaErrorInvalidMemcpyDirection;
-  if (copy.width == 0 || copy.rows == 0) return cudaSuccess;
+  if (copy.is_empty()) return cudaSuccess;
   if (copy.target_pitch < copy.width || copy.source_pitch < copy.width) return cudaErrorInvalidPitchValue;
   const Allocation* target = allocations_.containing(copy.target);
   const Allocation* source = allocations_.containing(copy.source);
   // Hardware refuses a host pointer on a side that the kind calls the device, but not the reverse.
-  const auto is_valid = [&](const Allocation* allocation, Address address, std::uint64_t pitch, cudaMemcpyKind kind) {
-    if (allocation != nullptr) return allocation->range.contains(address, (copy.rows - 1) * pitch + copy.width);
+  const auto is_valid = [&](const Allocation* allocation, Address address, std::uint64_t span, cudaMemcpyKind kind) {
+    if (allocation != nullptr) return allocation->range.contains(address, span);
     return address != 0 && copy.kind != kind && copy.kind != cudaMemcpyDeviceToDevice;
   };
-  if (!is_valid(target, copy.target, copy.target_pitch, cudaMemcpyHostToDevice) ||
-      !is_valid(source, copy.source, copy.source_pitch, cudaMemcpyDeviceToHost)) {
+  if (!is_valid(target, copy.target, copy.target_span(), cudaMemcpyHostToDevice) ||
+      !is_valid(source, copy.source, copy.source_span(), cudaMemcpyDeviceToHost)) {
     return cudaErrorInvalidValue;
   }
   std::uint8_t* to = target != nullptr ? target->host_bytes(copy.target) : pointer_to(copy.target);
   const std::uint8_t* from = source != nullptr ? source->host_bytes(copy.source) : pointer_to(copy.source);
-  for (std::uint64_t row = 0; row < copy.rows; ++row) {
-    std::memmove(to + row * copy.target_pitch, from + row * copy.source_pitch, copy.width);
-  }
+  copy.for_each_row([&](std::uint64_t into, std::uint64_t out_of) { std::memmove(to + into, from + out_of, copy.width); });
   return cudaSuccess;
 }
 
-cudaError_t SimulatedMemory::fill(Address target, int value, std::uint64_t bytes) {
-  if (bytes == 0) return cudaSuccess;
-  const Allocation* allocation = allocations_.containing(target);
-  if (allocation == nullptr || !allocation->range.contains(target, bytes)) return cudaErrorInvalidValue;
-  std::memset(allocation->host_bytes(target), value, bytes);
+cudaError_t SimulatedMemory::fill(const Copy& fill, int value) {
+  if (fill.is_empty()) return cudaSuccess;
+  const Allocation* allocation = allocations_.containing(fill.target);
+  if (allocation == nullptr || (fill.rows > 1 && fill.target_pitch < fill.width) ||
+      !allocation->range.contains(fill.target, fill.target_span())) {
+    return cudaErrorInvalidValue;
+  }
+  fill.for_each_row([&](std::uint64_t into, std::uint64_t) { std::memset(allocation->host_bytes(fill.target + into), value, fill.width); });
   return cudaSuccess;
 }
 

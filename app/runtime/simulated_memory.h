@@ -7,7 +7,7 @@
 
 namespace warpstep::runtime {
 
-/// A copy of `rows` rows; a plain copy has one.
+/// A copy of `slices` slices of `rows` rows; a plain copy has one of each. A fill is one with no source.
 struct Copy {
   Address target = 0;
   Address source = 0;
@@ -16,6 +16,19 @@ struct Copy {
   std::uint64_t rows = 1;
   std::uint64_t target_pitch = width;
   std::uint64_t source_pitch = width;
+  std::uint64_t slices = 1;
+  std::uint64_t target_slice_pitch = 0;
+  std::uint64_t source_slice_pitch = 0;
+
+  bool is_empty() const { return width == 0 || rows == 0 || slices == 0; }
+  std::uint64_t target_span() const { return (slices - 1) * target_slice_pitch + (rows - 1) * target_pitch + width; }
+  std::uint64_t source_span() const { return (slices - 1) * source_slice_pitch + (rows - 1) * source_pitch + width; }
+  /// Calls `visit` with how far each row lies from `target` and from `source`.
+  void for_each_row(const auto& visit) const {
+    for (std::uint64_t n = 0; n < rows * slices && width != 0; ++n) {
+      visit(n / rows * target_slice_pitch + n % rows * target_pitch, n / rows * source_slice_pitch + n % rows * source_pitch);
+    }
+  }
 };
 
 class SimulatedMemory {
@@ -31,7 +44,7 @@ class SimulatedMemory {
   std::uint64_t used() const { return used_; }
 
   cudaError_t copy(const Copy& copy);
-  cudaError_t fill(Address target, int value, std::uint64_t bytes);
+  cudaError_t fill(const Copy& fill, int value);
 
  private:
   struct Arena {

@@ -1,37 +1,55 @@
 #include "runtime/simulated_properties.h"
 
 #include <algorithm>
+#include <utility>
 #include <array>
 #include <string_view>
 
 #include "runtime/simulated_memory.h"
 
 namespace warpstep::runtime {
+namespace {
+
+constexpr int clock_khz = 1'980'000;
+constexpr int memory_clock_khz = 2'619'000;
+
+}  // namespace
 
 cudaDeviceProp simulated_properties(Profile profile) {
   cudaDeviceProp device{};
   std::ranges::copy(std::string_view("Warpstep simulator"), device.name);
-  device.major = 7;
-  device.minor = 5;
+  device.major = 9;
+  device.minor = 0;
   device.warpSize = 32;
   device.maxThreadsPerBlock = 1024;
   std::ranges::copy(std::array{1024, 1024, 64}, device.maxThreadsDim);
   std::ranges::copy(std::array{2147483647, 65535, 65535}, device.maxGridSize);
-  device.sharedMemPerBlock = device.sharedMemPerBlockOptin = 48 << 10;
-  device.sharedMemPerMultiprocessor = 64 << 10;
+  device.sharedMemPerBlock = 48 << 10;
+  device.sharedMemPerBlockOptin = 227 << 10;
+  device.reservedSharedMemPerBlock = 1 << 10;
+  device.sharedMemPerMultiprocessor = 228 << 10;
   device.totalGlobalMem = SimulatedMemory::capacity;
   device.totalConstMem = 64 << 10;
   device.regsPerBlock = device.regsPerMultiprocessor = 65536;
-  device.multiProcessorCount = 8;
-  device.maxThreadsPerMultiProcessor = 1024;
-  device.maxBlocksPerMultiProcessor = 16;
+  device.multiProcessorCount = simulated_multiprocessors;
+  device.maxThreadsPerMultiProcessor = 2048;
+  device.maxBlocksPerMultiProcessor = 32;
   device.memPitch = 2147483647;
   device.textureAlignment = 512;
-  device.memoryBusWidth = 256;
-  device.l2CacheSize = 4 << 20;
-  device.asyncEngineCount = 2;
+  device.memoryBusWidth = 5120;
+  device.l2CacheSize = 50 << 20;
+  device.asyncEngineCount = 3;
+  device.texturePitchAlignment = 32;
+  device.cooperativeLaunch = device.streamPrioritiesSupported = device.hostRegisterSupported = 1;
+  device.globalL1CacheSupported = device.localL1CacheSupported = device.computePreemptionSupported = 1;
+  device.memoryPoolsSupported = device.canUseHostPointerForRegisteredMem = device.ECCEnabled = 1;
   device.concurrentKernels = device.canMapHostMemory = device.unifiedAddressing = device.managedMemory = 1;
   device.concurrentManagedAccess = profile == Profile::standard ? 1 : 0;
+#if CUDART_VERSION < 13000
+  device.clockRate = clock_khz;
+  device.memoryClockRate = memory_clock_khz;
+  device.deviceOverlap = 1;
+#endif
   return device;
 }
 
@@ -67,8 +85,36 @@ std::optional<int> simulated_attribute(cudaDeviceAttr attribute, Profile profile
     case cudaDevAttrPageableMemoryAccess: return device.pageableMemoryAccess;
     case cudaDevAttrCooperativeLaunch: return device.cooperativeLaunch;
     case cudaDevAttrIntegrated: return device.integrated;
-    default: return std::nullopt;
+    case cudaDevAttrMaxRegistersPerMultiprocessor: return device.regsPerMultiprocessor;
+    case cudaDevAttrReservedSharedMemoryPerBlock: return device.reservedSharedMemPerBlock;
+    case cudaDevAttrMaxPitch: return device.memPitch;
+    case cudaDevAttrTextureAlignment: return device.textureAlignment;
+    case cudaDevAttrTexturePitchAlignment: return device.texturePitchAlignment;
+    case cudaDevAttrClockRate: return clock_khz;
+    case cudaDevAttrMemoryClockRate: return memory_clock_khz;
+    case cudaDevAttrSingleToDoublePrecisionPerfRatio: return 2;
+    case cudaDevAttrGpuOverlap:
+    case cudaDevAttrEccEnabled:
+    case cudaDevAttrStreamPrioritiesSupported:
+    case cudaDevAttrGlobalL1CacheSupported:
+    case cudaDevAttrLocalL1CacheSupported:
+    case cudaDevAttrComputePreemptionSupported:
+    case cudaDevAttrCanUseHostPointerForRegisteredMem:
+    case cudaDevAttrHostRegisterSupported:
+    case cudaDevAttrMemoryPoolsSupported: return 1;
+    // The rest are features that the simulator lacks, their limits, and where a card sits.
+    default: return attribute > 0 && attribute < cudaDevAttrMax ? std::optional(0) : std::nullopt;
   }
+}
+
+std::uint64_t simulated_occupancy(std::uint64_t threads, std::uint64_t shared_bytes) {
+  constexpr std::uint64_t shared_granule = 128;
+  const cudaDeviceProp device = simulated_properties(Profile::standard);
+  if (threads == 0 || std::cmp_greater(threads, device.maxThreadsPerBlock)) return 0;
+  return std::min<std::uint64_t>(
+      {static_cast<std::uint64_t>(device.maxBlocksPerMultiProcessor),
+       device.maxThreadsPerMultiProcessor / align_up(threads, device.warpSize),
+       device.sharedMemPerMultiprocessor / align_up(shared_bytes + device.reservedSharedMemPerBlock, shared_granule)});
 }
 
 }  // namespace warpstep::runtime

@@ -9,10 +9,15 @@
 
 namespace warpstep::runtime {
 
-/// An H100's launch limits, with the compute capability that nvcc 13 builds for by default.
+constexpr std::uint32_t simulated_multiprocessors = 132;
+
+/// An H100's, but for its name and the size of its memory.
 cudaDeviceProp simulated_properties(Profile profile);
 
-/// Empty for an attribute that is not modelled.
+/// Empty for a number that is no attribute.
 std::optional<int> simulated_attribute(cudaDeviceAttr attribute, Profile profile);
+
+/// Blocks at once on a multiprocessor. PTX does not say how many registers a kernel needs, so they are no limit.
+std::uint64_t simulated_occupancy(std::uint64_t threads, std::uint64_t shared_bytes);
 
 }  // namespace warpstep::runtime

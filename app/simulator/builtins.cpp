@@ -30,14 +30,23 @@ struct Caller {
   }
 
   std::uint64_t load(DeviceAddress address, std::uint32_t size) const {
-    Lanes<DeviceAddress> addresses{};
-    addresses[lane] = address;
-    Pointers pointers;
+    Access access(warp, op, lane, address, size);
+    Part part;
     std::uint64_t value = 0;
-    if (resolve(warp, op, addresses, lane_bit(lane), size, AccessKind::read, pointers) != 0) {
-      std::memcpy(&value, pointers[lane], size);
+    if (!access.next(part)) return value;
+    std::memcpy(&value, part.bytes(lane), size);
+    if (part.buffer.shadow != nullptr && part.buffer.is_shadow_exact) {
+      use_unset(warp, op, lane, read_unset(warp, op, lane, part.buffer, part.offsets[lane], size), UnsetUse::printed);
     }
+    access.announce(part);
     return value;
+  }
+
+  void give(std::uint64_t result) const {
+    if (site.results.empty()) return;
+    const Extent extent = site.results[0];
+    std::memcpy(slot(extent), &result, std::min(8U, extent.size));
+    std::memset(warp.local_shadow_at(lane, warp.frame->local_base + extent.offset), shadow::written, extent.size);
   }
 
   std::string text_at(DeviceAddress address) const {
@@ -106,10 +115,32 @@ std::string index_text(Dim3 index) {
 
 /// In the form that the driver prints.
 std::string assertion_message(const Caller& caller) {
+  const ThreadAt at = caller.warp.describe(caller.op, caller.lane);
   return caller.text_at(caller.argument(1)) + ":" + std::to_string(caller.argument(2)) + ": " +
-         caller.text_at(caller.argument(3)) + ": block: " + index_text(caller.warp.block->index) +
-         ", thread: " + index_text(caller.warp.thread_index(caller.lane)) + " Assertion `" +
+         caller.text_at(caller.argument(3)) + ": block: " + index_text(at.block) +
+         ", thread: " + index_text(at.thread) + " Assertion `" +
          caller.text_at(caller.argument(0)) + "` failed.\n";
+}
+
+void print_call(const Caller& caller) {
+  std::string text;
+  caller.give(print(caller, text));
+  std::string& printed = caller.warp.grid->outcome.printed;
+  if (printed.size() < max_printed) printed += text;
+}
+
+void malloc_call(const Caller& caller) { caller.give(caller.warp.grid->request.heap->allocate(caller.argument(0))); }
+
+void free_call(const Caller& caller) {
+  Grid& grid = *caller.warp.grid;
+  const DeviceAddress address = caller.argument(0);
+  if (address == 0 || grid.request.heap->release(address)) return;
+  const std::function<StrayAccess()> describe = [&] {
+    const DeviceHeap::Block* block = DeviceHeap::holds(address) ? grid.request.heap->near(address) : nullptr;
+    return StrayAccess{StrayKind::bad_free, AccessKind::write, (block != nullptr ? block->buffer : Buffer()).place(address, 0),
+                       caller.warp.describe(caller.op, caller.lane), 1};
+  };
+  grid.tell(&Observer::on_stray, caller.warp.site(caller.op), false, describe);
 }
 
 }  // namespace
@@ -118,16 +149,19 @@ void call_builtin(Warp& warp, const Op& op, const std::string& name, const CallS
   if (name == "__assertfail") {
     std::string messages;
     for_each_lane(lanes, [&](std::uint32_t lane) { messages += assertion_message({warp, op, site, lane}); });
-    warp.end_launch(op, End::assertion, messages);
+    warp.end_launch(op, lanes, End::assertion, messages);
   }
-  if (name != "vprintf") warp.end_launch(op, End::unsupported, "`" + readable_name(name) + "` in device code");
-  for_each_lane(lanes, [&](std::uint32_t lane) {
-    const Caller caller{warp, op, site, lane};
-    std::string text;
-    const std::uint32_t used = print(caller, text);
-    if (warp.block->outcome.printed.size() < max_printed) warp.block->outcome.printed += text;
-    if (!site.results.empty()) std::memcpy(caller.slot(site.results[0]), &used, std::min(4U, site.results[0].size));
-  });
+  const bool has_heap = warp.grid->request.heap != nullptr;
+  const auto call = name == "vprintf"              ? print_call
+                    : name == "malloc" && has_heap ? malloc_call
+                    : name == "free" && has_heap   ? free_call
+                                                   : nullptr;
+  if (call == nullptr) {
+    const bool launches = name.find("LaunchDevice") != std::string::npos || name.find("GetParameterBuffer") != std::string::npos;
+    warp.end_launch(op, lanes, End::unsupported,
+                    launches ? "dynamic parallelism" : "`" + readable_name(name) + "` in device code");
+  }
+  for_each_lane(lanes, [&](std::uint32_t lane) { call({warp, op, site, lane}); });
 }
 
 }  // namespace warpstep::simulator

@@ -15,13 +15,14 @@ using ptx::StateSpace;
 // 10 Special Registers. Those that differ between warps or blocks, in the order of `Special`.
 constexpr std::array<std::string_view, static_cast<std::size_t>(Special::count)> special_names = {
     "%tid.x",   "%tid.y",   "%tid.z",    "%ntid.x",   "%ntid.y",   "%ntid.z", "%ctaid.x",
-    "%ctaid.y", "%ctaid.z", "%nctaid.x", "%nctaid.y", "%nctaid.z", "%warpid", "%dynamic_smem_size"};
+    "%ctaid.y", "%ctaid.z", "%nctaid.x", "%nctaid.y", "%nctaid.z", "%warpid", "%dynamic_smem_size", "%total_smem_size", "%smid", "%nsmid", "%envreg1", "%envreg2"};
 
 /// Those that depend on the lane alone.
 std::optional<std::uint32_t> lane_special(std::string_view name, std::uint32_t lane) {
   const LaneMask below = lane_bit(lane) - 1;
   if (name == "%laneid") return lane;
   if (name == "WARP_SZ") return warp_size;
+  if (name == "%nwarpid") return 64;
   if (name == "%lanemask_eq") return lane_bit(lane);
   if (name == "%lanemask_lt") return below;
   if (name == "%lanemask_le") return below | lane_bit(lane);
@@ -56,10 +57,26 @@ StateSpace Decoder::space() const {
   return StateSpace::generic;
 }
 
+std::span<const ptx::Operand> Decoder::elements(const ptx::Operand& operand) const {
+  const std::span<const ptx::Operand> items =
+      operand.kind == OperandKind::list ? std::span(operand.items) : std::span(&operand, 1);
+  if (items.size() > 4 || !std::has_single_bit(items.size())) throw Undecodable();
+  op.count = items.size();
+  return items;
+}
+
 Slot Decoder::destination(const ptx::Operand& operand) const {
   if (operand.kind == OperandKind::name && operand.name == "_") return sink();
   if (operand.kind != OperandKind::reg) throw Undecodable();
-  return registers_[operand.index];
+  Slot slot = registers_[operand.index];
+  slot.is_result = true;
+  return slot;
+}
+
+Slot Decoder::sink() const {
+  Slot slot = registers_.back();
+  slot.is_result = true;
+  return slot;
 }
 
 Slot Decoder::source(const ptx::Operand& operand, ptx::ScalarType type) {
@@ -81,6 +98,7 @@ Slot Decoder::named(const ptx::Operand& operand) {
     return constant(symbol->second + operand.value);
   }
   if (const auto* special = std::ranges::find(special_names, operand.name); special != special_names.end()) {
+    layout_.kernel.uses_grid_barrier |= operand.name.starts_with("%envreg");
     return {static_cast<std::uint32_t>(special - special_names.begin()) * warp_size, Bank::specials};
   }
   if (lane_special(operand.name, 0)) {

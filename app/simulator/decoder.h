@@ -35,9 +35,11 @@ class Decoder {
   /// The index in `names` of the one that is among the modifiers.
   std::uint8_t choice(std::initializer_list<std::string_view> names) const;
   ptx::StateSpace space() const;
+  /// The parts of a vector operand, or the operand itself. Sets op.count.
+  std::span<const ptx::Operand> elements(const ptx::Operand& operand) const;
 
   Slot destination(const ptx::Operand& operand) const;
-  Slot sink() const { return registers_.back(); }
+  Slot sink() const;
   /// A literal is encoded as `type`.
   Slot source(const ptx::Operand& operand, ptx::ScalarType type = {});
   Slot constant(std::uint64_t bits);
@@ -74,6 +76,7 @@ void add_comparison(OpcodeTable& table);
 void add_control(OpcodeTable& table);
 void add_conversion(OpcodeTable& table);
 void add_data_movement(OpcodeTable& table);
+void add_memory_access(OpcodeTable& table);
 void add_warp_exchange(OpcodeTable& table);
 
 }  // namespace warpstep::simulator

@@ -1,8 +1,10 @@
 #include "simulator/kernel.h"
 
 #include <algorithm>
+#include <set>
 
 #include "simulator/decoder.h"
+#include "simulator/liveness.h"
 
 namespace warpstep::simulator {
 namespace {
@@ -13,7 +15,7 @@ using ptx::StateSpace;
 const OpcodeTable& opcode_table() {
   static const OpcodeTable table = [] {
     OpcodeTable rows;
-    for (const auto add : {add_arithmetic, add_bitwise, add_comparison, add_control, add_conversion, add_data_movement,
+    for (const auto add : {add_arithmetic, add_bitwise, add_comparison, add_control, add_conversion, add_data_movement, add_memory_access,
                            add_warp_exchange}) {
       add(rows);
     }
@@ -29,6 +31,17 @@ Extent place(Layout& layout, const ptx::Variable& variable, std::uint32_t& size)
   return {offset, static_cast<std::uint32_t>(variable.size)};
 }
 
+/// All `extern __shared__` arrays are one, which `lay_out` puts after the static ones.
+void place_shared(Layout& layout, const ptx::Variable& variable) {
+  if (layout.offsets.contains(&variable)) return;
+  std::vector<SharedVariable>& all = layout.kernel.shared;
+  const auto is_alias = [&](const SharedVariable& other) { return variable.is_extern && other.declared->is_extern; };
+  const std::size_t span = std::ranges::find_if(all, is_alias) - all.begin();
+  if (span == all.size()) all.push_back({&variable});
+  if (!variable.is_extern) all[span].offset = place(layout, variable, layout.kernel.static_shared_size).offset;
+  layout.offsets[&variable] = span * window::shared_span + window::shared_span / 2;
+}
+
 void add_routine(Layout& layout, const ptx::Function& function) {
   if (layout.routines.contains(function.name)) return;
   Routine& routine = layout.kernel.routines.emplace_back(Routine{&function});
@@ -39,10 +52,13 @@ void add_routine(Layout& layout, const ptx::Function& function) {
   for (std::uint32_t i = 0; i < function.variables.size(); ++i) {
     const ptx::Variable& variable = function.variables[i];
     const bool is_kernel_parameter = function.is_kernel && std::ranges::count(function.parameters, i) != 0;
-    std::uint32_t& size = is_kernel_parameter                    ? layout.kernel.parameter_size
-                          : variable.space == StateSpace::shared ? layout.kernel.static_shared_size
-                                                                 : routine.local_size;
-    extents.push_back(place(layout, variable, size));
+    routine.has_locals |= variable.space == StateSpace::local;
+    extents.emplace_back();
+    if (variable.space == StateSpace::shared) {
+      place_shared(layout, variable);
+    } else {
+      extents.back() = place(layout, variable, is_kernel_parameter ? layout.kernel.parameter_size : routine.local_size);
+    }
   }
   routine.local_size = align_up(routine.local_size, 16);
   for (const std::uint32_t index : function.parameters) routine.parameters.push_back(extents[index]);
@@ -57,11 +73,7 @@ void add_named(Layout& layout, const ptx::Operand& operand) {
   const auto function = module.functions.find(operand.name);
   if (function != module.functions.end() && !function->second.is_kernel) add_routine(layout, function->second);
   const auto found = module.variables.find(operand.name);
-  if (found == module.variables.end()) return;
-  const ptx::Variable& variable = found->second;
-  if (variable.space == StateSpace::shared && !variable.is_extern && !layout.offsets.contains(&variable)) {
-    place(layout, variable, layout.kernel.static_shared_size);
-  }
+  if (found != module.variables.end() && found->second.space == StateSpace::shared) place_shared(layout, found->second);
 }
 
 bool calls_through_pointer(const ptx::Instruction& instruction) {
@@ -82,25 +94,52 @@ void lay_out(Layout& layout, const ptx::Function& entry) {
       }
     }
   }
-  // All `extern __shared__` arrays are one, after the static ones.
-  for (const auto& [name, variable] : kernel.module->variables) {
-    if (variable.space != StateSpace::shared || !variable.is_extern) continue;
-    kernel.static_shared_size = align_up(kernel.static_shared_size, 16);
-    layout.offsets[&variable] = kernel.static_shared_size;
+  for (SharedVariable& variable : kernel.shared) {
+    if (variable.declared->is_extern) variable.offset = kernel.static_shared_size = align_up(kernel.static_shared_size, 16);
   }
+}
+
+bool is_trusted(const ptx::Module& module, ptx::Location location) {
+  const auto file = module.files.find(location.file);
+  return file != module.files.end() &&
+         std::ranges::any_of(std::array{"/cub/", "/thrust/", "/cooperative_groups", "/cuda/std/"},
+                             [&](const char* folder) { return file->second.find(folder) != std::string::npos; });
+}
+
+Flow flow_of(const Op& op) {
+  static const std::set<std::string_view> rearranging = {"and", "or",  "xor", "not", "lop3", "shl", "shr",
+                                                         "shf", "bfe", "bfi", "mov", "prmt", "selp"};
+  const ptx::Instruction& in = *op.source;
+  const auto is_integer = [](ptx::ScalarType type) { return type.type_class <= ptx::TypeClass::signed_integer; };
+  if (in.opcode == "mov" && op.count == 1 && op.results == 1) return Flow::copies;
+  const bool resizes = in.opcode == "cvt" && std::ranges::all_of(in.types(), is_integer);
+  return resizes || rearranging.contains(in.opcode) ? Flow::rearranges : Flow::computes;
+}
+
+void describe_operands(Op& op) {
+  for (std::size_t i = 0; i < op.slots.size(); ++i) {
+    if (op.slots[i].bank == Bank::registers) (op.slots[i].is_result ? op.results : op.sources) |= 1U << i;
+  }
+  if (op.flow != Flow::own) op.flow = flow_of(op);
 }
 
 void decode_routine(Layout& layout, Routine& routine) {
   std::vector<Slot> registers;
-  const auto add_register = [&](bool wide) {
-    registers.push_back({routine.register_words, Bank::registers, wide});
+  const auto add_register = [&](ptx::ScalarType type) {
+    const bool wide = type.size > 4;
+    registers.push_back({.word = routine.register_words, .bank = Bank::registers, .wide = wide, .is_predicate = type.type_class == ptx::TypeClass::predicate});
     routine.register_words += wide ? 2 * warp_size : warp_size;
   };
-  for (const ptx::ScalarType type : routine.function->registers) add_register(type.size > 4);
-  add_register(false);
+  for (const ptx::ScalarType type : routine.function->registers) add_register(type);
+  add_register({});
+  std::map<int, bool> trusted_files;
 
   for (const ptx::Instruction& instruction : routine.function->instructions) {
     Op& op = routine.ops.emplace_back(Op{.source = &instruction});
+    op.pc = routine.ops.size() - 1;
+    const auto [trust, is_new] = trusted_files.try_emplace(instruction.location.file);
+    if (is_new) trust->second = is_trusted(*layout.kernel.module, instruction.location);
+    op.is_trusted = trust->second;
     Decoder decoder(layout, routine, registers, op);
     try {
       if (instruction.guard) {
@@ -110,12 +149,15 @@ void decode_routine(Layout& layout, Routine& routine) {
       const auto row = opcode_table().find(instruction.opcode);
       if (row == opcode_table().end()) throw Undecodable();
       row->second(decoder);
+      describe_operands(op);
     } catch (const Undecodable&) {
       op.control = Control::unsupported;
     }
   }
   static const ptx::Instruction end_of_body{.opcode = "ret"};
-  routine.ops.push_back({.control = Control::ret, .source = &end_of_body});
+  routine.ops.push_back(
+      {.control = Control::ret, .pc = static_cast<std::uint32_t>(routine.ops.size()), .source = &end_of_body});
+  routine.unset_registers = find_unset_registers(routine);
 }
 
 }  // namespace

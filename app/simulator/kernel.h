@@ -20,6 +20,11 @@ constexpr DeviceAddress local = shared + size;
 constexpr DeviceAddress param = local + size;
 constexpr DeviceAddress code = param + size;    ///< A function's address is this plus its position in the module.
 constexpr DeviceAddress statics = code + size;  ///< Free for a memory map to put a module's own variables in.
+constexpr DeviceAddress grid = statics + size;  ///< The barrier of a cooperative launch.
+constexpr DeviceAddress heap = grid + size;     ///< From here up is free for what `malloc` in a kernel gives.
+
+/// Each shared variable lies in the middle of a span this large, so that a stray index never reaches its neighbour.
+constexpr std::uint32_t shared_span = 4U << 20U;
 }  // namespace window
 
 /// Registers, literals and special registers all live as 32-lane arrays, so an operation treats them alike.
@@ -31,17 +36,27 @@ struct Slot {
   Bank bank = Bank::constants;
   bool wide = false;
   bool negated = false;  ///< For a predicate.
+  bool is_result = false;
+  bool is_predicate = false;
 };
 
 // clang-format off
 enum class Special : std::uint8_t {
   tid_x, tid_y, tid_z, ntid_x, ntid_y, ntid_z, ctaid_x, ctaid_y, ctaid_z, nctaid_x, nctaid_y, nctaid_z,
-  warpid, dynamic_shared_size, count
+  warpid, dynamic_shared_size, total_shared_size, smid, nsmid, grid_barrier_high, grid_barrier_low, count
 };
 // clang-format on
 
-/// What the scheduler does with an operation. Only `none` runs without it.
-enum class Control : std::uint8_t { none, branch, call, ret, exit, barrier, collective, trap, unsupported };
+/// What the scheduler does with an operation. Only `none` runs without it. A `poll` may be waiting for another thread.
+enum class Control : std::uint8_t { none, poll, branch, call, ret, exit, barrier, collective, trap, unsupported };
+
+/// How a never-written value passes from an operation's sources to its results; see unset.h.
+enum class Flow : std::uint8_t { computes, copies, rearranges, own };
+
+/// How a load or a store takes part in synchronisation (8 Memory Consistency Model).
+enum class Strength : std::uint8_t { plain, volatile_access, atomic };
+
+enum class Fence : std::uint8_t { none, block, device };
 
 struct Warp;
 struct Op;
@@ -49,6 +64,8 @@ using Handler = void (*)(Warp& warp, const Op& op, LaneMask lanes);
 
 struct Op {
   Handler run = nullptr;
+  /// What an atomic leaves in global memory, and in shared memory.
+  std::array<std::uint64_t (*)(std::uint64_t old, std::uint64_t b, std::uint64_t c), 2> updates{};
   Control control = Control::none;
   bool guarded = false;
   Slot guard;
@@ -65,6 +82,14 @@ struct Op {
   std::uint64_t offset = 0;  ///< Added to an address.
   std::uint32_t target = 0;  ///< An index into Routine::ops for a branch, and into Routine::calls for a call.
 
+  Flow flow = Flow::computes;
+  std::uint8_t sources = 0;  ///< A bit for each slot that is a register, by whether it is read or written.
+  std::uint8_t results = 0;
+  Strength strength = Strength::plain;
+  Fence fence = Fence::none;  ///< Made before the operation.
+  bool is_signal = false;     ///< A write of the kind that sets a flag or frees a lock.
+  bool is_trusted = false;    ///< From a library that handles garbage on purpose, as CUB does.
+  std::uint32_t pc = 0;
   const ptx::Instruction* source = nullptr;
 };
 
@@ -88,6 +113,9 @@ struct Routine {
   std::vector<CallSite> calls;
   std::vector<Extent> parameters;
   std::vector<Extent> results;
+  
+  std::vector<Slot> unset_registers;  ///< Those that some path reads before it writes them.
+  bool has_locals = false;
   std::uint32_t register_words = 0;
   std::uint32_t local_size = 0;
 };
@@ -95,12 +123,19 @@ struct Routine {
 /// Where a module's global and constant variables are.
 using SymbolAddresses = std::map<std::string, DeviceAddress, std::less<>>;
 
+struct SharedVariable {
+  const ptx::Variable* declared = nullptr;
+  std::uint32_t offset = 0;  ///< Where hardware, which leaves no gaps, would put it.
+};
+
 /// Refers to its module, which must outlive it.
 struct Kernel {
   const ptx::Module* module = nullptr;
   std::deque<Routine> routines;  ///< The entry first, then all that it can call.
   std::map<DeviceAddress, const Routine*> by_address;
   std::vector<std::uint32_t> constants;
+  std::vector<SharedVariable> shared;  ///< One for each span, in order.
+  bool uses_grid_barrier = false;
   std::uint32_t static_shared_size = 0;  ///< Dynamic shared memory starts here.
   std::uint32_t parameter_size = 0;
 

@@ -2,85 +2,67 @@
 
 #include <algorithm>
 
-#include "simulator/scheduler.h"
+#include "simulator/block.h"
 
 namespace warpstep::simulator {
 namespace {
 
-void set_special(Warp& warp, Special first, Dim3 value) {
-  const auto at = static_cast<std::size_t>(first);
-  warp.specials[at].fill(value.x);
-  warp.specials[at + 1].fill(value.y);
-  warp.specials[at + 2].fill(value.z);
+/// As many as an H100 holds at once. A block that waits for a later one than that would wait for ever there too.
+constexpr std::uint64_t max_resident_warps = 132 * 64;
+constexpr std::uint64_t progress_interval = 1U << 18U;
+
+void copy_arguments(Grid& grid) {
+  const std::vector<Extent>& extents = grid.kernel.entry().parameters;
+  const std::vector<Bytes>& arguments = grid.request.arguments;
+  grid.parameters.resize(grid.kernel.parameter_size);
+  grid.parameter_buffer = {
+      .range = {window::param, grid.parameters.size()}, .bytes = grid.parameters.data(), .storage = Storage::local};
+  for (std::size_t i = 0; i < std::min(arguments.size(), extents.size()); ++i) {
+    std::copy_n(arguments[i].begin(), std::min<std::size_t>(extents[i].size, arguments[i].size()),
+                grid.parameters.begin() + extents[i].offset);
+  }
 }
 
-/// Sets what is the same for every block.
-void prepare_warp(Warp& warp, Block& block, std::uint32_t index) {
-  const Dim3 shape = block.request.block;
-  warp.block = &block;
-  // No operation writes to a literal.
-  warp.banks[static_cast<std::size_t>(Bank::constants)] = const_cast<std::uint32_t*>(block.kernel.constants.data());
-  warp.banks[static_cast<std::size_t>(Bank::specials)] = warp.specials[0].data();
-  for (std::uint32_t lane = 0; lane < warp_size; ++lane) {
-    const std::uint32_t thread = index * warp_size + lane;
-    warp.specials[0][lane] = thread % shape.x;
-    warp.specials[1][lane] = thread / shape.x % shape.y;
-    warp.specials[2][lane] = thread / shape.x / shape.y;
-  }
-  set_special(warp, Special::ntid_x, shape);
-  set_special(warp, Special::nctaid_x, block.request.grid);
-  warp.specials[static_cast<std::size_t>(Special::warpid)].fill(index);
-  warp.specials[static_cast<std::size_t>(Special::dynamic_shared_size)].fill(block.request.dynamic_shared_size);
-}
-
-void run_block(Block& block, std::vector<Warp>& warps) {
-  std::ranges::fill(block.shared, 0);
-  std::uint64_t threads_left = block.request.block.count();
-  for (Warp& warp : warps) {
-    set_special(warp, Special::ctaid_x, block.index);
-    start_warp(warp, threads_left >= warp_size ? all_lanes : lane_bit(threads_left) - 1);
-    threads_left -= std::min<std::uint64_t>(threads_left, warp_size);
-  }
-  while (std::ranges::any_of(warps, [](const Warp& warp) { return warp.live != 0; })) {
-    bool any_ran = false;
-    for (Warp& warp : warps) any_ran |= run_turn(warp);
-    if (any_ran) continue;
-    // Every thread is at a barrier or has exited, and hardware counts an exited thread as arrived.
-    for (Warp& warp : warps) release_barrier(warp);
-    block.barrier_arrivals = block.barrier_votes = 0;
+void run_blocks(Grid& grid) {
+  const std::uint64_t total = grid.request.grid.count();
+  std::deque<Block> seats;
+  std::uint64_t started = 0;
+  std::uint64_t finished = 0;
+  std::uint64_t next_progress = progress_interval;
+  for (std::size_t wanted = 1; finished < total;) {
+    while (seats.size() < wanted && started < total) seats.emplace_back(grid, seats.size()).start(started++);
+    bool all_wait = true;
+    for (Block& block : seats) {
+      if (block.live_threads() == 0) continue;
+      const Slice slice = run_slice(block);
+      all_wait &= slice == Slice::waits_on_memory;
+      if (slice == Slice::finished) ++finished;
+      if (slice == Slice::finished && started < total) block.start(started++);
+      if (grid.outcome.warp_instructions < next_progress || !grid.request.on_progress) continue;
+      next_progress = grid.outcome.warp_instructions + progress_interval;
+      grid.request.on_progress(finished);
+    }
+    if (all_wait) wanted = std::min(2 * wanted, max_resident_warps / seats.front().warps.size());
   }
 }
 
 }  // namespace
 
 Outcome run_launch(const Kernel& kernel, const LaunchRequest& request) {
-  Outcome outcome;
-  Block block{kernel, request, outcome};
-  block.shared.resize(std::size_t{kernel.static_shared_size} + request.dynamic_shared_size);
-  block.parameters.resize(kernel.parameter_size);
-  for (std::size_t i = 0; i < std::min(request.arguments.size(), kernel.entry().parameters.size()); ++i) {
-    const Extent extent = kernel.entry().parameters[i];
-    std::copy_n(request.arguments[i].begin(), std::min<std::size_t>(extent.size, request.arguments[i].size()),
-                block.parameters.begin() + extent.offset);
-  }
-  std::vector<Warp> warps((request.block.count() + warp_size - 1) / warp_size);
-  for (std::uint32_t index = 0; index < warps.size(); ++index) prepare_warp(warps[index], block, index);
-
+  Grid grid{kernel, request};
+  copy_arguments(grid);
   try {
-    const Dim3 grid = request.grid;
-    for (std::uint64_t n = 0; n < grid.count(); ++n) {
-      block.index = {static_cast<std::uint32_t>(n % grid.x), static_cast<std::uint32_t>(n / grid.x % grid.y),
-                     static_cast<std::uint32_t>(n / grid.x / grid.y)};
-      run_block(block, warps);
-    }
+    run_blocks(grid);
   } catch (const LaunchEnded&) {  // NOLINT(bugprone-empty-catch): the outcome holds the reason.
   }
-  return outcome;
+  grid.outcome.unset_reads = grid.origins.those_that_mattered();
+  return std::move(grid.outcome);
 }
 
 Status status_of(End end) {
   switch (end) {
     case End::illegal_address: return 700;
+    case End::deadlock: return 702;
     case End::assertion: return 710;
     case End::misaligned_address: return 716;
     case End::trap:

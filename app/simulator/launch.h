@@ -1,10 +1,10 @@
 // Runs one launch to its end. This is the simulator's way in.
 #pragma once
 
-#include <string>
-#include <vector>
+#include <functional>
 
-#include "simulator/kernel.h"
+#include "simulator/device_heap.h"
+#include "simulator/observer.h"
 
 namespace warpstep::simulator {
 
@@ -16,6 +16,11 @@ struct LaunchRequest {
   MemoryMap* memory = nullptr;
   std::vector<Observer*> observers;
   std::uint64_t budget = UINT64_MAX;  ///< In warp instructions.
+  DeviceHeap* heap = nullptr;         ///< Without one, `malloc` is unsupported.
+  bool is_cooperative = false;
+  std::uint32_t multiprocessors = 1;
+  /// Called now and then, with the number of blocks that are done.
+  std::function<void(std::uint64_t)> on_progress;
 };
 
 enum class End : std::uint8_t {
@@ -25,22 +30,26 @@ enum class End : std::uint8_t {
   assertion,
   trap,
   stack_overflow,
+  deadlock,
   unsupported,
   over_budget
 };
 
 struct Outcome {
   End end = End::finished;
-  std::string detail;             ///< What is unsupported, or the assertion's message.
-  std::vector<DeviceLine> trace;  ///< Where it ended early.
+  std::string detail;  ///< What is unsupported, or the assertion's message.
+  ThreadAt ended_by;
   std::string printed;
+  std::vector<UnsetRead> unset_reads;
   std::uint64_t warp_instructions = 0;
 };
 
-/// Blocks run in order, and a block's warps in turns, so equal inputs always give equal results.
+/// Blocks run in order, and a block's warps in turns, so equal inputs always give equal results. When a block waits on
+/// memory, later ones are started beside it.
 Outcome run_launch(const Kernel& kernel, const LaunchRequest& request);
 
-/// The cudaError_t that hardware reports for this end; 0 when it reports none.
+/// The cudaError_t that hardware reports for this end; 0 when it reports none. A deadlock gets that of a
+/// watchdog.
 Status status_of(End end);
 
 }  // namespace warpstep::simulator

@@ -1,9 +1,5 @@
-// What a launch runs over, and who watches it.
+// What a launch runs over.
 #pragma once
-
-#include <cstdint>
-#include <functional>
-#include <vector>
 
 #include "model/call.h"
 #include "simulator/lanes.h"
@@ -13,12 +9,26 @@ namespace warpstep::simulator {
 /// An address as a kernel sees it. It is only ever looked up in a MemoryMap, never dereferenced.
 using DeviceAddress = Address;
 
-/// One allocation that kernels may use.
+/// What a byte of Buffer::shadow says of its byte. Within a block's own memory, other values name an origin (unset.h).
+namespace shadow {
+constexpr std::uint8_t never_written = 0;
+constexpr std::uint8_t written = 1;
+constexpr std::uint8_t unset_copy = 2;  ///< A kernel copied a never-written byte here.
+}  // namespace shadow
+
+/// One allocation or variable that kernels may use.
 struct Buffer {
-  RegionId id = 0;
+  RegionId id = 0;  ///< 0 for memory that the host cannot name.
   AddressRange range;
   std::uint8_t* bytes = nullptr;
-  std::uint8_t* shadow = nullptr;  ///< A byte of flags for each byte, for the observers. May be null.
+  std::uint8_t* shadow = nullptr;  ///< May be null.
+  bool is_shadow_exact = true;     ///< False once the buffer may have been written unseen.
+  Storage storage = Storage::global;
+  const DeviceVariable* variable = nullptr;
+
+  Place place(DeviceAddress address, std::uint32_t size) const {
+    return {storage, address, size, range, variable != nullptr ? *variable : DeviceVariable()};
+  }
 };
 
 class MemoryMap {
@@ -28,26 +38,6 @@ class MemoryMap {
   virtual const Buffer* find(DeviceAddress address) = 0;
   /// Whether hardware lets a kernel touch this address without a fault, although no buffer holds it.
   virtual bool tolerates(DeviceAddress address) const = 0;
-};
-
-/// The lanes of one warp that one instruction sends into one buffer.
-struct WarpAccess {
-  const Buffer& buffer;
-  const Lanes<DeviceAddress>& addresses;
-  LaneMask lanes;
-  std::uint32_t size;
-  AccessKind kind;
-};
-
-class Observer {
- public:
-  virtual ~Observer() = default;
-  /// An atomic operation is reported as both a write and a read.
-  virtual void on_access(const WarpAccess& /*access*/) {}
-  /// One lane's access outside all valid memory. `instruction` is the same for each access by one instruction.
-  /// `describe` builds the full record, which is too slow to do a million times.
-  virtual void on_stray(const void* /*instruction*/, bool /*fatal*/, const std::function<StrayAccess()>& /*describe*/) {
-  }
 };
 
 }  // namespace warpstep::simulator

@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "simulator/barriers.h"
 #include "simulator/builtins.h"
 
 namespace warpstep::simulator {
@@ -15,40 +16,50 @@ constexpr std::uint32_t max_call_depth = 1024;
 /// For the frames beneath the kernel's own. Hardware allows 1 KiB by default, so this errs towards running.
 constexpr std::uint32_t max_stack_size = 128 << 10;
 
-std::shared_ptr<Frame> make_frame(Warp& warp, const Routine& routine, std::uint32_t local_base) {
-  const std::uint32_t needed = local_base + routine.local_size;
-  if (needed > warp.local_stride) {
-    const std::uint32_t stride = std::bit_ceil(needed);
-    Bytes grown(std::size_t{stride} * warp_size);
-    for (std::uint32_t lane = 0; lane < warp_size; ++lane) {
-      std::copy_n(warp.local_at(lane, 0), warp.local_stride, grown.data() + std::size_t{lane} * stride);
-    }
-    warp.local = std::move(grown);
-    warp.local_stride = stride;
+void grow_local_memory(Warp& warp, std::uint32_t needed) {
+  // With a power of two, all lanes would share one set of the CPU's cache.
+  const std::uint32_t stride = std::bit_ceil(needed) + 16;
+  Bytes grown(2 * std::size_t{stride} * warp_size);
+  for (std::uint32_t row = 0; row < 2 * warp_size; ++row) {
+    std::copy_n(warp.local_at(row, 0), warp.local_stride, grown.data() + std::size_t{row} * stride);
   }
-  return std::make_shared<Frame>(Frame{
-      .routine = &routine, .local_base = local_base, .registers = std::vector<std::uint32_t>(routine.register_words)});
+  warp.local = std::move(grown);
+  warp.local_stride = stride;
 }
 
-void add_path(Warp& warp, Path path) {
-  if (path.lanes == 0) return;
-  for (Path& other : warp.paths) {
-    if (other.frame == path.frame && other.pc == path.pc && other.wait == path.wait) {
-      other.lanes |= path.lanes;
-      other.yielded |= path.yielded;
-      return;
-    }
+/// Only the registers that may be read before they are written get a first value.
+std::shared_ptr<Frame> make_frame(Warp& warp, CallPath& call_path, std::uint32_t local_base, LaneMask lanes) {
+  const Routine& routine = *call_path.routine;
+  if (local_base + routine.local_size > warp.local_stride) grow_local_memory(warp, local_base + routine.local_size);
+  for_each_lane(routine.has_locals ? lanes : 0, [&](std::uint32_t lane) {
+    std::fill_n(warp.local_shadow_at(lane, local_base), routine.local_size,
+                call_path.is_trusted ? shadow::written : shadow::never_written);
+  });
+  auto frame = std::make_shared<Frame>(Frame{.routine = &routine, .call_path = &call_path, .local_base = local_base});
+  frame->registers = std::make_unique_for_overwrite<std::uint32_t[]>(routine.register_words);
+  for (const Slot slot : routine.unset_registers) {
+    std::fill_n(&frame->registers[slot.word], slot.wide ? 2 * warp_size : warp_size, 0);
+    if (!call_path.is_trusted) frame->unset.declare(routine, slot);
   }
-  warp.paths.push_back(std::move(path));
+  return frame;
 }
 
 void copy_extents(Warp& warp, LaneMask lanes, std::uint32_t from_base, const std::vector<Extent>& from,
                   std::uint32_t to_base, const std::vector<Extent>& to) {
   for (std::size_t i = 0; i < std::min(from.size(), to.size()); ++i) {
-    for_each_lane(lanes, [&](std::uint32_t lane) {
-      std::memcpy(warp.local_at(lane, to_base + to[i].offset), warp.local_at(lane, from_base + from[i].offset),
-                  std::min(from[i].size, to[i].size));
-    });
+    const auto copy = [&](auto size) {
+      for_each_lane(lanes, [&](std::uint32_t lane) {
+        for (const std::uint32_t row : {lane, warp_size + lane}) {
+          std::memcpy(warp.local_at(row, to_base + to[i].offset), warp.local_at(row, from_base + from[i].offset), size);
+        }
+      });
+    };
+    // A size that is known here needs no call.
+    switch (const std::size_t size = std::min(from[i].size, to[i].size)) {
+      case 4: copy(std::integral_constant<std::size_t, 4>()); break;
+      case 8: copy(std::integral_constant<std::size_t, 8>()); break;
+      default: copy(size);
+    }
   }
 }
 
@@ -61,10 +72,10 @@ void enter_routine(Warp& warp, const Path& path, const Op& op, const Routine& ca
     return;
   }
   const std::uint32_t base = caller.local_base + caller.routine->local_size;
-  if (caller.depth == max_call_depth || base > warp.block->kernel.entry().local_size + max_stack_size) {
-    warp.end_launch(op, End::stack_overflow);
+  if (caller.depth == max_call_depth || base > warp.grid->kernel.entry().local_size + max_stack_size) {
+    warp.end_launch(op, lanes, End::stack_overflow);
   }
-  std::shared_ptr<Frame> frame = make_frame(warp, callee, base);
+  std::shared_ptr<Frame> frame = make_frame(warp, warp.grid->sites.follow(*caller.call_path, op, callee), base, lanes);
   frame->caller = path.frame;
   frame->call_pc = path.pc;
   frame->depth = caller.depth + 1;
@@ -77,13 +88,14 @@ void call(Warp& warp, const Path& path, const Op& op, LaneMask lanes) {
     enter_routine(warp, path, op, *callee, lanes);
     return;
   }
+  use_unset(warp, op, op.slots[0], lanes, UnsetUse::address);
   const auto targets = read<std::uint64_t>(warp, op.slots[0]);
   while (lanes != 0) {
     const DeviceAddress target = targets[first_lane(lanes)];
     LaneMask same = 0;
     for_each_lane(lanes, [&](std::uint32_t lane) { same |= targets[lane] == target ? lane_bit(lane) : 0; });
-    const auto callee = warp.block->kernel.by_address.find(target);
-    if (callee == warp.block->kernel.by_address.end()) warp.end_launch(op, End::illegal_address);
+    const auto callee = warp.grid->kernel.by_address.find(target);
+    if (callee == warp.grid->kernel.by_address.end()) warp.end_launch(op, lanes, End::illegal_address);
     enter_routine(warp, path, op, *callee->second, same);
     lanes &= ~same;
   }
@@ -100,49 +112,6 @@ void leave_routine(Warp& warp, const Frame& frame, LaneMask lanes) {
   add_path(warp, {lanes, frame.call_pc + 1, frame.caller});
 }
 
-const Op& op_of(const Path& path) { return path.frame->routine->ops[path.pc]; }
-
-/// Runs the handler of each waiting path that `chosen` accepts, and moves it on.
-void release(Warp& warp, const auto& chosen) {
-  std::vector<Path> paths = std::exchange(warp.paths, {});
-  for (Path& path : paths) {
-    if (chosen(path)) {
-      warp.enter(*path.frame);
-      if (op_of(path).run != nullptr) op_of(path).run(warp, op_of(path), path.lanes);
-      ++path.pc;
-      path.wait = Wait::none;
-    }
-    add_path(warp, std::move(path));
-  }
-}
-
-/// The lanes that a waiting path's shuffle or vote names. Slot 0 holds the member mask.
-LaneMask members_of(Warp& warp, const Path& path) {
-  warp.enter(*path.frame);
-  const auto masks = read<std::uint32_t>(warp, op_of(path).slots[0]);
-  LaneMask members = path.lanes;
-  for_each_lane(path.lanes, [&](std::uint32_t lane) { members |= masks[lane]; });
-  return members & warp.live;
-}
-
-/// Completes one shuffle or vote whose lanes have all arrived. When `stuck`, nothing else can run, so one that names
-/// lanes which will never come is completed too; hardware leaves that result undefined.
-bool release_collective(Warp& warp, bool stuck) {
-  LaneMask chosen = 0;
-  for (const Path& path : warp.paths) {
-    if (path.wait != Wait::collective) continue;
-    const LaneMask members = members_of(warp, path);
-    LaneMask arrived = 0;
-    for (const Path& other : warp.paths) {
-      if (other.wait == Wait::collective && op_of(other).run == op_of(path).run) arrived |= other.lanes;
-    }
-    if ((members & ~arrived) == 0 || (stuck && chosen == 0)) chosen = members & arrived;
-  }
-  if (chosen == 0) return false;
-  release(warp, [&](const Path& path) { return path.wait == Wait::collective && (path.lanes & chosen) != 0; });
-  return true;
-}
-
 /// Sends `lanes` through an operation that needs the scheduler, and the path's other lanes past it.
 void transfer(Warp& warp, const Path& path, const Op& op, LaneMask lanes) {
   add_path(warp, {path.lanes & ~lanes, path.pc + 1, path.frame});
@@ -151,31 +120,40 @@ void transfer(Warp& warp, const Path& path, const Op& op, LaneMask lanes) {
     case Control::call: call(warp, path, op, lanes); break;
     case Control::ret: leave_routine(warp, *path.frame, lanes); break;
     case Control::exit: warp.live &= ~lanes; break;
-    case Control::barrier:
-      warp.block->barrier_arrivals += std::popcount(lanes);
-      if (op.run != nullptr) warp.block->barrier_votes += std::popcount(read_mask(warp, op.slots[1]) & lanes);
-      add_path(warp, {lanes, path.pc, path.frame, Wait::barrier});
+    case Control::poll:
+      op.run(warp, op, lanes);
+      add_path(warp, {lanes, path.pc + 1, path.frame, Wait::none, warp.spun});
       break;
-    case Control::collective: {
-      const auto values = read<std::uint64_t>(warp, op.slots[1]);
-      for_each_lane(lanes, [&](std::uint32_t lane) { warp.exchange[lane] = values[lane]; });
-      add_path(warp, {lanes, path.pc, path.frame, Wait::collective});
-      release_collective(warp, false);
+    case Control::barrier: {
+      const bool waits = static_cast<BarrierKind>(op.variant) != BarrierKind::arrive;
+      add_path(warp, {lanes, waits ? path.pc : path.pc + 1, path.frame, waits ? Wait::barrier : Wait::none});
+      arrive_at_barrier(warp, op, lanes);
       break;
     }
-    case Control::trap: warp.end_launch(op, End::trap);
-    default: warp.end_launch(op, End::unsupported, "the PTX instruction `" + op.source->spelling() + "`");
+    case Control::collective:
+      arrive_at_collective(warp, op, lanes);
+      add_path(warp, {lanes, path.pc, path.frame, Wait::collective});
+      complete_collective(warp, Patience::wait);
+      break;
+    case Control::trap: warp.end_launch(op, lanes, End::trap);
+    default: warp.end_launch(op, lanes, End::unsupported, "the PTX instruction `" + op.source->spelling() + "`");
   }
 }
 
 void execute(Warp& warp, const Op& op, LaneMask lanes) {
+  const Handler run = op.flow != Flow::own && warp.frame->unset.any() ? run_with_unset : op.run;
   if (op.rounding == FE_TONEAREST) {
-    op.run(warp, op, lanes);
+    run(warp, op, lanes);
     return;
   }
   std::fesetround(op.rounding);
-  op.run(warp, op, lanes);
+  run(warp, op, lanes);
   std::fesetround(FE_TONEAREST);
+}
+
+LaneMask pass_guard(Warp& warp, const Op& op, LaneMask lanes) {
+  if (warp.frame->unset.any()) use_unset(warp, op, op.guard, lanes, UnsetUse::branch);
+  return lanes & read_mask(warp, op.guard);
 }
 
 /// Runs one path until it needs the scheduler, catches up with another path, or has used the turn.
@@ -186,11 +164,11 @@ void run_path(Warp& warp, Path path, std::uint64_t turn_end) {
   }
   warp.enter(*path.frame);
   const Op* ops = path.frame->routine->ops.data();
-  std::uint64_t& executed = warp.block->outcome.warp_instructions;
+  std::uint64_t& executed = warp.grid->outcome.warp_instructions;
   while (path.pc < meeting) {
     const Op& op = ops[path.pc];
     ++executed;
-    const LaneMask lanes = op.guarded ? path.lanes & read_mask(warp, op.guard) : path.lanes;
+    const LaneMask lanes = op.guarded ? pass_guard(warp, op, path.lanes) : path.lanes;
     if (lanes == 0) {
       ++path.pc;
     } else if (op.control == Control::none) {
@@ -215,43 +193,53 @@ auto next_path(Warp& warp) {
 
 }  // namespace
 
-void start_warp(Warp& warp, LaneMask lanes) {
-  warp.live = lanes;
-  warp.paths = {{lanes, 0, make_frame(warp, warp.block->kernel.entry(), 0)}};
+void add_path(Warp& warp, Path path) {
+  if (path.lanes == 0) return;
+  for (Path& other : warp.paths) {
+    if (other.frame == path.frame && other.pc == path.pc && other.wait == path.wait) {
+      other.lanes |= path.lanes;
+      other.yielded |= path.yielded;
+      return;
+    }
+  }
+  warp.paths.push_back(std::move(path));
 }
 
-bool run_turn(Warp& warp) {
-  const std::uint64_t& executed = warp.block->outcome.warp_instructions;
+void start_warp(Warp& warp) {
+  warp.live = warp.present;
+  warp.polls = {};
+  warp.paths.push_back({warp.live, 0, make_frame(warp, warp.grid->sites.entry(), 0, warp.live)});
+}
+
+Turn run_turn(Warp& warp) {
+  const std::uint64_t& executed = warp.grid->outcome.warp_instructions;
   const std::uint64_t turn_end = executed + turn_length;
-  bool ran = false;
+  Turn turn = Turn::idle;
   while (!warp.paths.empty()) {
     const auto next = next_path(warp);
     if (next->wait != Wait::none) {
-      if (release_collective(warp, true)) continue;
+      if (complete_collective(warp, Patience::give_up)) continue;
       break;
     }
-    if (executed > warp.block->request.budget) {
+    if (executed > warp.grid->request.budget) {
       warp.enter(*next->frame);
-      warp.end_launch(op_of(*next), End::over_budget);
+      warp.end_launch(next->frame->routine->ops[next->pc], next->lanes, End::over_budget);
     }
     if (executed >= turn_end) {
       next->yielded = warp.paths.size() > 1;
-      return true;
+      return turn;
     }
     // Once every path has yielded, a new round begins.
     if (next->yielded) {
       for (Path& path : warp.paths) path.yielded = false;
+      if (turn == Turn::spun) return turn;
     }
     Path path = std::move(*next);
     warp.paths.erase(next);
     run_path(warp, std::move(path), turn_end);
-    ran = true;
+    turn = std::exchange(warp.spun, false) || turn == Turn::spun ? Turn::spun : Turn::ran;
   }
-  return ran;
-}
-
-void release_barrier(Warp& warp) {
-  release(warp, [](const Path& path) { return path.wait == Wait::barrier; });
+  return turn == Turn::idle ? Turn::idle : Turn::ran;
 }
 
 }  // namespace warpstep::simulator

@@ -6,19 +6,20 @@
 #include <span>
 #include <type_traits>
 
-#include "simulator/kernel.h"
-#include "simulator/launch.h"
+#include "simulator/grid.h"
 
 namespace warpstep::simulator {
 
 /// One call of a routine, shared by the lanes that made it together.
 struct Frame {
   const Routine* routine = nullptr;
+  CallPath* call_path = nullptr;
   std::shared_ptr<Frame> caller;
   std::uint32_t call_pc = 0;
   std::uint32_t local_base = 0;
   std::uint32_t depth = 0;
-  std::vector<std::uint32_t> registers;
+  std::unique_ptr<std::uint32_t[]> registers;
+  UnsetRegisters unset;
 };
 
 enum class Wait : std::uint8_t { none, barrier, collective };
@@ -29,50 +30,57 @@ struct Path {
   std::uint32_t pc = 0;
   std::shared_ptr<Frame> frame;
   Wait wait = Wait::none;
-  bool yielded = false;  ///< It has had a long turn, so the others go first.
+  bool yielded = false;  ///< It spins, or has had a long turn, so the others go first.
 };
 
-/// What all the warps of the running block share.
-struct Block {
-  const Kernel& kernel;
-  const LaunchRequest& request;
-  Outcome& outcome;
-  Dim3 index;
-  Bytes parameters;
-  Bytes shared;
-  const Buffer* recent_buffer = nullptr;
-  std::uint32_t barrier_arrivals = 0;
-  std::uint32_t barrier_votes = 0;
+/// What an instruction that may be waiting for another thread saw the last time.
+struct Poll {
+  const Op* op = nullptr;
+  LaneMask lanes = 0;
+  DeviceAddress address = 0;
+  std::uint64_t value = 0;
+
+  bool operator==(const Poll&) const = default;
 };
 
-/// Thrown through the operation that ends a launch early, once Block::outcome says why.
+struct Block;
+
+/// Thrown through the operation that ends a launch early, once the outcome says why.
 struct LaunchEnded {};
 
 struct Warp {
+  Grid* grid = nullptr;
   Block* block = nullptr;
+  std::uint32_t index = 0;
+  LaneMask present = 0;  ///< The lanes that have a thread.
   LaneMask live = 0;
   std::vector<Path> paths;
   Frame* frame = nullptr;  ///< That of the running path.
   std::array<std::uint32_t*, 3> banks{};
   std::array<Lanes<std::uint32_t>, static_cast<std::size_t>(Special::count)> specials{};
-  Bytes local;  ///< `local_stride` bytes for each lane.
+  Bytes local;  ///< `local_stride` bytes for each lane, and then as many of shadow.
   std::uint32_t local_stride = 0;
   LaneMask carry = 0;
   Lanes<std::uint64_t> exchange{};  ///< What each lane brought to a shuffle or a vote.
+  Lanes<Unset> exchange_unset{};
+  std::array<Poll, 4> polls;
+  bool spun = false;  ///< The last poll saw nothing new.
 
   void enter(Frame& running) {
     frame = &running;
-    banks[static_cast<std::size_t>(Bank::registers)] = running.registers.data();
+    banks[static_cast<std::size_t>(Bank::registers)] = running.registers.get();
   }
   std::uint8_t* local_at(std::uint32_t lane, std::uint64_t offset) {
     return local.data() + std::size_t{lane} * local_stride + offset;
   }
+  std::uint8_t* local_shadow_at(std::uint32_t lane, std::uint64_t offset) { return local_at(warp_size + lane, offset); }
   std::uint32_t* words(Slot slot) const { return banks[static_cast<std::size_t>(slot.bank)] + slot.word; }
-  Dim3 thread_index(std::uint32_t lane) const { return {specials[0][lane], specials[1][lane], specials[2][lane]}; }
+  Site site(const Op& op) const { return frame->call_path->first + op.pc; }
+  bool is_trusted(const Op& op) const { return op.is_trusted || frame->call_path->is_trusted; }
 
-  /// The running instruction and the calls that led to it, innermost first.
-  std::vector<DeviceLine> trace(const Op& op) const;
-  [[noreturn]] void end_launch(const Op& op, End end, std::string detail = {}) const;
+  Actor actor(const Op& op, LaneMask lanes) const;
+  ThreadAt describe(const Op& op, std::uint32_t lane) const;
+  [[noreturn]] void end_launch(const Op& op, LaneMask lanes, End end, std::string detail = {}) const;
 };
 
 /// The unsigned integer as large as T.

@@ -14,7 +14,7 @@ GuardFaults::Verdict GuardFaults::examine(const Halt& fault) {
   const auto address = reinterpret_cast<Address>(fault.info.si_addr);
   const auto claim = agent_.ask<protocol::Claim>(protocol::FindClaim{address});
   if (!claim.guarded) return {};
-  EarlyAccess access{address, AccessKind::read, claim.writer != 0 ? claim.writer : claim.reader, claim.writer != 0,
+  EarlyAccess access{address, AccessKind::read, claim.work, claim.writes,
                      claim.exclusive};
   if (access.fatal) return {true, access};
 
@@ -28,7 +28,7 @@ GuardFaults::Verdict GuardFaults::examine(const Halt& fault) {
     change(address, GuardChange::page_open);
     verdict.interrupted_by = breakpoints_.step(fault.thread);
   }
-  if (claim.writer != 0 || (claim.reader != 0 && access.access == AccessKind::write)) {
+  if (claim.work && (claim.writes || access.access == AccessKind::write)) {
     verdict.access = access;
     change(address, GuardChange::drop);
   } else if (!verdict.interrupted_by && ++passes_ <= max_passes) {

@@ -38,6 +38,7 @@ bool describe(Region& block, Address address, const Type& pointee, const std::st
 void MemoryRecorder::add_symbol(const protocol::Allocation& symbol) {
   Region& region = cuda_.add(symbol, "", {});
   region.name = symbol.symbol;
+  region.stand_in = symbol.stand_in;
   region.is_variable = true;
   const Type* type = stepper_.debug_info().stand_in_type(symbol.symbol);
   if (type != nullptr && symbol.space == Space::managed) type = type->target;

@@ -1,5 +1,7 @@
 #include "timeline/recorder.h"
 
+#include "model/value.h"
+
 #include <algorithm>
 #include <future>
 
@@ -18,6 +20,11 @@ template <class... Handler>
 struct Overloaded : Handler... {
   using Handler::operator()...;
 };
+
+std::string describe(const protocol::Progress& progress) {
+  return "the simulator had run " + format_count(progress.blocks_done) + " of the " + format_count(progress.blocks) +
+         " blocks of `" + progress.kernel + "`";
+}
 
 }  // namespace
 
@@ -92,6 +99,10 @@ bool Recorder::on(protocol::Event& event) {
                  [&](protocol::SymbolLoaded& symbol) { memory_.add_symbol(symbol.allocation); },
                  [&](protocol::CallMade& made) { record_call(made); },
                  [&](protocol::KernelFinished) { is_complete = publish_kernel(); },
+                 [&](protocol::Progress& progress) {
+                   progress_ = progress;
+                   if (options_.on_progress) options_.on_progress(progress);
+                 },
                  [&](protocol::Unsupported& unsupported) {
                    step_.stop_reason = "the simulator does not support " + unsupported.what;
                    step_.is_unsupported = is_complete = true;
@@ -147,6 +158,7 @@ bool Recorder::on(const stepper::Interrupted& /*interrupted*/) {
     const std::scoped_lock lock(reason_mutex_);
     step_.stop_reason = reason_;
   }
+  if (progress_) step_.stop_reason += ", when " + describe(*progress_);
   end_here(StepKind::stopped);
   return true;
 }
@@ -170,7 +182,11 @@ void Recorder::record_call(protocol::CallMade& made) {
   if (made.allocated) blocks.add(*made.allocated, call.name, call.location);
   for (const RegionId id : made.released) blocks.release(id, call.location);
   for (const RegionId id : made.changed) blocks.mark_changed(id);
-  if (made.synchronised) in_flight_.clear();
+  if (made.in_flight) {
+    std::erase_if(in_flight_, [&](const auto& launch) { return std::ranges::count(*made.in_flight, launch->number) == 0; });
+  }
+  stepper_.answer(std::bit_cast<std::uint64_t>(call.location));
+  progress_.reset();
   if (made.launch) record_launch(*std::move(made.launch), call.location);
   if (++call_count_ <= max_calls || (is_failure(call.status) && step_.calls.size() < 2 * max_calls))
     step_.calls.push_back(std::move(call));
@@ -180,8 +196,7 @@ void Recorder::record_launch(Launch launch, SourceLocation location) {
   launch.location = location;
   launch.definition = locate({launch.first_line});
   if (launch.run) {
-    launch.run->fault_location = locate(launch.run->fault_trace);
-    for (StrayAccess& stray : launch.run->strays) stray.location = locate(stray.trace);
+    launch.run->for_each_thread([&](ThreadAt& thread) { thread.location = locate(thread.trace); });
     memory_.cuda().hold(launch.run->written);
   }
   const auto recorded = std::make_shared<const Launch>(std::move(launch));

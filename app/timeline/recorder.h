@@ -17,6 +17,7 @@ struct RecordOptions {
   bool captures_output = true;  ///< Otherwise the program has Warpstep's own three streams.
   SnapshotLimits limits;
   std::shared_ptr<DeviceStore> device_store;
+  std::function<void(const protocol::Progress&)> on_progress;  ///< Called during `next`.
 };
 
 /// Belongs to the thread that made it, but for `interrupt`.
@@ -66,6 +67,7 @@ class Recorder {
   std::shared_ptr<const Launch> unpublished_;
   std::vector<std::shared_ptr<const Launch>> in_flight_;
   ErrorState errors_;
+  std::optional<protocol::Progress> progress_;  ///< Of the launch call that is under way.
   std::size_t step_count_ = 0;
   std::size_t call_count_ = 0;
   std::size_t kernel_steps_ = 0;

@@ -1,5 +1,5 @@
 // Allocating and freeing.
-#include "runtime/runtime.h"
+#include "runtime/call_scope.h"
 
 using namespace warpstep;
 using namespace warpstep::runtime;
@@ -8,10 +8,26 @@ namespace {
 
 constexpr std::size_t pitch_alignment = 512;
 
+/// Saturates.
+std::size_t product(std::size_t left, std::size_t right) {
+  std::size_t bytes = 0;
+  return __builtin_mul_overflow(left, right, &bytes) ? SIZE_MAX : bytes;
+}
+
+/// Memory that a graph owns comes and goes with each launch of it, which only a GPU follows.
+void use_uncaptured_stream(CallScope& scope, cudaStream_t stream) {
+  scope.use_stream(stream);
+  if (!scope.runtime.graphs.is_capturing(scope.stream())) return;
+  if (!scope.is_gpu()) stop_unsupported({"`" + scope.event.call.name + "` in a stream that is being captured"});
+  scope.runtime.graphs.make_opaque();
+  scope.runtime.launches.distrust_allocations();
+}
+
 /// `size` is asked for after `on_gpu` has run, since only then is a pitched allocation's size known.
 cudaError_t allocate(const char* name, Space space, void** out, const std::function<std::size_t()>& size,
-                     const std::function<cudaError_t()>& on_gpu) {
+                     const std::function<cudaError_t()>& on_gpu, std::optional<cudaStream_t> stream = {}) {
   CallScope scope(name, Effect::context, CallKind::allocate);
+  if (stream) use_uncaptured_stream(scope, *stream);
   Runtime& runtime = scope.runtime;
   const Allocation* allocation = nullptr;
   const bool succeeded = scope.perform(on_gpu, [&] {
@@ -31,21 +47,23 @@ cudaError_t allocate(const char* name, Space space, void** out, const std::funct
   return scope.finish();
 }
 
-cudaError_t release(const char* name, void* pointer, bool (*accepts)(Space),
-                    const std::function<cudaError_t()>& on_gpu) {
-  // Freeing waits for the device, but freeing nothing does not.
-  CallScope scope(name, pointer != nullptr ? Effect::wait : Effect::context, CallKind::release);
+cudaError_t release(const char* name, void* pointer, bool (*accepts)(Space), const std::function<cudaError_t()>& on_gpu,
+                    std::optional<cudaStream_t> stream = {}) {
+  // Freeing waits for the device, unless it is in a stream or frees nothing.
+  CallScope scope(name, pointer == nullptr ? Effect::context : stream ? Effect::enqueue : Effect::wait, CallKind::release);
+  if (stream) use_uncaptured_stream(scope, *stream);
   Runtime& runtime = scope.runtime;
   const Allocation* allocation = runtime.allocations.containing(address_of(pointer));
   const bool is_start = allocation != nullptr && allocation->range.begin == address_of(pointer);
   scope.event.call.target = address_of(pointer);
   const bool succeeded = scope.perform(on_gpu, [&] {
     if (pointer == nullptr) return cudaSuccess;
-    if (!is_start || !accepts(allocation->space) || !allocation->symbol.empty()) return cudaErrorInvalidValue;
+    if (!is_start || !accepts(allocation->space) || !allocation->symbol.empty() || allocation->is_registered) return cudaErrorInvalidValue;
     runtime.simulated_memory.release(*allocation);
     return cudaSuccess;
   });
   if (succeeded && is_start) {
+    if (stream) scope.submit({name}, {{.region = allocation->id, .writes = {allocation->range}}});
     scope.event.released.push_back(allocation->id);
     scope.event.call.bytes = allocation->range.size;
     runtime.allocations.remove(address_of(pointer));
@@ -82,13 +100,38 @@ WARPSTEP_EXPORT cudaError_t cudaHostAlloc(void** out, size_t size, unsigned flag
 
 WARPSTEP_EXPORT cudaError_t cudaMallocPitch(void** out, size_t* pitch, size_t width, size_t height) {
   std::size_t row = align_up(width, pitch_alignment);
-  const auto size = [&] {
-    std::size_t bytes = 0;
-    return __builtin_mul_overflow(row, height, &bytes) ? SIZE_MAX : bytes;
-  };
-  const cudaError_t status = allocate("cudaMallocPitch", Space::device, out, size,
-                                      [&] { return WARPSTEP_REAL(cudaMallocPitch)(out, &row, width, height); });
+  const cudaError_t status = allocate(
+      "cudaMallocPitch", Space::device, out, [&] { return product(row, height); },
+      [&] { return WARPSTEP_REAL(cudaMallocPitch)(out, &row, width, height); });
   return status == cudaSuccess ? give(pitch, row) : status;
+}
+
+WARPSTEP_EXPORT cudaError_t cudaMalloc3D(cudaPitchedPtr* out, cudaExtent extent) {
+  *out = {nullptr, align_up(extent.width, pitch_alignment), extent.width, extent.height};
+  return allocate(
+      "cudaMalloc3D", Space::device, &out->ptr, [&] { return product(product(out->pitch, extent.height), extent.depth); },
+      [&] { return WARPSTEP_REAL(cudaMalloc3D)(out, extent); });
+}
+
+WARPSTEP_EXPORT cudaError_t cudaMallocAsync(void** out, size_t size, cudaStream_t stream) {
+  stream = PerThreadDefault::resolve(stream);
+  return allocate(
+      "cudaMallocAsync", Space::device, out, [&] { return size; },
+      [&] { return WARPSTEP_REAL(cudaMallocAsync)(out, size, stream); }, stream);
+}
+
+WARPSTEP_EXPORT cudaError_t cudaMallocFromPoolAsync(void** out, size_t size, cudaMemPool_t pool, cudaStream_t stream) {
+  stream = PerThreadDefault::resolve(stream);
+  return allocate(
+      "cudaMallocFromPoolAsync", Space::device, out, [&] { return size; },
+      [&] { return WARPSTEP_REAL(cudaMallocFromPoolAsync)(out, size, pool, stream); }, stream);
+}
+
+WARPSTEP_EXPORT cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
+  stream = PerThreadDefault::resolve(stream);
+  return release(
+      "cudaFreeAsync", pointer, [](Space space) { return space == Space::device; },
+      [&] { return WARPSTEP_REAL(cudaFreeAsync)(pointer, stream); }, stream);
 }
 
 WARPSTEP_EXPORT cudaError_t cudaFree(void* pointer) {
@@ -103,32 +146,30 @@ WARPSTEP_EXPORT cudaError_t cudaFreeHost(void* pointer) {
       [&] { return WARPSTEP_REAL(cudaFreeHost)(pointer); });
 }
 
-WARPSTEP_EXPORT cudaError_t cudaHostGetDevicePointer(void** out, void* host, unsigned flags) {
-  return simple_call(
-      "cudaHostGetDevicePointer", Effect::context,
-      [&] { return WARPSTEP_REAL(cudaHostGetDevicePointer)(out, host, flags); },
-      [&](Runtime& runtime) {
-        const Allocation* allocation = runtime.allocations.containing(address_of(host));
-        return allocation != nullptr && allocation->space == Space::pinned ? give(out, host) : cudaErrorInvalidValue;
-      });
+// The memory stays the program's own, so the stepper hears of no allocation.
+WARPSTEP_EXPORT cudaError_t cudaHostRegister(void* host, size_t size, unsigned flags) {
+  CallScope scope("cudaHostRegister", Effect::context);
+  Allocations& allocations = scope.runtime.allocations;
+  const auto on_simulator = [&] {
+    if (host == nullptr || size == 0) return cudaErrorInvalidValue;
+    const Allocation* known = allocations.containing(address_of(host));
+    return known == nullptr ? cudaSuccess : known->is_registered ? cudaErrorHostMemoryAlreadyRegistered : cudaErrorInvalidValue;
+  };
+  if (scope.perform([&] { return WARPSTEP_REAL(cudaHostRegister)(host, size, flags); }, on_simulator)) {
+    allocations.add(Space::pinned, {address_of(host), size}).is_registered = true;
+  }
+  return scope.finish();
 }
 
-WARPSTEP_EXPORT cudaError_t cudaGetSymbolAddress(void** out, const void* symbol) {
-  return simple_call(
-      "cudaGetSymbolAddress", Effect::context, [&] { return WARPSTEP_REAL(cudaGetSymbolAddress)(out, symbol); },
-      [&](Runtime& runtime) {
-        const Address address = runtime.modules.symbol_address(symbol);
-        return address != 0 ? give(out, pointer_to(address)) : cudaErrorInvalidSymbol;
-      });
-}
-
-WARPSTEP_EXPORT cudaError_t cudaMemGetInfo(size_t* free_bytes, size_t* total_bytes) {
-  return simple_call(
-      "cudaMemGetInfo", Effect::context, [&] { return WARPSTEP_REAL(cudaMemGetInfo)(free_bytes, total_bytes); },
-      [&](Runtime& runtime) {
-        give(free_bytes, SimulatedMemory::capacity - runtime.simulated_memory.used());
-        give(total_bytes, SimulatedMemory::capacity);
-        return cudaSuccess;
-      });
+WARPSTEP_EXPORT cudaError_t cudaHostUnregister(void* host) {
+  CallScope scope("cudaHostUnregister", Effect::wait);
+  Allocations& allocations = scope.runtime.allocations;
+  const Allocation* known = allocations.containing(address_of(host));
+  const bool is_registered = known != nullptr && known->is_registered && known->range.begin == address_of(host);
+  if (scope.perform([&] { return WARPSTEP_REAL(cudaHostUnregister)(host); },
+                    [&] { return is_registered ? cudaSuccess : cudaErrorHostMemoryNotRegistered; })) {
+    allocations.remove(address_of(host));
+  }
+  return scope.finish();
 }
 }

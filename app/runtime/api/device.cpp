@@ -1,7 +1,7 @@
 // Asking about the device, waiting for it, resetting it, and reading its errors.
 #include <utility>
 
-#include "runtime/runtime.h"
+#include "runtime/call_scope.h"
 #include "runtime/simulated_properties.h"
 
 using namespace warpstep;
@@ -21,6 +21,21 @@ cudaError_t read_error(const char* name, bool clears) {
 
 cudaError_t check_device(int device) { return device == 0 ? cudaSuccess : cudaErrorInvalidDevice; }
 
+cudaError_t give_attribute(Runtime& runtime, int* value, cudaDeviceAttr attribute) {
+  const auto answer = simulated_attribute(attribute, runtime.profile());
+  return answer ? give(value, *answer) : cudaErrorInvalidValue;
+}
+
+cudaError_t give_limit(Runtime& runtime, std::size_t* value, cudaLimit limit) {
+  runtime.simulated_limits.insert({{cudaLimitStackSize, 1024},
+                                   {cudaLimitPrintfFifoSize, 8'650'752},
+                                   {cudaLimitMallocHeapSize, runtime.launches.heap.capacity},
+                                   {cudaLimitDevRuntimePendingLaunchCount, 2048},
+                                   {cudaLimitMaxL2FetchGranularity, 64}});
+  const auto found = runtime.simulated_limits.find(limit);
+  return found != runtime.simulated_limits.end() ? give(value, found->second) : cudaErrorUnsupportedLimit;
+}
+
 }  // namespace
 
 extern "C" {
@@ -37,7 +52,7 @@ WARPSTEP_EXPORT cudaError_t cudaDeviceReset() {
   CallScope scope("cudaDeviceReset", Effect::query);
   Runtime& runtime = scope.runtime;
   runtime.launches.publish();
-  scope.event.synchronised = true;
+  scope.event.in_flight.emplace();
   // After a fault, an H100 accepts the reset and then calls the device unavailable.
   if (runtime.launches.synchronise() != 0 || runtime.sticky_error != 0)
     runtime.sticky_error = cudaErrorDevicesUnavailable;
@@ -49,57 +64,77 @@ WARPSTEP_EXPORT cudaError_t cudaDeviceReset() {
     runtime.allocations.remove(allocation.range.begin);
   }
   runtime.modules.unload();
+  runtime.streams = {};
+  runtime.launches.heap = {};
+  runtime.launches.dynamic_shared_limits.clear();
   ++runtime.resets;
   return scope.finish();
 }
 
 WARPSTEP_EXPORT cudaError_t cudaGetDeviceCount(int* count) {
-  return simple_call(
-      "cudaGetDeviceCount", Effect::query, [&] { return WARPSTEP_REAL(cudaGetDeviceCount)(count); },
-      [&](Runtime&) { return give(count, 1); });
+  return WARPSTEP_PASS(cudaGetDeviceCount, Effect::query, (count), give(count, 1));
 }
 
 WARPSTEP_EXPORT cudaError_t cudaGetDevice(int* device) {
-  return simple_call(
-      "cudaGetDevice", Effect::query, [&] { return WARPSTEP_REAL(cudaGetDevice)(device); },
-      [&](Runtime&) { return give(device, 0); });
+  return WARPSTEP_PASS(cudaGetDevice, Effect::query, (device), give(device, 0));
 }
 
 WARPSTEP_EXPORT cudaError_t cudaSetDevice(int device) {
-  return simple_call(
-      "cudaSetDevice", Effect::query, [&] { return WARPSTEP_REAL(cudaSetDevice)(device); },
-      [&](Runtime&) { return check_device(device); });
+  return WARPSTEP_PASS(cudaSetDevice, Effect::query, (device), check_device(device));
+}
+
+WARPSTEP_EXPORT cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags) {
+  return WARPSTEP_PASS(cudaInitDevice, Effect::query, (device, device_flags, flags), check_device(device));
+}
+
+WARPSTEP_EXPORT cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* wanted) {
+  return WARPSTEP_PASS(cudaChooseDevice, Effect::query, (device, wanted), give(device, 0));
+}
+
+WARPSTEP_EXPORT cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
+  return WARPSTEP_PASS(cudaDeviceCanAccessPeer, Effect::query, (can, device, peer),
+                       device == 0 && peer == 0 ? give(can, 0) : cudaErrorInvalidDevice);
 }
 
 WARPSTEP_EXPORT cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
-  return simple_call(
-      "cudaGetDeviceProperties", Effect::query,
-      [&] { return WARPSTEP_REAL(cudaGetDeviceProperties)(properties, device); },
-      [&](Runtime& runtime) {
-        return device == 0 ? give(properties, simulated_properties(runtime.profile())) : cudaErrorInvalidDevice;
-      });
+  return WARPSTEP_PASS(cudaGetDeviceProperties, Effect::query, (properties, device),
+                       device == 0 ? give(properties, simulated_properties(runtime.profile())) : cudaErrorInvalidDevice);
 }
 
 WARPSTEP_EXPORT cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
-  return simple_call(
-      "cudaDeviceGetAttribute", Effect::query,
-      [&] { return WARPSTEP_REAL(cudaDeviceGetAttribute)(value, attribute, device); },
-      [&](Runtime& runtime) {
-        const auto answer = simulated_attribute(attribute, runtime.profile());
-        if (!answer) stop_unsupported({"`cudaDeviceGetAttribute` for attribute " + std::to_string(attribute)});
-        return device == 0 ? give(value, *answer) : cudaErrorInvalidDevice;
-      });
+  return WARPSTEP_PASS(cudaDeviceGetAttribute, Effect::query, (value, attribute, device),
+                       device == 0 ? give_attribute(runtime, value, attribute) : cudaErrorInvalidDevice);
+}
+
+WARPSTEP_EXPORT cudaError_t cudaGetDeviceFlags(unsigned* flags) {
+  return WARPSTEP_PASS(cudaGetDeviceFlags, Effect::query, (flags), give(flags, cudaDeviceMapHost));
+}
+
+WARPSTEP_EXPORT cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* preference) {
+  return WARPSTEP_PASS(cudaDeviceGetCacheConfig, Effect::context, (preference), give(preference, cudaFuncCachePreferNone));
+}
+
+WARPSTEP_EXPORT cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
+  return WARPSTEP_PASS(cudaDeviceGetLimit, Effect::context, (value, limit), give_limit(runtime, value, limit));
+}
+
+WARPSTEP_EXPORT cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
+  CallScope scope("cudaDeviceSetLimit", Effect::context);
+  simulator::DeviceHeap& heap = scope.runtime.launches.heap;
+  const bool is_heap = limit == cudaLimitMallocHeapSize;
+  if (scope.perform([&] { return WARPSTEP_REAL(cudaDeviceSetLimit)(limit, value); },
+                    [&] { return is_heap && heap.was_used() ? cudaErrorInvalidValue : cudaSuccess; })) {
+    scope.runtime.simulated_limits[limit] = value;
+    if (is_heap) heap.capacity = value;
+  }
+  return scope.finish();
 }
 
 WARPSTEP_EXPORT cudaError_t cudaDriverGetVersion(int* version) {
-  return simple_call(
-      "cudaDriverGetVersion", Effect::query, [&] { return WARPSTEP_REAL(cudaDriverGetVersion)(version); },
-      [&](Runtime&) { return give(version, CUDART_VERSION); });
+  return WARPSTEP_PASS(cudaDriverGetVersion, Effect::query, (version), give(version, CUDART_VERSION));
 }
 
 WARPSTEP_EXPORT cudaError_t cudaRuntimeGetVersion(int* version) {
-  return simple_call(
-      "cudaRuntimeGetVersion", Effect::query, [&] { return WARPSTEP_REAL(cudaRuntimeGetVersion)(version); },
-      [&](Runtime&) { return give(version, CUDART_VERSION); });
+  return WARPSTEP_PASS(cudaRuntimeGetVersion, Effect::query, (version), give(version, CUDART_VERSION));
 }
 }

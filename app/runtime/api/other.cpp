@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
-#include "runtime/runtime.h"
+#include "runtime/call_scope.h"
 
 namespace warpstep::runtime {
 namespace {
@@ -15,12 +15,37 @@ bool mentions(std::string_view name, std::initializer_list<std::string_view> par
 /// These change only how fast a program runs, so the simulator accepts them and does nothing.
 bool is_hint(std::string_view name) {
   return mentions(name, {"MemPrefetchAsync", "MemAdvise", "SetCacheConfig", "SetSharedMemConfig", "cudaProfiler",
-                         "cudaSetDeviceFlags"});
+                         "cudaSetDeviceFlags", "PoolSetAttribute", "PoolTrimTo", "GraphUpload", "StreamSetAttribute",
+                         "ResetPersistingL2Cache"});
+}
+
+using Function = cudaError_t (*)(Word, Word, Word, Word, Word, Word, StackWords);
+
+cudaError_t call(void* function, const std::array<Word, 6>& registers, const StackWords& stack) {
+  const auto [a, b, c, d, e, f] = registers;
+  return reinterpret_cast<Function>(function)(a, b, c, d, e, f, stack);
+}
+
+/// Prefetching and advice start with a pointer and a size, which must be of managed memory.
+cudaError_t check_managed_hint(Runtime& runtime, AddressRange range) {
+  const Allocation* allocation = runtime.allocations.containing(range.begin);
+  if (allocation == nullptr || allocation->space != Space::managed || !allocation->range.contains(range.begin, range.size)) {
+    return cudaErrorInvalidValue;
+  }
+  return cudaSuccess;
 }
 
 }  // namespace
 
 int other_call(const char* name, const std::array<Word, 6>& registers, const StackWords& stack) {
+  // Under `--default-stream per-thread`, a function that uses a stream has a twin with one of these endings.
+  const std::string_view spelt = name;
+  std::optional<PerThreadDefault> per_thread;
+  if (spelt.ends_with("_ptsz") || spelt.ends_with("_ptds")) {
+    per_thread.emplace();
+    const std::string twin(spelt.substr(0, spelt.rfind('_')));
+    if (void* wrapper = dlsym(RTLD_DEFAULT, twin.c_str())) return call(wrapper, registers, stack);
+  }
   // What the call does is unknown, so it is taken to do the most that its name allows. Counting it as a wait can only
   // hide a missing synchronisation, never invent one.
   const bool does_work =
@@ -29,18 +54,18 @@ int other_call(const char* name, const std::array<Word, 6>& registers, const Sta
   Runtime& runtime = scope.runtime;
   const auto on_gpu = [&] {
     if (does_work) runtime.launches.remove_fills();
-    using Function = cudaError_t (*)(Word, Word, Word, Word, Word, Word, StackWords);
-    const auto [a, b, c, d, e, f] = registers;
-    return reinterpret_cast<Function>(dlsym(RTLD_NEXT, name))(a, b, c, d, e, f, stack);
+    return call(dlsym(RTLD_NEXT, name), registers, stack);
   };
-  const bool succeeded = scope.perform(on_gpu, [&] {
+  scope.perform(on_gpu, [&] {
+    // Attaching changes what the host may touch only where managed access is exclusive.
+    if (spelt == "cudaStreamAttachMemAsync" && runtime.profile() == Profile::standard) return cudaSuccess;
     if (!is_hint(name)) stop_unsupported({"`" + std::string(name) + "`"});
-    return cudaSuccess;
+    return mentions(name, {"MemPrefetchAsync", "MemAdvise"}) ? check_managed_hint(runtime, {registers[0], registers[1]})
+                                                             : cudaSuccess;
   });
   if (does_work) scope.event.changed = runtime.launches.assume_all_written();
   if (mentions(name, {"alloc", "Alloc", "Register", "Mapped", "Ipc"})) runtime.launches.distrust_allocations();
-  if (succeeded && mentions(name, {"BeginCapture"})) ++runtime.captures;
-  if (runtime.captures > 0 && mentions(name, {"EndCapture"})) --runtime.captures;
+  if (!is_hint(name) && (does_work || mentions(name, {"Graph", "Capture"}))) runtime.graphs.make_opaque();
   return scope.finish();
 }
 

@@ -1,4 +1,4 @@
-// The calls that nvcc's generated code makes: registering device code, and the `<<< >>>` launch.
+// The calls that nvcc's generated code makes to register device code.
 // Their declarations are in the toolkit's crt/host_runtime.h, which only nvcc can include.
 #include "ptx/fatbin.h"
 #include "runtime/runtime.h"
@@ -7,21 +7,6 @@ using namespace warpstep;
 using namespace warpstep::runtime;
 
 namespace {
-
-/// A stack, because an argument of a launch may itself make a launch.
-std::vector<LaunchCall>& configurations() {
-  thread_local auto* stack = new std::vector<LaunchCall>;
-  return *stack;
-}
-
-cudaError_t launch_kernel(const LaunchCall& call) {
-  CallScope scope("cudaLaunchKernel", Effect::enqueue, CallKind::launch);
-  Runtime& runtime = scope.runtime;
-  const Launch& launch = scope.event.launch.emplace(runtime.launches.launch(
-      call, runtime.device.value_or(DeviceInfo()), runtime.sticky_error, runtime.captures == 0));
-  scope.event.call.status = launch.status;
-  return scope.finish();
-}
 
 Modules& modules() { return Runtime::instance().modules; }
 
@@ -74,39 +59,6 @@ WARPSTEP_EXPORT char __cudaInitModule(void** handle) {
   const bool ready = runtime.choice() != protocol::DeviceAnswer::gpu || WARPSTEP_REAL(__cudaInitModule)(handle) != 0;
   runtime.prepare();
   return ready ? 1 : 0;
-}
-
-WARPSTEP_EXPORT unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream) {
-  const Inside inside;
-  configurations().push_back({.grid = grid, .block = block, .shared_bytes = shared_bytes, .stream = stream});
-  return 0;
-}
-
-WARPSTEP_EXPORT cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_bytes, void* stream) {
-  const Inside inside;
-  if (configurations().empty()) return cudaErrorMissingConfiguration;
-  const LaunchCall call = configurations().back();
-  configurations().pop_back();
-  *grid = call.grid;
-  *block = call.block;
-  *shared_bytes = call.shared_bytes;
-  *static_cast<cudaStream_t*>(stream) = call.stream;
-  return cudaSuccess;
-}
-
-/// CUDA 13 launches by handle, and CUDA 12 by host function. Here the host function is the handle.
-WARPSTEP_EXPORT cudaError_t __cudaGetKernel(const void** kernel, const void* host_function) {
-  return give(kernel, host_function);
-}
-
-WARPSTEP_EXPORT cudaError_t __cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
-                                               size_t shared_bytes, cudaStream_t stream) {
-  return launch_kernel({kernel, grid, block, arguments, shared_bytes, stream});
-}
-
-WARPSTEP_EXPORT cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments,
-                                             size_t shared_bytes, cudaStream_t stream) {
-  return launch_kernel({function, grid, block, arguments, shared_bytes, stream});
 }
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

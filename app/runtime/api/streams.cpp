@@ -1,130 +1,106 @@
-// Streams and events. The simulator runs all work in the order of the calls, which is one order that CUDA allows, and
-// waiting for any stream or event counts as waiting for all.
-#include "runtime/runtime.h"
+// Streams, and host functions in them.
+#include "runtime/api/streams.h"
+
+#include <algorithm>
 
 using namespace warpstep;
 using namespace warpstep::runtime;
 
 namespace {
 
-cudaError_t check_stream(const Runtime& runtime, cudaStream_t stream) {
-  const bool is_built_in = stream == nullptr || stream == cudaStreamLegacy || stream == cudaStreamPerThread;
-  return is_built_in || runtime.simulated_streams.contains(stream) ? cudaSuccess : cudaErrorInvalidResourceHandle;
+constexpr int least_priority = 0;
+constexpr int greatest_priority = -5;
+
+cudaError_t create(const char* name, cudaStream_t* out, Streams::Properties properties,
+                   const std::function<cudaError_t()>& on_gpu) {
+  CallScope scope(name, Effect::context);
+  const auto on_simulator = [&] {
+    return properties.flags > cudaStreamNonBlocking ? cudaErrorInvalidValue : give(out, scope.runtime.make_handle<cudaStream_t>());
+  };
+  if (scope.perform(on_gpu, on_simulator)) scope.runtime.streams.create(*out, properties);
+  return scope.finish();
 }
 
-cudaError_t check_event(const Runtime& runtime, cudaEvent_t event) {
-  return runtime.simulated_events.contains(event) ? cudaSuccess : cudaErrorInvalidResourceHandle;
+/// A query waits too, so that its answer does not depend on how long anything took.
+cudaError_t wait_for(const char* name, cudaStream_t stream) {
+  stream = PerThreadDefault::resolve(stream);
+  CallScope scope(name, Effect::wait, CallKind::wait);
+  scope.use_stream(stream);
+  scope.perform([&] { return WARPSTEP_REAL(cudaStreamSynchronize)(stream); }, [] { return cudaSuccess; });
+  return scope.finish();
 }
 
-cudaError_t create_stream(Runtime& runtime, cudaStream_t* out) {
-  auto* stream = reinterpret_cast<cudaStream_t>(++runtime.simulated_handles);
-  runtime.simulated_streams.insert(stream);
-  return give(out, stream);
+template <class T>
+cudaError_t give_property(Runtime& runtime, cudaStream_t stream, T* out, T Streams::Properties::*property) {
+  if (!runtime.streams.exists(stream)) return cudaErrorInvalidResourceHandle;
+  return give(out, runtime.streams.properties(runtime.streams.id_of(stream)).*property);
 }
 
-cudaError_t create_event(Runtime& runtime, cudaEvent_t* out) {
-  auto* event = reinterpret_cast<cudaEvent_t>(++runtime.simulated_handles);
-  runtime.simulated_events[event] = std::nullopt;
-  return give(out, event);
+cudaError_t give_priorities(int* least, int* greatest) {
+  give(least, least_priority);
+  give(greatest, greatest_priority);
+  return cudaSuccess;
 }
 
 }  // namespace
 
+Node warpstep::runtime::host_node(const char* name, std::function<void(cudaStream_t)> function) {
+  return [name, function = std::move(function)](cudaStream_t stream) {
+    const cudaError_t status = wait_for(name, stream);
+    if (status == cudaSuccess) function(stream);
+    return status;
+  };
+}
+
 extern "C" {
 
 WARPSTEP_EXPORT cudaError_t cudaStreamCreate(cudaStream_t* out) {
-  return simple_call(
-      "cudaStreamCreate", Effect::context, [&] { return WARPSTEP_REAL(cudaStreamCreate)(out); },
-      [&](Runtime& runtime) { return create_stream(runtime, out); });
+  return create("cudaStreamCreate", out, {}, [&] { return WARPSTEP_REAL(cudaStreamCreate)(out); });
 }
 
 WARPSTEP_EXPORT cudaError_t cudaStreamCreateWithFlags(cudaStream_t* out, unsigned flags) {
-  return simple_call(
-      "cudaStreamCreateWithFlags", Effect::context,
-      [&] { return WARPSTEP_REAL(cudaStreamCreateWithFlags)(out, flags); },
-      [&](Runtime& runtime) { return create_stream(runtime, out); });
+  return create("cudaStreamCreateWithFlags", out, {flags}, [&] { return WARPSTEP_REAL(cudaStreamCreateWithFlags)(out, flags); });
+}
+
+WARPSTEP_EXPORT cudaError_t cudaStreamCreateWithPriority(cudaStream_t* out, unsigned flags, int priority) {
+  return create("cudaStreamCreateWithPriority", out, {flags, std::clamp(priority, greatest_priority, least_priority)},
+                [&] { return WARPSTEP_REAL(cudaStreamCreateWithPriority)(out, flags, priority); });
 }
 
 WARPSTEP_EXPORT cudaError_t cudaStreamDestroy(cudaStream_t stream) {
-  return simple_call(
-      "cudaStreamDestroy", Effect::enqueue, [&] { return WARPSTEP_REAL(cudaStreamDestroy)(stream); },
-      [&](Runtime& runtime) {
-        return runtime.simulated_streams.erase(stream) != 0 ? cudaSuccess : cudaErrorInvalidResourceHandle;
-      });
+  CallScope scope("cudaStreamDestroy", Effect::context);
+  Streams& streams = scope.runtime.streams;
+  const bool is_own = streams.exists(stream) && stream != nullptr && stream != cudaStreamLegacy && stream != cudaStreamPerThread;
+  if (scope.perform([&] { return WARPSTEP_REAL(cudaStreamDestroy)(stream); },
+                    [&] { return is_own ? cudaSuccess : cudaErrorInvalidResourceHandle; })) {
+    streams.destroy(stream);
+  }
+  return scope.finish();
 }
 
-WARPSTEP_EXPORT cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  return simple_call(
-      "cudaStreamSynchronize", Effect::wait, [&] { return WARPSTEP_REAL(cudaStreamSynchronize)(stream); },
-      [&](Runtime& runtime) { return check_stream(runtime, stream); });
+WARPSTEP_EXPORT cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return wait_for("cudaStreamSynchronize", stream); }
+
+WARPSTEP_EXPORT cudaError_t cudaStreamQuery(cudaStream_t stream) { return wait_for("cudaStreamQuery", stream); }
+
+WARPSTEP_EXPORT cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* out) {
+  return WARPSTEP_PASS(cudaStreamGetFlags, Effect::context, (stream, out), give_property(runtime, stream, out, &Streams::Properties::flags));
 }
 
-WARPSTEP_EXPORT cudaError_t cudaStreamQuery(cudaStream_t stream) {
-  return simple_call(
-      "cudaStreamQuery", Effect::wait, [&] { return WARPSTEP_REAL(cudaStreamQuery)(stream); },
-      [&](Runtime& runtime) { return check_stream(runtime, stream); });
+WARPSTEP_EXPORT cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* out) {
+  return WARPSTEP_PASS(cudaStreamGetPriority, Effect::context, (stream, out), give_property(runtime, stream, out, &Streams::Properties::priority));
 }
 
-WARPSTEP_EXPORT cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
-  return simple_call(
-      "cudaStreamWaitEvent", Effect::enqueue, [&] { return WARPSTEP_REAL(cudaStreamWaitEvent)(stream, event, flags); },
-      [&](Runtime& runtime) { return std::max(check_stream(runtime, stream), check_event(runtime, event)); });
+WARPSTEP_EXPORT cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
+  return WARPSTEP_PASS(cudaDeviceGetStreamPriorityRange, Effect::context, (least, greatest), give_priorities(least, greatest));
 }
 
-WARPSTEP_EXPORT cudaError_t cudaEventCreate(cudaEvent_t* out) {
-  return simple_call(
-      "cudaEventCreate", Effect::context, [&] { return WARPSTEP_REAL(cudaEventCreate)(out); },
-      [&](Runtime& runtime) { return create_event(runtime, out); });
+WARPSTEP_EXPORT cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
+  return run_or_capture(
+      "cudaLaunchHostFunc", stream, [&](cudaStream_t queue) { return WARPSTEP_REAL(cudaLaunchHostFunc)(queue, function, data); },
+      host_node("cudaLaunchHostFunc", [=](cudaStream_t) { function(data); }));
 }
 
-WARPSTEP_EXPORT cudaError_t cudaEventCreateWithFlags(cudaEvent_t* out, unsigned flags) {
-  return simple_call(
-      "cudaEventCreateWithFlags", Effect::context, [&] { return WARPSTEP_REAL(cudaEventCreateWithFlags)(out, flags); },
-      [&](Runtime& runtime) { return create_event(runtime, out); });
-}
-
-WARPSTEP_EXPORT cudaError_t cudaEventDestroy(cudaEvent_t event) {
-  return simple_call(
-      "cudaEventDestroy", Effect::context, [&] { return WARPSTEP_REAL(cudaEventDestroy)(event); },
-      [&](Runtime& runtime) {
-        return runtime.simulated_events.erase(event) != 0 ? cudaSuccess : cudaErrorInvalidResourceHandle;
-      });
-}
-
-WARPSTEP_EXPORT cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-  return simple_call(
-      "cudaEventRecord", Effect::enqueue, [&] { return WARPSTEP_REAL(cudaEventRecord)(event, stream); },
-      [&](Runtime& runtime) {
-        const cudaError_t status = std::max(check_stream(runtime, stream), check_event(runtime, event));
-        if (status == cudaSuccess) runtime.simulated_events[event] = std::chrono::steady_clock::now();
-        return status;
-      });
-}
-
-WARPSTEP_EXPORT cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-  return simple_call(
-      "cudaEventSynchronize", Effect::wait, [&] { return WARPSTEP_REAL(cudaEventSynchronize)(event); },
-      [&](Runtime& runtime) { return check_event(runtime, event); });
-}
-
-WARPSTEP_EXPORT cudaError_t cudaEventQuery(cudaEvent_t event) {
-  return simple_call(
-      "cudaEventQuery", Effect::wait, [&] { return WARPSTEP_REAL(cudaEventQuery)(event); },
-      [&](Runtime& runtime) { return check_event(runtime, event); });
-}
-
-WARPSTEP_EXPORT cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
-  return simple_call(
-      "cudaEventElapsedTime", Effect::context,
-      [&] { return WARPSTEP_REAL(cudaEventElapsedTime)(milliseconds, start, end); },
-      [&](Runtime& runtime) {
-        if (check_event(runtime, start) != cudaSuccess || check_event(runtime, end) != cudaSuccess) {
-          return cudaErrorInvalidResourceHandle;
-        }
-        const auto from = runtime.simulated_events[start];
-        const auto to = runtime.simulated_events[end];
-        if (!from || !to) return cudaErrorInvalidResourceHandle;
-        return give(milliseconds, std::chrono::duration<float, std::milli>(*to - *from).count());
-      });
+WARPSTEP_EXPORT cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data, unsigned /*flags*/) {
+  return host_node("cudaStreamAddCallback", [=](cudaStream_t queue) { callback(queue, cudaSuccess, data); })(stream);
 }
 }

@@ -1,4 +1,5 @@
-// 9.7.12 Control Flow Instructions, and the barriers and fences of 9.7.13. The scheduler carries them out.
+// 9.7.12 Control Flow Instructions, and the barriers of 9.7.13. The scheduler carries them out.
+#include "simulator/barriers.h"
 #include "simulator/instructions/lanewise.h"
 
 namespace warpstep::simulator {
@@ -9,7 +10,6 @@ void plain(Decoder& decoder) {
   decoder.op.control = control;
 }
 
-/// Warps take turns on one memory, so every write is at once visible to all.
 void nothing(Decoder& decoder) {
   decoder.op.run = [](Warp&, const Op&, LaneMask) {};
 }
@@ -25,30 +25,31 @@ void call(Decoder& decoder) {
   decoder.bind_call();
 }
 
-/// The variant is popc, and, or.
 void reduce_votes(Warp& warp, const Op& op, LaneMask lanes) {
-  const Block& block = *warp.block;
-  const std::array<U32, 3> results = {block.barrier_votes, block.barrier_votes == block.barrier_arrivals ? 1U : 0U,
-                                      block.barrier_votes != 0 ? 1U : 0U};
+  const Barrier& barrier = *warp.block->completed;
+  const std::array<U32, 3> results = {barrier.votes, barrier.votes == barrier.arrivals ? 1U : 0U,
+                                      barrier.votes != 0 ? 1U : 0U};
   write(warp, op.slots[0], each_lane([&](U32) { return results[op.variant]; }), lanes);
 }
 
-/// Only barriers for the whole block: one with a thread count is unsupported.
+// bar.sync number, threads; bar.red result, number, threads, vote. The count of threads is optional.
 void bar(Decoder& decoder) {
   Op& op = decoder.op;
-  const std::size_t operands = decoder.in.operands.size();
-  op.control = Control::barrier;
   if (decoder.in.has("warp")) {
     op.control = Control::collective;
     op.slots[0] = decoder.source(decoder.operand(0));
-  } else if (decoder.in.has("red") && operands == 3) {
-    op.variant = decoder.choice({"popc", "and", "or"});
-    op.slots[0] = decoder.destination(decoder.operand(0));
-    op.slots[1] = decoder.source(decoder.operand(2));
-    op.run = reduce_votes;
-  } else if (!decoder.in.has("sync") || operands != 1) {
-    throw Undecodable();
+    return;
   }
+  if (decoder.in.has("cluster")) throw Undecodable();
+  op.control = Control::barrier;
+  op.variant = decoder.choice({"popc", "and", "or", "sync", "arrive"});
+  const std::size_t first = decoder.in.has("red") ? 1 : 0;
+  op.slots[2] = decoder.source(decoder.operand(first));
+  if (decoder.in.operands.size() == 2 + 2 * first) op.slots[3] = decoder.source(decoder.operand(first + 1));
+  if (first == 0) return;
+  op.slots[0] = decoder.destination(decoder.operand(0));
+  op.slots[1] = decoder.source(decoder.in.operands.back());
+  op.run = reduce_votes;
 }
 
 }  // namespace
@@ -62,10 +63,10 @@ void add_control(OpcodeTable& table) {
       {"trap", plain<Control::trap>},
       {"bar", bar},
       {"barrier", bar},
-      {"membar", nothing},
-      {"fence", nothing},
       {"nanosleep", nothing},
       {"prefetch", nothing},
+      {"prefetchu", nothing},
+      {"griddepcontrol", nothing},
   });
 }
 

@@ -1,0 +1,103 @@
+// Events.
+#include "runtime/call_scope.h"
+
+using namespace warpstep;
+using namespace warpstep::runtime;
+
+namespace {
+
+cudaError_t check_event(const Runtime& runtime, cudaEvent_t event) {
+  return runtime.streams.events.contains(event) ? cudaSuccess : cudaErrorInvalidResourceHandle;
+}
+
+cudaError_t create(const char* name, cudaEvent_t* out, unsigned flags, const std::function<cudaError_t()>& on_gpu) {
+  CallScope scope(name, Effect::context);
+  if (scope.perform(on_gpu, [&] { return give(out, scope.runtime.make_handle<cudaEvent_t>()); })) {
+    scope.runtime.streams.events[*out] = {flags};
+  }
+  return scope.finish();
+}
+
+cudaError_t record(const char* name, cudaEvent_t event, cudaStream_t stream, unsigned flags) {
+  stream = PerThreadDefault::resolve(stream);
+  CallScope scope(name, Effect::context);
+  Runtime& runtime = scope.runtime;
+  scope.use_stream(stream);
+  if (scope.perform([&] { return WARPSTEP_REAL(cudaEventRecordWithFlags)(event, stream, flags); },
+                    [&] { return check_event(runtime, event); }) &&
+      !runtime.graphs.record(event, scope.stream())) {
+    Streams::Event& recorded = runtime.streams.events[event];
+    recorded.clock = runtime.streams.front(scope.stream());
+    recorded.recorded = std::chrono::steady_clock::now();
+  }
+  return scope.finish();
+}
+
+/// A query waits too, so that its answer does not depend on how long anything took.
+cudaError_t wait_for(const char* name, cudaEvent_t event) {
+  CallScope scope(name, Effect::wait, CallKind::wait);
+  const auto& events = scope.runtime.streams.events;
+  if (const auto known = events.find(event); known != events.end()) scope.wait_only_for(known->second.clock);
+  scope.perform([&] { return WARPSTEP_REAL(cudaEventSynchronize)(event); }, [&] { return check_event(scope.runtime, event); });
+  return scope.finish();
+}
+
+cudaError_t give_elapsed(const Runtime& runtime, float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
+  const auto time_of = [&](cudaEvent_t event) {
+    const auto found = runtime.streams.events.find(event);
+    const bool is_timed = found != runtime.streams.events.end() && (found->second.flags & cudaEventDisableTiming) == 0;
+    return is_timed ? found->second.recorded : std::nullopt;
+  };
+  if (!time_of(start) || !time_of(end)) return cudaErrorInvalidResourceHandle;
+  return give(milliseconds, std::chrono::duration<float, std::milli>(*time_of(end) - *time_of(start)).count());
+}
+
+}  // namespace
+
+extern "C" {
+
+WARPSTEP_EXPORT cudaError_t cudaEventCreate(cudaEvent_t* out) {
+  return create("cudaEventCreate", out, cudaEventDefault, [&] { return WARPSTEP_REAL(cudaEventCreate)(out); });
+}
+
+WARPSTEP_EXPORT cudaError_t cudaEventCreateWithFlags(cudaEvent_t* out, unsigned flags) {
+  return create("cudaEventCreateWithFlags", out, flags, [&] { return WARPSTEP_REAL(cudaEventCreateWithFlags)(out, flags); });
+}
+
+WARPSTEP_EXPORT cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  CallScope scope("cudaEventDestroy", Effect::context);
+  if (scope.perform([&] { return WARPSTEP_REAL(cudaEventDestroy)(event); }, [&] { return check_event(scope.runtime, event); })) {
+    scope.runtime.streams.events.erase(event);
+  }
+  return scope.finish();
+}
+
+WARPSTEP_EXPORT cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  return record("cudaEventRecord", event, stream, cudaEventRecordDefault);
+}
+
+WARPSTEP_EXPORT cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
+  return record("cudaEventRecordWithFlags", event, stream, flags);
+}
+
+WARPSTEP_EXPORT cudaError_t cudaEventSynchronize(cudaEvent_t event) { return wait_for("cudaEventSynchronize", event); }
+
+WARPSTEP_EXPORT cudaError_t cudaEventQuery(cudaEvent_t event) { return wait_for("cudaEventQuery", event); }
+
+WARPSTEP_EXPORT cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
+  stream = PerThreadDefault::resolve(stream);
+  CallScope scope("cudaStreamWaitEvent", Effect::context);
+  Runtime& runtime = scope.runtime;
+  scope.use_stream(stream);
+  if (scope.perform([&] { return WARPSTEP_REAL(cudaStreamWaitEvent)(stream, event, flags); },
+                    [&] { return check_event(runtime, event); }) &&
+      !runtime.graphs.wait(scope.stream(), event)) {
+    runtime.streams.wait_in_stream(scope.stream(), runtime.streams.events[event].clock);
+  }
+  return scope.finish();
+}
+
+WARPSTEP_EXPORT cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
+  return WARPSTEP_PASS(cudaEventElapsedTime, Effect::context, (milliseconds, start, end), give_elapsed(runtime, milliseconds, start, end));
+}
+}

@@ -1,0 +1,100 @@
+#include "runtime/api/transfer.h"
+
+#include <algorithm>
+
+namespace warpstep::runtime {
+namespace {
+
+enum class Timing : std::uint8_t { synchronous, asynchronous };
+
+/// As the runtime's "API synchronization behavior" lays down.
+Effect effect_of(const Transfer& transfer, const Copy& copy, Timing timing) {
+  Allocations& allocations = Runtime::instance().allocations;
+  const Allocation* target = allocations.containing(copy.target);
+  const Allocation* source = transfer.value ? target : allocations.containing(copy.source);
+  if (timing == Timing::asynchronous) return target == nullptr ? Effect::wait : Effect::enqueue;
+  const auto is_device = [](const Allocation* side) { return side != nullptr && is_device_only(side->space); };
+  const bool within_device = (transfer.value || copy.kind == cudaMemcpyDeviceToDevice) && target == nullptr;
+  return within_device || (is_device(target) && is_device(source)) ? Effect::enqueue : Effect::wait;
+}
+
+void add_run(checks::Runs& runs, AddressRange run) {
+  if (runs.empty() || runs.back().end() < run.begin) runs.push_back({run.begin, 0});
+  runs.back().size = std::max(runs.back().end(), run.end()) - runs.back().begin;
+}
+
+/// Notes what is written now, and returns what was used.
+std::vector<checks::Usage> record(const Transfer& transfer, const Copy& copy, const Allocation* target,
+                                  const Allocation* source) {
+  checks::Runs writes;
+  checks::Runs reads;
+  copy.for_each_row([&](std::uint64_t into, std::uint64_t out_of) {
+    add_run(writes, {copy.target + into, copy.width});
+    add_run(reads, {copy.source + out_of, copy.width});
+    if (target == nullptr) return;
+    transfer.value ? target->mark_written(copy.target + into, copy.width)
+                   : target->mark_copied(copy.target + into, copy.width, source, copy.source + out_of);
+  });
+  std::vector<checks::Usage> usages;
+  if (target != nullptr) usages.push_back({.region = target->id, .writes = std::move(writes)});
+  if (source != nullptr && source != target) usages.push_back({source->id});
+  if (source != nullptr) usages.back().reads = std::move(reads);
+  return usages;
+}
+
+cudaError_t symbol_refusal(const Transfer& transfer, Address base) {
+  const cudaMemcpyKind kind = transfer.copy.kind;
+  const cudaMemcpyKind across = transfer.symbol_side == &Copy::target ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
+  if (base == 0) return cudaErrorInvalidSymbol;
+  return kind == across || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault ? cudaSuccess : cudaErrorInvalidMemcpyDirection;
+}
+
+cudaError_t perform(const Transfer& transfer, cudaStream_t stream, Timing timing) {
+  const Inside inside;
+  Runtime& runtime = Runtime::instance();
+  const std::scoped_lock lock(runtime.call_mutex);
+  runtime.prepare();
+  Copy copy = transfer.copy;
+  cudaError_t refusal = transfer.refusal;
+  if (transfer.symbol_side != nullptr) {
+    const Address base = runtime.modules.symbol_address(transfer.symbol);
+    copy.*transfer.symbol_side += base;
+    refusal = symbol_refusal(transfer, base);
+  }
+
+  CallScope scope(transfer.name, effect_of(transfer, copy, timing), transfer.value ? CallKind::fill : CallKind::copy);
+  scope.use_stream(stream);
+  Call& call = scope.event.call;
+  call.target = copy.target;
+  call.source = copy.source;
+  call.bytes = copy.width * copy.rows * copy.slices;
+  call.is_flat = copy.rows == 1 && copy.slices == 1;
+  call.value = transfer.value.value_or(0);
+  if (!transfer.value) call.direction = copy.kind;
+  if (transfer.symbol_side != nullptr) call.symbol = address_of(transfer.symbol);
+  Allocation* source = runtime.allocations.containing(copy.source);
+  const Allocation* target = runtime.allocations.containing(copy.target);
+  if (source != nullptr) {
+    source->just_unfilled = false;
+    source->remove_fill();
+  }
+  const auto on_simulator = [&] {
+    if (refusal != cudaSuccess) return refusal;
+    return transfer.value ? runtime.simulated_memory.fill(copy, *transfer.value) : runtime.simulated_memory.copy(copy);
+  };
+  if (scope.perform([&] { return transfer.real(stream); }, on_simulator)) {
+    scope.submit({transfer.name}, record(transfer, copy, target, source));
+    if (target != nullptr) scope.event.changed.push_back(target->id);
+  }
+  return scope.finish();
+}
+
+}  // namespace
+
+cudaError_t Transfer::run() const { return perform(*this, nullptr, Timing::synchronous); }
+
+Node Transfer::node() const {
+  return [transfer = *this](cudaStream_t stream) { return perform(transfer, stream, Timing::asynchronous); };
+}
+
+}  // namespace warpstep::runtime

@@ -1,0 +1,57 @@
+#include "runtime/checked_run.h"
+
+#include <chrono>
+
+#include "checks/bounds.h"
+#include "checks/divergences.h"
+#include "checks/races.h"
+#include "runtime/launch_memory.h"
+#include "runtime/link.h"
+
+namespace warpstep::runtime {
+namespace {
+
+using Time = std::chrono::steady_clock;
+constexpr std::chrono::milliseconds progress_interval(250);
+
+}  // namespace
+
+CheckedRun run_checked(const simulator::Kernel& kernel, const Launch& launch, simulator::LaunchRequest request) {
+  checks::Bounds bounds;
+  checks::Divergences divergences;
+  checks::Footprint footprint;
+  checks::Races races(launch.shape.block);
+  request.observers = {&bounds, &divergences, &footprint, &races};
+  request.grid = launch.shape.grid;
+  request.block = launch.shape.block;
+  request.dynamic_shared_size = launch.shape.shared_bytes - kernel.static_shared_size;
+  for (const Argument& argument : launch.arguments) request.arguments.push_back(argument.bytes);
+  request.on_progress = [&, last = Time::now()](std::uint64_t blocks_done) mutable {
+    if (Time::now() - last < progress_interval) return;
+    send(protocol::Progress{launch.kernel, blocks_done, launch.shape.grid.count()});
+    last = Time::now();
+  };
+
+  simulator::Outcome outcome;
+  try {
+    outcome = run_launch(kernel, request);
+  } catch (const CannotStage&) {
+    outcome = {simulator::End::unsupported, "a launch over this much memory"};
+  }
+  KernelRun run{.fault = status_of(outcome.end),
+                .faulted = outcome.ended_by,
+                .lacks_cooperation = kernel.uses_grid_barrier && !request.is_cooperative,
+                .printed = !outcome.printed.empty(),
+                .strays = bounds.strays(),
+                .divergences = divergences.found(),
+                .races = races.found(),
+                .unset_reads = std::move(outcome.unset_reads),
+                .coverage = footprint.coverage()};
+  for (const Coverage& used : run.coverage) {
+    if (used.bytes_written != 0) run.written.push_back(used.region);
+  }
+  if (!races.is_complete()) run.unchecked = "it is too large to be checked for races to its end";
+  return {std::move(outcome), std::move(run), footprint.usages()};
+}
+
+}  // namespace warpstep::runtime

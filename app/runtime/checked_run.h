@@ -1,0 +1,18 @@
+// Runs one launch on the simulator with every check on.
+#pragma once
+
+#include "checks/footprint.h"
+#include "simulator/launch.h"
+
+namespace warpstep::runtime {
+
+struct CheckedRun {
+  simulator::Outcome outcome;
+  KernelRun run;
+  std::vector<checks::Usage> usages;
+};
+
+/// `request` needs only what `launch` does not say. A long run tells the stepper how far it is.
+CheckedRun run_checked(const simulator::Kernel& kernel, const Launch& launch, simulator::LaunchRequest request);
+
+}  // namespace warpstep::runtime

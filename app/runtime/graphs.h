@@ -1,0 +1,69 @@
+// Graphs, and the streams that are being captured into one.
+//
+// A graph is kept as the calls that made its nodes, and launching it makes them again in order, each watched as usual.
+// On a GPU the real graph is built as well, for its codes, and is launched instead if it holds anything else.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+
+#include "runtime/streams.h"
+
+namespace warpstep::runtime {
+
+/// One whole call, made in the stream that is given.
+using Node = std::function<cudaError_t(cudaStream_t)>;
+
+struct Graph {
+  std::vector<Node> nodes;
+  bool is_opaque = false;
+
+  /// Stops at the first node that fails.
+  cudaError_t run(cudaStream_t stream) const;
+};
+
+class Graphs {
+ public:
+  /// May be asked from any thread.
+  bool is_any_capturing() const { return capture_count_ != 0; }
+  bool is_capturing(StreamId stream) const { return members_.contains(stream); }
+  cudaStreamCaptureStatus status(StreamId stream) const;
+
+  /// These answer as hardware does.
+  cudaError_t begin(StreamId stream, cudaStreamCaptureMode mode);
+  cudaError_t add(StreamId stream, Node node);
+  cudaError_t end(StreamId stream, Graph& graph);
+  /// True when the event or the stream belongs to a capture, and so nothing else is to be done.
+  bool record(cudaEvent_t event, StreamId stream);
+  bool wait(StreamId stream, cudaEvent_t event);
+
+  /// What a capture says to a call that is not captured: one in `stream`, or with none, one that stops the device.
+  /// A refusal spoils the capture.
+  cudaError_t admit(std::optional<StreamId> stream, const Streams& streams);
+  /// A call that cannot be followed may have changed any graph.
+  void make_opaque();
+
+  /// Graphs and their instances, by handle.
+  std::map<const void*, Graph> known;
+
+ private:
+  struct Capture {
+    Graph graph;
+    StreamId origin = 0;
+    cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal;
+    bool is_spoilt = false;
+  };
+
+  /// A place in a capture.
+  struct Member {
+    std::shared_ptr<Capture> capture;
+    Clock clock;
+  };
+
+  std::map<StreamId, Member> members_;
+  std::map<cudaEvent_t, Member> events_;
+  std::atomic<int> capture_count_ = 0;
+};
+
+}  // namespace warpstep::runtime

@@ -1,0 +1,28 @@
+// What all the blocks of a running launch share.
+#pragma once
+
+#include "simulator/launch.h"
+#include "simulator/unset.h"
+
+namespace warpstep::simulator {
+
+struct Grid {
+  const Kernel& kernel;
+  const LaunchRequest& request;
+  Outcome outcome;
+  Sites sites{kernel, request.grid, request.block};
+  UnsetOrigins origins;
+  Bytes parameters;
+  Buffer parameter_buffer;
+  std::array<std::uint8_t, 8> barrier_words{};
+  Buffer barrier_buffer{0, {window::grid, barrier_words.size()}, barrier_words.data()};
+  /// The global buffer that each instruction used last, by a hash of the instruction.
+  std::array<const Buffer*, 32> recent{};
+
+  template <class Event, class... Argument>
+  void tell(Event event, const Argument&... arguments) const {
+    for (Observer* observer : request.observers) (observer->*event)(arguments...);
+  }
+};
+
+}  // namespace warpstep::simulator
