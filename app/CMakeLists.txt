@@ -16,7 +16,8 @@ target_include_directories(warpstep_ptx SYSTEM PRIVATE ${dw_INCLUDE_DIR})
 warpstep_library(simulator USES warpstep_ptx
   SOURCES access builtins decoder kernel launch scheduler warp instructions/arithmetic instructions/bitwise
           instructions/comparison instructions/control instructions/conversion instructions/data_movement
-          instructions/atomic_values instructions/narrow_floats instructions/warp_exchange)
+          instructions/atomic_values instructions/lanewise instructions/narrow_conversion instructions/narrow_floats
+          instructions/packed_integers instructions/packed_reals instructions/warp_exchange)
 # PTX says where a multiply and an add are fused, and which way each result is rounded.
 target_compile_options(warpstep_simulator PRIVATE -ffp-contract=off -frounding-math)
 warpstep_library(checks USES warpstep_simulator SOURCES bounds footprint)

@@ -74,6 +74,8 @@ void add_comparison(OpcodeTable& table);
 void add_control(OpcodeTable& table);
 void add_conversion(OpcodeTable& table);
 void add_data_movement(OpcodeTable& table);
+void add_packed_integers(OpcodeTable& table);
 void add_warp_exchange(OpcodeTable& table);
+const OpcodeTable& opcode_table();
 
 }  // namespace warpstep::simulator

@@ -10,18 +10,6 @@ namespace {
 using ptx::OperandKind;
 using ptx::StateSpace;
 
-const OpcodeTable& opcode_table() {
-  static const OpcodeTable table = [] {
-    OpcodeTable rows;
-    for (const auto add : {add_arithmetic, add_bitwise, add_comparison, add_control, add_conversion, add_data_movement,
-                           add_warp_exchange}) {
-      add(rows);
-    }
-    return rows;
-  }();
-  return table;
-}
-
 Extent place(Layout& layout, const ptx::Variable& variable, std::uint32_t& size) {
   const auto offset = static_cast<std::uint32_t>(align_up(size, variable.alignment));
   layout.offsets[&variable] = offset;
@@ -119,6 +107,18 @@ void decode_routine(Layout& layout, Routine& routine) {
 }
 
 }  // namespace
+
+const OpcodeTable& opcode_table() {
+  static const OpcodeTable table = [] {
+    OpcodeTable rows;
+    for (const auto add : {add_arithmetic, add_bitwise, add_comparison, add_control, add_conversion, add_data_movement,
+                           add_packed_integers, add_warp_exchange}) {
+      add(rows);
+    }
+    return rows;
+  }();
+  return table;
+}
 
 Kernel decode_kernel(const ptx::Module& module, const ptx::Function& entry, const SymbolAddresses& symbols) {
   Kernel kernel{&module};

@@ -98,9 +98,9 @@ TEST(Simulator, CountsStraysWhereHardwareIsSilentAndFaultsWhereItIsNot) {
 
 TEST(Simulator, NamesAnUnknownInstructionOnlyIfItRuns) {
   EXPECT_EQ(Machine().run("bra PAST; wmma.load.a %r0; PAST:").end, End::finished);
-  const auto outcome = Machine().run("add.f16 %r0, %r1, %r2;");
+  const auto outcome = Machine().run("movmatrix.sync.aligned.m8n8.trans.b16 %r0, %r1;");
   EXPECT_EQ(outcome.end, End::unsupported);
-  EXPECT_THAT(outcome.detail, HasSubstr("add.f16"));
+  EXPECT_THAT(outcome.detail, HasSubstr("movmatrix.sync"));
   EXPECT_EQ(outcome.trace.at(0).line, 7);
 }
 

@@ -1,8 +1,8 @@
 // 9.7.1 Integer Arithmetic, 9.7.2 Extended-Precision Integer Arithmetic and 9.7.3 Floating-Point Instructions.
 // Approximate instructions are computed exactly, which is within their stated error but not bit for bit the hardware's.
-#include <limits>
-
 #include "simulator/instructions/lanewise.h"
+#include "simulator/instructions/packed_integers.h"
+#include "simulator/instructions/packed_reals.h"
 
 namespace warpstep::simulator {
 namespace {
@@ -23,12 +23,24 @@ using Subtract = decltype([]<class T>(T a, T b) { return Wrapping<T>(a) - Wrappi
 using Multiply = decltype([]<class T>(T a, T b) { return Wrapping<T>(a) * Wrapping<T>(b); });
 using MultiplyWide = decltype([]<class T>(T a, T b) { return Doubled<T>(a) * Doubled<T>(b); });
 using MultiplyHigh = decltype([]<class T>(T a, T b) { return MultiplyWide()(a, b) >> width_of<T>; });
-using Multiply24 = decltype([]<class T>(T a, T b) { return Multiply()(T(a << 8) >> 8, T(b << 8) >> 8); });
+template <U32 dropped_bits>
+struct Multiply24 {
+  template <class T>
+  auto operator()(T a, T b) const {
+    return MultiplyWide()(T(a << 8) >> 8, T(b << 8) >> 8) >> dropped_bits;
+  }
+};
 template <class Product>
 struct Accumulate {
   template <class T, class Sum>
   auto operator()(T a, T b, Sum c) const {
     return Add()(static_cast<Sum>(Product()(a, b)), c);
+  }
+};
+template <class Product>
+struct AccumulateSaturating {
+  S64 operator()(S32 a, S32 b, S32 c) const {
+    return std::clamp<S64>(S64{static_cast<S32>(Product()(a, b))} + c, INT32_MIN, INT32_MAX);
   }
 };
 using Fused = decltype([](auto a, auto b, auto c) { return std::fma(a, b, c); });
@@ -69,13 +81,34 @@ struct Extreme {
   }
 };
 
+/// div.approx multiplies by the reciprocal, and takes that as zero when it is subnormal.
+using DivideQuickly =
+    decltype([](float a, float b) { return std::abs(b) > 0x1p126F ? a * std::copysign(0.0F, b) : a / b; });
+
+/// For .ftz; see is_tiny.
 template <class Function>
-void extreme(Decoder& decoder) {
-  if (decoder.in.has("NaN") || decoder.in.has("xorsign") || decoder.in.has("relu")) throw Undecodable();
-  binary<Function, Numbers>(decoder);
-}
+struct Flushing {
+  float operator()(auto... sources) const {
+    const float result = Function()(sources...);
+    return std::abs(result) == FLT_MIN && is_tiny(Function()(double{sources}...)) ? 0 * result : result;
+  }
+};
+
+using Reciprocal = decltype([](auto a) { return 1 / a; });
+using ReciprocalRoot = decltype([](double a) { return 1 / std::sqrt(a); });
+
+/// The .approx.ftz.f64 forms, which see and make only the upper word of a double.
+template <class Function>
+struct OnUpperWord {
+  U64 operator()(U64 a) const {
+    constexpr U64 upper = 0xFFFF'FFFF'0000'0000;
+    const double result = flushed(Function()(flushed(from_bits<double>(a & upper))));
+    return (std::isnan(result) ? INT64_MAX : to_bits(result)) & upper;
+  }
+};
 
 /// add.cc, addc, sub.cc, subc, mad.cc and madc. The variant's bit 0 takes the carry in, and bit 1 keeps the carry out.
+/// Hardware subtracts by adding the complement, so a set flag means that nothing was borrowed.
 template <class T, class Product, bool subtracts>
 void with_carry(Warp& warp, const Op& op, LaneMask lanes) {
   auto a = read<T>(warp, op.slots[1]);
@@ -86,9 +119,8 @@ void with_carry(Warp& warp, const Op& op, LaneMask lanes) {
   }
   LaneMask carry_out = 0;
   const auto results = each_lane([&](U32 lane) {
-    const U128 left = BitsOf<T>(a[lane]);
-    const U128 right = U128{BitsOf<T>(b[lane])} + ((op.variant & 1U) != 0 && has_lane(warp.carry, lane) ? 1 : 0);
-    const U128 total = subtracts ? left - right : left + right;
+    const bool carry_in = (op.variant & 1U) != 0 ? has_lane(warp.carry, lane) : subtracts;
+    const U128 total = U128{BitsOf<T>(a[lane])} + BitsOf<T>(subtracts ? ~b[lane] : b[lane]) + (carry_in ? 1 : 0);
     carry_out |= (total >> width_of<T>) != 0 ? lane_bit(lane) : 0;
     return static_cast<T>(total);
   });
@@ -96,24 +128,58 @@ void with_carry(Warp& warp, const Op& op, LaneMask lanes) {
   write(warp, op.slots[0], results, lanes);
 }
 
+using Words = Types<U32, S32>;
+using Narrow = Types<U16, U32, S16, S32>;
+using Signed = Types<S16, S32, S64, float, double>;
+using Single = Types<float>;
+
 template <class Product, bool subtracts>
 void carrying(Decoder& decoder) {
+  allow(decoder, "cc hi lo");
   decoder.bind(std::is_void_v<Product> ? 2 : 3, decoder.type());
   decoder.op.variant = (decoder.in.opcode.ends_with('c') ? 1U : 0U) | (decoder.in.has("cc") ? 2U : 0U);
-  decoder.op.run = select(Types<U32, U64, S32, S64>(), decoder.type(),
-                          []<class T>(T) -> Handler { return with_carry<T, Product, subtracts>; });
+  decoder.op.run = select(Types<U32, U64, S32, S64>(), decoder.type(), []<class T>(T) -> Handler {
+    // Only the high half of a product depends on the sign.
+    return with_carry<std::conditional_t<std::same_as<Product, MultiplyHigh>, T, BitsOf<T>>, Product, subtracts>;
+  });
+}
+
+template <Row decode>
+constexpr Row rounded = with<"rn rz rm rp ftz sat", decode>;
+template <Row decode>
+constexpr Row approximate = with<"approx ftz", decode>;
+
+template <Row decode>
+void or_half(Decoder& decoder) {
+  (has_narrow_type(decoder.in) ? packed_real_row : decode)(decoder);
+}
+
+/// Whether an add, sub, min or max is of integers in pairs, or clamps an integer result.
+bool is_packed_or_clamped(const ptx::Instruction& in) {
+  return in.has("s16x2") || in.has("u16x2") || (in.has("s32") && (in.has("sat") || in.has("relu")));
 }
 
 template <class Function, bool subtracts>
 void additive(Decoder& decoder) {
-  (decoder.in.has("cc") ? carrying<void, subtracts> : binary<Function, Numbers>)(decoder);
+  (is_packed_or_clamped(decoder.in) ? packed_integer_row
+   : decoder.in.has("cc")           ? carrying<void, subtracts>
+                                    : rounded<binary<Function, Numbers>>)(decoder);
 }
 
-using Narrow = Types<U16, U32, S16, S32>;
+template <bool wants_least>
+void extreme(Decoder& decoder) {
+  const ptx::Instruction& in = decoder.in;
+  const bool is_elaborate = in.has("NaN") || in.has("abs") || in.operands.size() > 3;
+  (is_packed_or_clamped(in) ? packed_integer_row
+   : is_elaborate           ? packed_real_row
+                            : with<"ftz", binary<Extreme<wants_least>, Numbers>>)(decoder);
+}
 
 void multiply(Decoder& decoder) {
   if (!decoder.in.has("wide")) {
-    (decoder.in.has("hi") ? binary<MultiplyHigh, Integers> : binary<Multiply, Numbers>)(decoder);
+    (decoder.in.has("hi")    ? binary<MultiplyHigh, Integers>
+     : decoder.in.has("ftz") ? binary<Flushing<Multiply>, Single>
+                             : binary<Multiply, Numbers>)(decoder);
     return;
   }
   decoder.bind(2, decoder.type());
@@ -121,59 +187,100 @@ void multiply(Decoder& decoder) {
       select(Narrow(), decoder.type(), []<class T>(T) -> Handler { return lanewise<MultiplyWide, Doubled<T>, T, T>; });
 }
 
+void fuse(Decoder& decoder) {
+  (decoder.in.has("ftz") ? ternary<Flushing<Fused>, Single> : ternary<Fused, Floats>)(decoder);
+}
+
+template <class Product>
+void saturating(Decoder& decoder) {
+  if (!decoder.in.has("hi") || !stands_for<S32>(decoder.type())) throw Undecodable();
+  decoder.bind(3, decoder.type());
+  decoder.op.run = lanewise<AccumulateSaturating<Product>, S32, S32, S32, S32>;
+}
+
 void multiply_add(Decoder& decoder) {
+  allow(decoder, "lo hi wide cc rn rz rm rp ftz sat");
   const bool high = decoder.in.has("hi");
   if (decoder.in.has("cc") || decoder.in.opcode == "madc") {
     (high ? carrying<MultiplyHigh, false> : carrying<Multiply, false>)(decoder);
+  } else if (decoder.type().type_class == ptx::TypeClass::floating) {
+    fuse(decoder);
+  } else if (decoder.in.has("sat")) {
+    saturating<MultiplyHigh>(decoder);
   } else if (decoder.in.has("wide")) {
     decoder.bind(3, decoder.type());
     decoder.op.run = select(Narrow(), decoder.type(), []<class T>(T) -> Handler {
       return lanewise<Accumulate<MultiplyWide>, Doubled<T>, T, T, Doubled<T>>;
     });
-  } else if (high || decoder.in.has("lo")) {
-    (high ? ternary<Accumulate<MultiplyHigh>, Integers> : ternary<Accumulate<Multiply>, Integers>)(decoder);
   } else {
-    ternary<Fused, Floats>(decoder);
+    (high ? ternary<Accumulate<MultiplyHigh>, Integers> : ternary<Accumulate<Multiply>, Integers>)(decoder);
   }
 }
 
 void multiply_24(Decoder& decoder) {
-  if (!decoder.in.has("lo")) throw Undecodable();
-  binary<Multiply24, Types<U32, S32>>(decoder);
+  (decoder.in.has("hi") ? binary<Multiply24<16>, Words> : binary<Multiply24<0>, Words>)(decoder);
 }
 
-using Signed = Types<S16, S32, S64, float, double>;
-using Single = Types<float>;
+void multiply_add_24(Decoder& decoder) {
+  (decoder.in.has("sat")  ? saturating<Multiply24<16>>
+   : decoder.in.has("hi") ? ternary<Accumulate<Multiply24<16>>, Words>
+                          : ternary<Accumulate<Multiply24<0>>, Words>)(decoder);
+}
+
+void divide(Decoder& decoder) {
+  (decoder.in.has("approx") ? binary<DivideQuickly, Single>
+   : decoder.in.has("ftz")  ? binary<Flushing<Divide>, Single>
+                            : binary<Divide, Numbers>)(decoder);
+  decoder.op.variant = 1;  // See choose_nans.
+}
+
+template <class Function>
+void reciprocal(Decoder& decoder) {
+  unary<Function, Floats>(decoder);
+  if (decoder.in.has("f64") && decoder.in.has("ftz")) {
+    if (!decoder.in.has("approx")) throw Undecodable();
+    decoder.op.run = lanewise<OnUpperWord<Function>, U64, U64>;
+  }
+}
+
+/// Moves bits, so that a NaN keeps its payload.
+void copy_sign(Decoder& decoder) {
+  using CopySign = decltype([]<class T>(T a, T b) { return b ^ ((a ^ b) & ~(~T{0} >> 1U)); });
+  decoder.bind(2, decoder.type());
+  decoder.op.run = select(Floats(), decoder.type(),
+                          []<class T>(T) -> Handler { return lanewise<CopySign, BitsOf<T>, BitsOf<T>, BitsOf<T>>; });
+}
 
 }  // namespace
 
 void add_arithmetic(OpcodeTable& table) {
   table.insert({
-      {"add", additive<Add, false>},
-      {"sub", additive<Subtract, true>},
+      {"add", or_half<additive<Add, false>>},
+      {"sub", or_half<additive<Subtract, true>>},
       {"addc", carrying<void, false>},
       {"subc", carrying<void, true>},
-      {"mul", multiply},
-      {"mul24", multiply_24},
+      {"mul", or_half<with<"lo hi wide rn rz rm rp ftz sat", multiply>>},
+      {"mul24", with<"lo hi", multiply_24>},
       {"mad", multiply_add},
+      {"mad24", with<"lo hi sat", multiply_add_24>},
       {"madc", multiply_add},
-      {"fma", ternary<Fused, Floats>},
-      {"sad", ternary<AbsoluteDifference, Integers>},
-      {"div", binary<Divide, Numbers>},
-      {"rem", binary<Remainder, Integers>},
-      {"abs", unary<Absolute, Signed>},
-      {"neg", unary<Negate, Signed>},
-      {"min", extreme<Extreme<true>>},
-      {"max", extreme<Extreme<false>>},
-      {"copysign", binary<decltype([](auto a, auto b) { return std::copysign(b, a); }), Floats>},
-      {"rcp", unary<decltype([](auto a) { return 1 / a; }), Floats>},
-      {"sqrt", unary<decltype([](auto a) { return std::sqrt(a); }), Floats>},
-      {"rsqrt", unary<decltype([](double a) { return 1 / std::sqrt(a); }), Floats>},
-      {"sin", unary<decltype([](float a) { return std::sin(a); }), Single>},
-      {"cos", unary<decltype([](float a) { return std::cos(a); }), Single>},
-      {"tanh", unary<decltype([](float a) { return std::tanh(a); }), Single>},
-      {"lg2", unary<decltype([](float a) { return std::log2(a); }), Single>},
-      {"ex2", unary<decltype([](float a) { return std::exp2(a); }), Single>},
+      {"fma", or_half<rounded<fuse>>},
+      {"sad", bare<ternary<AbsoluteDifference, Integers>>},
+      {"div", with<"approx full rn rz rm rp ftz", divide>},
+      {"rem", bare<binary<Remainder, Integers>>},
+      {"abs", or_half<with<"ftz", unary<Absolute, Signed>>>},
+      {"neg", or_half<with<"ftz", unary<Negate, Signed>>>},
+      {"min", or_half<extreme<true>>},
+      {"max", or_half<extreme<false>>},
+      {"copysign", bare<copy_sign>},
+      {"rcp", with<"approx rn rz rm rp ftz", reciprocal<Reciprocal>>},
+      {"sqrt", with<"approx rn rz rm rp ftz", unary<decltype([](auto a) { return std::sqrt(a); }), Floats>>},
+      {"rsqrt", approximate<reciprocal<ReciprocalRoot>>},
+      {"sin", approximate<unary<decltype([](float a) { return std::sin(a); }), Single>>},
+      {"cos", approximate<unary<decltype([](float a) { return std::cos(a); }), Single>>},
+      {"tanh", or_half<approximate<unary<decltype([](float a) { return std::tanh(a); }), Single>>>},
+      {"lg2", approximate<unary<decltype([](float a) { return std::log2(a); }), Single>>},
+      {"ex2", or_half<approximate<unary<decltype([](float a) { return std::exp2(a); }), Single>>>},
   });
 }
 

@@ -20,10 +20,17 @@ template <bool flushes>
 U64 add_singles(U64 old, U64 b, U64 /*c*/) {
   const auto kept = [](float value) { return flushes ? flushed(value) : value; };
   const float sum = kept(kept(from_bits<float>(old)) + kept(from_bits<float>(b)));
-  return std::isnan(sum) ? 0x7FFFFFFF : to_bits(sum);
+  return to_bits(std::isnan(sum) ? single_nan : sum);
 }
 
-U64 add_doubles(U64 old, U64 b, U64 /*c*/) { return to_bits(from_bits<double>(old) + from_bits<double>(b)); }
+template <bool quiets>
+U64 add_doubles(U64 old, U64 b, U64 /*c*/) {
+  for (const U64 source : {b, old}) {
+    if (std::isnan(from_bits<double>(source))) return source | (quiets ? double_quiet_bit : 0);
+  }
+  const double sum = from_bits<double>(old) + from_bits<double>(b);
+  return std::isnan(sum) ? double_nan : to_bits(sum);
+}
 
 /// Adds both halves of a word, which serves a lone half too.
 template <const FloatFormat& format>
@@ -36,11 +43,11 @@ U64 add_halves(U64 old, U64 b, U64 /*c*/) {
 
 AtomicUpdate addition(const Decoder& decoder, ptx::StateSpace space) {
   const ptx::Instruction& in = decoder.in;
+  const bool is_shared = space == ptx::StateSpace::shared;
   if (in.has("f16") || in.has("f16x2")) return add_halves<format::f16>;
   if (in.has("bf16") || in.has("bf16x2")) return add_halves<format::bf16>;
-  if (in.has("f32"))
-    return space == ptx::StateSpace::shared || in.has("noftz") ? add_singles<false> : add_singles<true>;
-  if (in.has("f64")) return add_doubles;
+  if (in.has("f32")) return is_shared || in.has("noftz") ? add_singles<false> : add_singles<true>;
+  if (in.has("f64")) return is_shared ? add_doubles<true> : add_doubles<false>;
   return [](U64 old, U64 b, U64) { return old + b; };
 }
 

@@ -16,11 +16,17 @@ using ShiftRight = decltype([]<class T>(T a, U32 by) -> T {
   return std::is_signed_v<T> || by < width_of<T> ? a >> std::min(by, width_of<T> - 1) : 0;
 });
 
+/// A count of bits under .clamp or .wrap.
+template <bool clamps>
+constexpr U32 limited(U32 count) {
+  return clamps ? std::min(count, 32U) : count % 32;
+}
+
 template <bool left, bool clamps>
 struct Funnel {
   U64 operator()(U32 low, U32 high, U32 by) const {
     const U64 both = U64{high} << 32U | low;
-    by = clamps ? std::min(by, 32U) : by % 32;
+    by = limited<clamps>(by);
     return left ? (both << by) >> 32U : both >> by;
   }
 };
@@ -32,13 +38,17 @@ void funnel(Decoder& decoder) {
   rows[2U * decoder.choice({"l", "r"}) + decoder.choice({"clamp", "wrap"})](decoder);
 }
 
-constexpr U64 low_bits(U32 count) { return count >= 64 ? ~U64{0} : (U64{1} << count) - 1; }
+/// The manual confines a field's position and length to 255. Beyond that, only the 32-bit forms take the lowest byte.
+template <class T>
+constexpr U32 field_count(U32 count) {
+  return sizeof(T) == 4 ? count & 0xFFU : count;
+}
 
 struct ExtractField {
   template <class T>
   U64 operator()(T a, U32 position, U32 length) const {
-    position &= 0xFFU;
-    length &= 0xFFU;
+    position = field_count<T>(position);
+    length = field_count<T>(length);
     if (length == 0) return 0;
     const U64 field = static_cast<U64>(ShiftRight()(a, position));
     const bool negative = std::is_signed_v<T> && ((field >> (std::min(length, 64U) - 1)) & 1U) != 0;
@@ -47,9 +57,10 @@ struct ExtractField {
 };
 
 struct InsertField {
-  U64 operator()(U64 field, U64 into, U32 position, U32 length) const {
-    position &= 0xFFU;
-    const U64 mask = ShiftLeft()(low_bits(length & 0xFFU), position);
+  template <class T>
+  U64 operator()(T field, T into, U32 position, U32 length) const {
+    position = field_count<T>(position);
+    const U64 mask = ShiftLeft()(low_bits(field_count<T>(length)), position);
     return (into & ~mask) | (ShiftLeft()(field, position) & mask);
   }
 };
@@ -91,9 +102,58 @@ struct Permute {
   }
 };
 
+/// The variant is the mode. Each mode has a selector for each value of c's two lowest bits.
+void permute_by_mode(Warp& warp, const Op& op, LaneMask lanes) {
+  constexpr std::array<U64, 6> selectors = {0x6543'5432'4321'3210, 0x0123'7012'6701'5670, 0x3333'2222'1111'0000,
+                                            0x3333'3222'3211'3210, 0x3210'2210'1110'0000, 0x3232'1010'3232'1010};
+  const auto a = read<U32>(warp, op.slots[1]);
+  const auto b = read<U32>(warp, op.slots[2]);
+  const auto c = read<U32>(warp, op.slots[3]);
+  const auto results =
+      each_lane([&](U32 lane) { return Permute()(a[lane], b[lane], selectors[op.variant] >> (16 * (c[lane] % 4))); });
+  write(warp, op.slots[0], results, lanes);
+}
+
 void permute(Decoder& decoder) {
-  if (decoder.in.modifiers.size() != 1) throw Undecodable();
   ternary<Permute, Types<U32>>(decoder);
+  if (decoder.in.modifiers.size() == 1) return;
+  decoder.op.variant = decoder.choice({"f4e", "b4e", "rc8", "ecl", "ecr", "rc16"});
+  decoder.op.run = permute_by_mode;
+}
+
+struct FindNth {
+  U32 operator()(U32 mask, U32 base, S32 offset) const {
+    if (offset == 0) return base < 32 && has_lane(mask, base) ? base : UINT32_MAX;
+    S64 wanted = std::abs(S64{offset});
+    for (U32 bit = base; bit < 32; bit += offset > 0 ? 1 : -1) {
+      if (has_lane(mask, bit) && --wanted == 0) return bit;
+    }
+    return UINT32_MAX;
+  }
+};
+
+template <bool clamps>
+struct FieldMask {
+  U64 operator()(U32 position, U32 length) const {
+    return low_bits(limited<clamps>(length)) << limited<clamps>(position);
+  }
+};
+
+void field_mask(Decoder& decoder) {
+  (decoder.in.has("clamp") ? binary<FieldMask<true>, Types<U32>> : binary<FieldMask<false>, Types<U32>>)(decoder);
+}
+
+template <bool clamps>
+struct Extend {
+  template <class T>
+  U64 operator()(T a, U32 length) const {
+    return ExtractField()(a, 0, limited<clamps>(length));
+  }
+};
+
+void extend(Decoder& decoder) {
+  (decoder.in.has("clamp") ? row<Extend<true>, Types<U32, S32>, Same, Same, U32>
+                           : row<Extend<false>, Types<U32, S32>, Same, Same, U32>)(decoder);
 }
 
 struct LookUp {
@@ -107,26 +167,57 @@ struct LookUp {
   }
 };
 
+/// `d|p, a, b, c, q`, where p is `d != 0` and q, or with the variant set, or q. The options are the truth table.
+void look_up_and_test(Warp& warp, const Op& op, LaneMask lanes) {
+  const auto a = read<U32>(warp, op.slots[2]);
+  const auto b = read<U32>(warp, op.slots[3]);
+  const auto c = read<U32>(warp, op.slots[4]);
+  const auto q = read<bool>(warp, op.slots[5]);
+  const auto d = each_lane([&](U32 lane) { return LookUp()(a[lane], b[lane], c[lane], options_of<U8>(op)); });
+  const auto p =
+      each_lane([&](U32 lane) { return op.variant != 0 ? d[lane] != 0 || q[lane] : d[lane] != 0 && q[lane]; });
+  write(warp, op.slots[0], d, lanes);
+  write(warp, op.slots[1], p, lanes);
+}
+
+void look_up(Decoder& decoder) {
+  if (decoder.in.modifiers.size() == 1) {
+    row<LookUp, Types<U32>, U32, U32, U32, U32, U32>(decoder);
+    return;
+  }
+  if (decoder.operand(4).kind != ptx::OperandKind::integer) throw Undecodable();
+  Op& op = decoder.op;
+  decoder.bind_pair(decoder.operand(0), 0);
+  for (std::size_t i = 1; i <= 3; ++i) op.slots[i + 1] = decoder.source(decoder.operand(i));
+  op.slots[5] = decoder.source(decoder.operand(5));
+  op.variant = decoder.choice({"and", "or"});
+  set_options(op, static_cast<U8>(decoder.operand(4).value));
+  op.run = look_up_and_test;
+}
+
 }  // namespace
 
 void add_bitwise(OpcodeTable& table) {
   table.insert({
-      {"and", binary<std::bit_and<>, Logical>},
-      {"or", binary<std::bit_or<>, Logical>},
-      {"xor", binary<std::bit_xor<>, Logical>},
-      {"not", unary<Not, Logical>},
-      {"cnot", unary<std::logical_not<>, Bits>},
-      {"lop3", row<LookUp, Types<U32>, U32, U32, U32, U32, U32>},
-      {"shl", row<ShiftLeft, Bits, Same, Same, U32>},
-      {"shr", row<ShiftRight, Integers, Same, Same, U32>},
-      {"shf", funnel},
-      {"popc", row<decltype([](auto a) { return std::popcount(a); }), Words, U32, Same>},
-      {"clz", row<decltype([](auto a) { return std::countl_zero(a); }), Words, U32, Same>},
-      {"bfind", find_highest},
-      {"brev", unary<Reverse, Words>},
-      {"bfe", row<ExtractField, SignedOrNot, Same, Same, U32, U32>},
-      {"bfi", row<InsertField, Words, Same, Same, Same, U32, U32>},
-      {"prmt", permute},
+      {"and", bare<binary<std::bit_and<>, Logical>>},
+      {"or", bare<binary<std::bit_or<>, Logical>>},
+      {"xor", bare<binary<std::bit_xor<>, Logical>>},
+      {"not", bare<unary<Not, Logical>>},
+      {"cnot", bare<unary<std::logical_not<>, Bits>>},
+      {"lop3", with<"and or", look_up>},
+      {"shl", bare<row<ShiftLeft, Bits, Same, Same, U32>>},
+      {"shr", bare<row<ShiftRight, Integers, Same, Same, U32>>},
+      {"shf", with<"l r clamp wrap", funnel>},
+      {"popc", bare<row<decltype([](auto a) { return std::popcount(a); }), Words, U32, Same>>},
+      {"clz", bare<row<decltype([](auto a) { return std::countl_zero(a); }), Words, U32, Same>>},
+      {"bfind", with<"shiftamt", find_highest>},
+      {"fns", bare<row<FindNth, Types<U32>, U32, U32, U32, S32>>},
+      {"brev", bare<unary<Reverse, Words>>},
+      {"bfe", bare<row<ExtractField, SignedOrNot, Same, Same, U32, U32>>},
+      {"bfi", bare<row<InsertField, Words, Same, Same, Same, U32, U32>>},
+      {"bmsk", with<"clamp wrap", field_mask>},
+      {"szext", with<"clamp wrap", extend>},
+      {"prmt", with<"f4e b4e rc8 ecl ecr rc16", permute>},
   });
 }
 

@@ -3,6 +3,9 @@
 #include <utility>
 
 #include "simulator/instructions/lanewise.h"
+#include "simulator/instructions/narrow_conversion.h"
+#include "simulator/instructions/packed_integers.h"
+#include "simulator/instructions/packed_reals.h"
 
 namespace warpstep::simulator {
 namespace {
@@ -27,6 +30,12 @@ To saturated(From value) {
 template <class To, class From>
 void convert(Warp& warp, const Op& op, LaneMask lanes) {
   auto values = read_number<From>(warp, op, 1);
+  if constexpr (std::same_as<From, float> && std::same_as<To, double>) {
+    // Flushing is an operation in single precision, so it leaves that precision's one NaN.
+    for (float& value : values) value = op.flush_subnormals && std::isnan(value) ? single_nan : value;
+  } else if constexpr (std::same_as<From, double> && std::same_as<To, double>) {
+    choose_nans(warp, op, 1, values);
+  }
   if constexpr (std::floating_point<From>) {
     if (op.variant != 0) values = each_lane([&](U32 lane) { return std::nearbyint(values[lane]); });
   }
@@ -36,17 +45,33 @@ void convert(Warp& warp, const Op& op, LaneMask lanes) {
       return;
     }
   }
-  write_number(warp, op, each_lane([&](U32 lane) { return static_cast<To>(values[lane]); }), lanes);
+  auto results = each_lane([&](U32 lane) { return static_cast<To>(values[lane]); });
+  if constexpr (std::same_as<From, double> && std::same_as<To, float>) {
+    if (op.flush_subnormals)
+      results = each_lane([&](U32 lane) { return is_tiny(values[lane]) ? 0 * results[lane] : results[lane]; });
+    // The one way to a single-precision NaN that keeps its sign and payload.
+    apply_modifiers(op, results);
+    write(warp, op.slots[0], results, lanes);
+  } else {
+    write_number(warp, op, results, lanes);
+  }
 }
 
-void cvt(Decoder& decoder) {
+void ordinary_conversion(Decoder& decoder) {
   const ptx::Instruction& in = decoder.in;
+  allow(decoder, "rn rz rm rp rni rzi rmi rpi ftz sat", 2);
   decoder.bind(1, decoder.type(1));
   decoder.bind_float_modifiers();
   decoder.op.variant = in.has("rni") || in.has("rzi") || in.has("rmi") || in.has("rpi") ? 1 : 0;
   decoder.op.run = select(Convertible(), decoder.type(0), [&]<class To>(To) {
     return select(Convertible(), decoder.type(1), []<class From>(From) -> Handler { return convert<To, From>; });
   });
+}
+
+void cvt(Decoder& decoder) {
+  (decoder.in.has("pack")        ? pack_integers_row
+   : has_narrow_type(decoder.in) ? narrow_conversion_row
+                                 : ordinary_conversion)(decoder);
 }
 
 }  // namespace

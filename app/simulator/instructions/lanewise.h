@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <concepts>
 #include <tuple>
@@ -29,6 +30,8 @@ using Numbers = Types<U16, U32, U64, S16, S32, S64, float, double>;
 template <class T>
 constexpr U32 width_of = 8 * sizeof(T);
 
+constexpr U64 low_bits(U32 count) { return count >= 64 ? ~U64{0} : (U64{1} << count) - 1; }
+
 /// Whether T is the C++ type for a PTX type. Untyped bits are taken as unsigned.
 template <class T>
 bool stands_for(ptx::ScalarType type) {
@@ -49,6 +52,38 @@ Handler select(Types<T...> /*allowed*/, ptx::ScalarType type, const auto& make) 
   return handler;
 }
 
+/// Throws Undecodable unless the instruction has `types` types that the parser knows, and each other modifier is among
+/// `names`, which spaces separate. A row calls it so that a modifier it has never heard of is not ignored.
+void allow(const Decoder& decoder, std::string_view names, std::size_t types = 1);
+
+template <std::size_t size>
+struct Names {
+  std::array<char, size> text{};
+  constexpr Names(const char (&literal)[size]) { std::copy_n(literal, size, text.begin()); }
+};
+
+/// `decode`, for the forms that have one type and no other modifiers than `names`.
+template <Names names, Row decode>
+void with(Decoder& decoder) {
+  allow(decoder, names.text.data());
+  decode(decoder);
+}
+template <Row decode>
+constexpr Row bare = with<"", decode>;
+
+/// For a handler that needs to know more than Op::variant holds. The options take the place of Op::offset.
+template <class Options>
+void set_options(Op& op, const Options& options) {
+  static_assert(sizeof options <= sizeof op.offset);
+  std::memcpy(&op.offset, &options, sizeof options);
+}
+template <class Options>
+Options options_of(const Op& op) {
+  Options options;
+  std::memcpy(static_cast<void*>(&options), &op.offset, sizeof options);
+  return options;
+}
+
 template <class T>
 T flushed(T value) {
   if constexpr (std::floating_point<T>) {
@@ -56,6 +91,10 @@ T flushed(T value) {
   }
   return value;
 }
+
+/// Whether .ftz flushes a single-precision result. Hardware first rounds as if there were no least exponent, so it
+/// flushes some results that the processor, rounding among the coarser subnormals, takes up to the least normal number.
+inline bool is_tiny(double result) { return std::abs(static_cast<float>(2 * result)) < 2 * FLT_MIN; }
 
 /// Reads a source operand under .ftz.
 template <class T>
@@ -65,20 +104,35 @@ Lanes<T> read_number(const Warp& warp, const Op& op, std::size_t slot) {
   return values;
 }
 
-/// Writes the result under .ftz and .sat. Hardware has one single-precision NaN, and it prints without a sign.
+/// Applies .ftz and .sat to a result.
+template <std::floating_point T>
+void apply_modifiers(const Op& op, Lanes<T>& values) {
+  if (op.flush_subnormals) std::ranges::transform(values, values.begin(), flushed<T>);
+  if (op.saturate) {
+    for (T& value : values) value = value > 0 ? std::min(value, T(1)) : T(0);
+  }
+}
+
+/// Single-precision arithmetic makes only this NaN, which prints without a sign.
+constexpr float single_nan = std::bit_cast<float>(0x7FFFFFFF);
+
+/// Writes the result of arithmetic.
 template <class T>
 void write_number(Warp& warp, const Op& op, Lanes<T> values, LaneMask lanes) {
-  if constexpr (std::floating_point<T>) {
-    if (op.flush_subnormals) std::ranges::transform(values, values.begin(), flushed<T>);
-    if (op.saturate) {
-      for (T& value : values) value = value > 0 ? std::min(value, T(1)) : T(0);
-    }
-  }
+  if constexpr (std::floating_point<T>) apply_modifiers(op, values);
   if constexpr (std::same_as<T, float>) {
-    for (float& value : values) value = std::isnan(value) ? std::bit_cast<float>(0x7FFFFFFF) : value;
+    for (float& value : values) value = std::isnan(value) ? single_nan : value;
   }
   write(warp, op.slots[0], values, lanes);
 }
+
+/// The NaN that double-precision arithmetic makes of numbers, which prints with a sign.
+constexpr U64 double_nan = 0xFFF8'0000'0000'0000;
+constexpr U64 double_quiet_bit = U64{1} << 51U;
+
+/// Gives each NaN in `results` the bits that hardware would. It passes on a double-precision source's NaN, made quiet:
+/// the second source's, else the third's, else the first's; but the first's before all if the variant is set.
+void choose_nans(const Warp& warp, const Op& op, std::size_t sources, Lanes<double>& results);
 
 /// `Function` runs on idle lanes too, so it must be safe for any input.
 template <class Function, class Result, class... Source>
@@ -89,6 +143,7 @@ void lanewise(Warp& warp, const Op& op, LaneMask lanes) {
     for (U32 lane = 0; lane < warp_size; ++lane) {
       results[lane] = static_cast<Result>(Function()(std::get<index>(sources)[lane]...));
     }
+    if constexpr (std::same_as<Result, double>) choose_nans(warp, op, sizeof...(Source), results);
     write_number(warp, op, results, lanes);
   }(std::index_sequence_for<Source...>());
 }

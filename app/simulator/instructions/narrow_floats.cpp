@@ -17,7 +17,10 @@ double widened(FloatFormat format, std::uint64_t bits) {
   const int exponent = std::max(static_cast<int>(magnitude >> format.fraction_bits), 1);
   const int units = static_cast<int>(magnitude) - ((exponent - 1) << format.fraction_bits);
   double value = units * power_of_two(exponent - format.bias() - format.fraction_bits);
-  if (magnitude > format.greatest()) value = format.has_infinity && magnitude == format.greatest() + 1 ? INFINITY : NAN;
+  if (magnitude > format.greatest()) {
+    const std::uint64_t payload = std::uint64_t{magnitude % format.least_normal()} << (52 - format.fraction_bits);
+    value = payload == 0 ? INFINITY : std::bit_cast<double>(0x7FF8'0000'0000'0000 | payload);
+  }
   return (bits & format.sign()) != 0 ? -value : value;
 }
 
@@ -34,13 +37,13 @@ std::uint32_t narrowed(FloatFormat format, double value, int rounding) {
   const auto units = static_cast<std::int32_t>(scaled);
   const double rest = scaled - units;
 
-  const bool nearest = rounding == FE_TONEAREST || rounding == ties_away;
+  const bool nearest = rounding == FE_TONEAREST;
   const bool outwards = rounding == (sign != 0 ? FE_DOWNWARD : FE_UPWARD);
-  const bool rounds_up =
-      nearest ? rest > 0.5 || (rest == 0.5 && (rounding == ties_away || units % 2 != 0)) : outwards && rest > 0;
+  const bool rounds_up = nearest ? rest > 0.5 || (rest == 0.5 && units % 2 != 0) : outwards && rest > 0;
   // The leading one of `units` adds to the exponent, as does a carry out of the fraction.
-  const std::uint32_t bits = ((exponent + format.bias() - 1) << format.fraction_bits) + units + (rounds_up ? 1 : 0);
-  return sign | std::min(bits, nearest || outwards ? overflow : format.greatest());
+  const std::int64_t bits =
+      (std::int64_t{exponent + format.bias() - 1} << format.fraction_bits) + units + (rounds_up ? 1 : 0);
+  return sign | std::min<std::int64_t>(bits, nearest || outwards ? overflow : format.greatest());
 }
 
 double sticky_sum(double a, double b) {

@@ -18,9 +18,13 @@ struct FloatFormat {
   constexpr std::uint32_t least_normal() const { return 1U << fraction_bits; }
   constexpr std::uint32_t greatest() const { return nan() - (has_infinity ? least_normal() : 1); }
   constexpr int bias() const { return (1 << (exponent_bits - 1)) - 1; }
+  constexpr std::uint32_t flushed(std::uint32_t bits) const {
+    return (bits & nan()) < least_normal() ? bits & sign() : bits;
+  }
 };
 
 namespace format {
+constexpr FloatFormat f32{8, 23};
 constexpr FloatFormat f16{5, 10};
 constexpr FloatFormat bf16{8, 7};
 constexpr FloatFormat tf32{8, 10};  ///< A register holds it in its upper 19 bits.
@@ -28,10 +32,7 @@ constexpr FloatFormat e4m3{4, 3, false};
 constexpr FloatFormat e5m2{5, 2};
 }  // namespace format
 
-/// Beside the directions of <cfenv>: to nearest, with ties away from zero.
-constexpr int ties_away = -1;
-
-/// Exact. Bits above the format's width are ignored.
+/// Exact; a NaN keeps its sign and payload, and becomes quiet. Bits above the format's width are ignored.
 double widened(FloatFormat format, std::uint64_t bits);
 
 /// Rounds once, whatever the processor's own rounding direction. A format with no infinity overflows to its greatest.

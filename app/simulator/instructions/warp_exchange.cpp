@@ -1,5 +1,6 @@
-// shfl.sync, vote.sync, match.any.sync and activemask. Slot 0 is the member mask and slot 1 each lane's contribution,
+// shfl, vote, match, redux and activemask. Slot 0 is the member mask and slot 1 each lane's contribution,
 // which the scheduler has gathered into Warp::exchange by the time that a handler runs.
+#include "simulator/instructions/atomic_values.h"
 #include "simulator/instructions/lanewise.h"
 
 namespace warpstep::simulator {
@@ -35,7 +36,8 @@ LaneMask members_where(const Warp& warp, LaneMask members, const auto& accepts) 
 
 /// The variant is all, any, uni, ballot.
 void vote(Warp& warp, const Op& op, LaneMask lanes) {
-  const auto members = read<U32>(warp, op.slots[0]);
+  const auto members =
+      op.control == Control::collective ? read<U32>(warp, op.slots[0]) : each_lane([&](U32) { return lanes; });
   const auto results = each_lane([&](U32 lane) {
     const LaneMask ayes =
         members_where(warp, members[lane], [&](U64 bits) { return (bits != 0) != op.slots[1].negated; });
@@ -53,31 +55,71 @@ void match_any(Warp& warp, const Op& op, LaneMask lanes) {
   write(warp, op.slots[2], results, lanes);
 }
 
-void bind_collective(Decoder& decoder, Handler handler) {
-  if (!decoder.in.has("sync")) throw Undecodable();
+void match_all(Warp& warp, const Op& op, LaneMask lanes) {
+  const auto members = read<U32>(warp, op.slots[0]);
+  const auto results = each_lane([&](U32 lane) {
+    const LaneMask same = members_where(warp, members[lane], [&](U64 bits) { return bits == warp.exchange[lane]; });
+    return same == (members[lane] & warp.live) ? same : 0;
+  });
+  write(warp, op.slots[2], results, lanes);
+  write(warp, op.slots[3], each_lane([&](U32 lane) { return results[lane] != 0; }), lanes);
+}
+
+/// Two values combine as they would in an atomic operation.
+struct Reduction {
+  AtomicUpdate combine = nullptr;
+};
+
+void reduce(Warp& warp, const Op& op, LaneMask lanes) {
+  const AtomicUpdate combine = options_of<Reduction>(op).combine;
+  const auto members = read<U32>(warp, op.slots[0]);
+  Lanes<U32> results{};
+  for_each_lane(lanes, [&](U32 lane) {
+    results[lane] = warp.exchange[lane];
+    for_each_lane(members[lane] & warp.live & ~lane_bit(lane),
+                  [&](U32 other) { results[lane] = combine(results[lane], warp.exchange[other], 0); });
+  });
+  write(warp, op.slots[2], results, lanes);
+}
+
+/// Without .sync, as CUDA 12 still allows for its default architecture, the members are the lanes that are here now.
+template <Handler handler>
+void among_active(Warp& warp, const Op& op, LaneMask lanes) {
+  const auto values = read<U64>(warp, op.slots[1]);
+  for_each_lane(lanes, [&](U32 lane) { warp.exchange[lane] = values[lane]; });
+  handler(warp, op, lanes);
+}
+
+void bind_collective(Decoder& decoder, Handler handler, Handler without_sync = nullptr) {
   Op& op = decoder.op;
   decoder.bind_pair(decoder.operand(0), 2);
-  op.slots[0] = decoder.source(decoder.in.operands.back());
   op.slots[1] = decoder.source(decoder.operand(1));
+  op.run = decoder.in.has("sync") ? handler : without_sync;
+  if (op.run == nullptr) throw Undecodable();
+  if (op.run == without_sync) return;
+  op.slots[0] = decoder.source(decoder.in.operands.back());
   op.control = Control::collective;
-  op.run = handler;
 }
 
 void shfl_row(Decoder& decoder) {
-  bind_collective(decoder, shuffle);
+  bind_collective(decoder, shuffle, among_active<shuffle>);
   decoder.op.variant = decoder.choice({"up", "down", "bfly", "idx"});
   decoder.op.slots[4] = decoder.source(decoder.operand(2));
   decoder.op.slots[5] = decoder.source(decoder.operand(3));
 }
 
 void vote_row(Decoder& decoder) {
-  bind_collective(decoder, vote);
+  bind_collective(decoder, vote, among_active<vote>);
   decoder.op.variant = decoder.choice({"all", "any", "uni", "ballot"});
 }
 
 void match_row(Decoder& decoder) {
-  if (!decoder.in.has("any")) throw Undecodable();
-  bind_collective(decoder, match_any);
+  bind_collective(decoder, decoder.choice({"any", "all"}) == 0 ? match_any : match_all);
+}
+
+void redux_row(Decoder& decoder) {
+  bind_collective(decoder, reduce);
+  set_options(decoder.op, Reduction{atomic_update(decoder)});
 }
 
 void activemask_row(Decoder& decoder) {
@@ -90,7 +132,13 @@ void activemask_row(Decoder& decoder) {
 }  // namespace
 
 void add_warp_exchange(OpcodeTable& table) {
-  table.insert({{"shfl", shfl_row}, {"vote", vote_row}, {"match", match_row}, {"activemask", activemask_row}});
+  table.insert({
+      {"shfl", with<"sync up down bfly idx", shfl_row>},
+      {"vote", with<"sync all any uni ballot", vote_row>},
+      {"match", with<"sync any all", match_row>},
+      {"redux", with<"sync add min max and or xor", redux_row>},
+      {"activemask", bare<activemask_row>},
+  });
 }
 
 }  // namespace warpstep::simulator

@@ -1,0 +1,31 @@
+// What a comparison operator such as .lt or .geu means.
+#pragma once
+
+#include "simulator/instructions/lanewise.h"
+
+namespace warpstep::simulator {
+
+/// Two values stand in exactly one of these.
+namespace relations {
+constexpr U8 less = 1;
+constexpr U8 equal = 2;
+constexpr U8 greater = 4;
+constexpr U8 unordered = 8;
+}  // namespace relations
+
+template <class T>
+U32 relation(T a, T b) {
+  using namespace relations;
+  const U32 ordered = (a < b ? less : 0) | (a == b ? equal : 0) | (a > b ? greater : 0);
+  return ordered != 0 ? ordered : unordered;
+}
+
+struct Comparison {
+  std::string_view name;
+  U8 relations = 0;  ///< The set of those for which it is true.
+};
+
+/// Throws Undecodable if no modifier names one.
+const Comparison& comparison_of(const ptx::Instruction& in);
+
+}  // namespace warpstep::simulator
