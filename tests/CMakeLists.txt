@@ -1,11 +1,20 @@
 include(GoogleTest)
 warpstep_import(x11 X11/Xutil.h X11)
 
+add_library(warpstep_forms STATIC
+  instructions/form_kernel.cpp instructions/forms.cpp instructions/operands.cpp instructions/table.cpp)
+target_include_directories(warpstep_forms PUBLIC .)
+target_compile_options(warpstep_forms PRIVATE -O0)
+# Only for a machine with a GPU; see its first lines.
+add_executable(warpstep_record_instructions EXCLUDE_FROM_ALL instructions/recorder.cpp)
+target_link_libraries(warpstep_record_instructions PRIVATE warpstep_forms CUDA::cudart_static)
+
 add_executable(warpstep_tests
   cli/commands_test.cpp cli/setup_test.cpp
   course/lesson_test.cpp
   diagnosis/cases_test.cpp diagnosis/causes_test.cpp
   graphics/textures_test.cpp
+  instructions/instructions_test.cpp
   model/model_test.cpp
   runtime/runtime_test.cpp
   simulator/simulator_test.cpp
@@ -16,7 +25,7 @@ add_executable(warpstep_tests
   ui/diagram_test.cpp ui/window_test.cpp)
 target_include_directories(warpstep_tests PRIVATE .)
 target_link_libraries(warpstep_tests PRIVATE warpstep_ui warpstep_checks GTest::gtest_main GTest::gmock fmt::fmt
-                      nlohmann_json::nlohmann_json third_party::x11)
+                      nlohmann_json::nlohmann_json warpstep_forms third_party::x11)
 target_compile_definitions(warpstep_tests PRIVATE WARPSTEP_CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR})
 # The tests spend their time in nvcc, so optimising them would only slow the build.
 target_compile_options(warpstep_tests PRIVATE -O0)

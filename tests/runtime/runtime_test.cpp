@@ -15,6 +15,12 @@ TEST_P(Runtime, ProgramsPrintWhatAGpuPrinted) {
   }
 }
 
+TEST_P(Runtime, TheMathLibraryHalvesAndCurandGiveWhatAGpuGave) {
+  const auto record = run(data_path("programs/math_sweep.cu"), {GetParam()});
+  EXPECT_EQ(transcript_of(record), read_file(data_path("programs/math_sweep.gpu.txt")));
+  EXPECT_THAT(findings_of(record), IsEmpty());
+}
+
 TEST(SimulatedRuntime, AnswersEachMisuseAsAnH100Did) {
   const std::string output = output_of(run(data_path("runtime-errors/runtime_errors.cu")));
   std::istringstream table(
