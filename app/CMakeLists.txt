@@ -18,7 +18,8 @@ warpstep_library(simulator USES warpstep_ptx
           instructions/memory_access
            instructions/arithmetic instructions/bitwise
           instructions/comparison instructions/control instructions/conversion instructions/data_movement
-          instructions/warp_exchange)
+          instructions/atomic_values instructions/lanewise instructions/narrow_conversion instructions/narrow_floats
+          instructions/packed_integers instructions/packed_reals instructions/warp_exchange)
 # PTX says where a multiply and an add are fused, and which way each result is rounded.
 target_compile_options(warpstep_simulator PRIVATE -ffp-contract=off -frounding-math)
 warpstep_library(checks USES warpstep_simulator SOURCES bounds footprint ordering races)
