@@ -39,8 +39,9 @@ warpstep_library(stepper USES warpstep_model third_party::dw PRIVATE fmt::fmt
 warpstep_library(timeline USES warpstep_stepper Threads::Threads
   SOURCES cuda_blocks memory_recorder output_capture reachability recorder snapshots)
 warpstep_library(diagnosis USES warpstep_model PRIVATE fmt::fmt CUDA::cudart_static
-  SOURCES bad_pointers crashes diagnoser early_accesses error_codes evidence failed_calls kernel_faults leaks
-          line_reader narration refused_launches)
+  SOURCES bad_pointers crashes diagnoser divergences doubtful_calls error_codes evidence failed_calls kernel_names
+          kernel_runs leaks line_reader missing_syncs narration races refused_launches sizes source_text strays symbols
+          tails unset_reads)
 warpstep_library(course USES warpstep_model PRIVATE fmt::fmt tomlplusplus::tomlplusplus SOURCES lesson notes)
 warpstep_library(graphics USES warpstep_model third_party::glad glfw PRIVATE fmt::fmt CUDA::cudart_static third_party::png
   SOURCES buffer_texture cell_renderer context gl_object gpu screenshot)

@@ -12,7 +12,7 @@ target_link_libraries(warpstep_record_instructions PRIVATE warpstep_forms CUDA::
 add_executable(warpstep_tests
   cli/commands_test.cpp cli/setup_test.cpp
   course/lesson_test.cpp
-  diagnosis/cases_test.cpp diagnosis/causes_test.cpp
+  diagnosis/cases_test.cpp diagnosis/causes_test.cpp diagnosis/scenarios_test.cpp
   graphics/textures_test.cpp
   instructions/instructions_test.cpp
   model/model_test.cpp

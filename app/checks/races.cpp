@@ -116,15 +116,18 @@ class Races::Visit {
       written.is_unanimous = 1;
       return;
     }
-    if (!page.reads.empty()) {
-      const Record last = page.reads[cell];
-      if (access_.also_reads && last.instruction != 0 && distance(last) <= 1 && last.clock >= block_.barrier) {
-        races_.instructions_[last.instruction].peeks = true;
-      }
-      const Record other = is_behind(last) && !page.far_reads.empty() ? page.far_reads[cell] : last;
-      if (!is_behind(other)) conflict(other);
+    const Record last = page.reads.empty() ? Record() : page.reads[cell];
+    if (access_.also_reads && last.instruction != 0 && distance(last) <= 1 && last.clock >= block_.barrier) {
+      races_.instructions_[last.instruction].peeks = true;
     }
+    const Record other = is_behind(last) && !page.far_reads.empty() ? page.far_reads[cell] : last;
+    if (!is_behind(other)) conflict(other);
     if (is_contested) conflict(written);
+    // Later atomics do not conflict with this one, so they must still find the plain write before it.
+    if (access_.also_reads && written.instruction != 0 && !(is_shared_ && distance(written) == 3) &&
+        races_.instructions_[written.instruction].strength == Strength::plain && races_.provide(page.far_reads, page)) {
+      page.far_reads[cell] = written;
+    }
     written = now_;
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "diagnosis/evidence.h"
+#include "model/program.h"
 
 namespace warpstep::diagnosis {
 
@@ -20,7 +21,26 @@ Finding explain_refused_launch(const Evidence& evidence, const Launch& launch);
 /// For a launch that has run; none when it ran cleanly.
 std::vector<Finding> explain_kernel_run(const Evidence& evidence, const Launch& launch);
 
+Finding explain_stray(const Evidence& evidence, const Launch& launch, const StrayAccess& stray);
+Finding explain_race(const Evidence& evidence, const Launch& launch, const Race& race);
+Finding explain_divergence(const Evidence& evidence, const Launch& launch, const Divergence& divergence);
+Finding explain_unset_read(const Evidence& evidence, const Launch& launch, const UnsetRead& read);
+
 Finding explain_early_access(const Evidence& evidence, const EarlyAccess& access);
+Finding explain_stream_conflict(const Evidence& evidence, const Call& call, const StreamConflict& conflict);
+/// The launch printed, and the host never waited.
+Finding explain_lost_output(const Launch& launch);
+
+/// The device variable whose stand-in on the host holds `address`, or null.
+const Region* stood_in_for(const Step& step, Address address);
+/// The stand-in was used as a pointer. `outcome` completes "..., but ".
+Finding explain_stand_in(const Region& variable, const std::string& outcome);
+std::optional<Finding> explain_symbol_call(const Evidence& evidence, const Call& call);
+/// For a warning of nvcc's about a line that has run.
+std::optional<Finding> explain_direct_use(const CompilerMessage& message);
+
+/// For a call that succeeded.
+std::optional<Finding> explain_doubtful_call(const Evidence& evidence, const Call& call);
 
 Finding explain_failed_call(const Evidence& evidence, const Call& call);
 

@@ -7,9 +7,13 @@
 
 #include "diagnosis/causes.h"
 #include "diagnosis/error_codes.h"
+#include "diagnosis/sizes.h"
 
 namespace warpstep::diagnosis {
 namespace {
+
+/// Reading the source for each of a million calls in a loop would be slow, and would say nothing new.
+constexpr int max_examinations = 8;
 
 /// Whether the launch was to be given a pointer into `block`.
 bool is_argument(const Launch& launch, const Region& block) {
@@ -24,25 +28,47 @@ bool is_argument(const Launch& launch, const Region& block) {
 
 }  // namespace
 
+Diagnoser::Diagnoser(const std::vector<CompilerMessage>& messages) {
+  for (const CompilerMessage& message : messages) {
+    if (auto finding = explain_direct_use(message)) on_lines_.push_back(*std::move(finding));
+  }
+}
+
 std::size_t Diagnoser::add(Finding finding) {
   const auto same = std::ranges::find_if(findings_, [&](const Finding& other) {
     return other.kind == finding.kind && other.location == finding.location;
   });
   if (same != findings_.end()) return same - findings_.begin();
-  // A second misuse of the same bad memory is the same mistake.
-  const auto cause = std::ranges::find_if(findings_, [&](const Finding& other) {
-    const bool is_about_pointer = other.kind == "use-after-free" || other.kind == "uninitialized-pointer";
-    return is_about_pointer && finding.severity == Severity::error && !other.regions.empty() &&
-           !finding.regions.empty() && other.regions[0] == finding.regions[0];
-  });
-  if (cause != findings_.end()) {
-    add_consequence(cause - findings_.begin(), finding.location, finding.message);
-    return cause - findings_.begin();
+  if (const auto cause = cause_of(finding)) {
+    add_consequence(*cause, finding.location, finding.message.substr(0, finding.message.find(". ")));
+    return *cause;
   }
   std::erase_if(finding.related, [](const Related& related) { return !related.location.known(); });
-  finding.step = step_;
-  findings_.push_back(std::move(finding));
-  return findings_.size() - 1;
+  if (finding.step == 0) finding.step = step_;
+  // A copy that was only suspected of being short has shown what it leads to.
+  const auto suspicion = std::ranges::find_if(findings_, [&](const Finding& other) {
+    return finding.kind == "uninitialized-read" && other.kind == "bad-copy" && other.severity == Severity::warning &&
+           other.regions == finding.regions;
+  });
+  Finding& added = suspicion != findings_.end() ? *suspicion : findings_.emplace_back();
+  added = std::move(finding);
+  return &added - findings_.data();
+}
+
+std::optional<std::size_t> Diagnoser::cause_of(const Finding& finding) const {
+  const auto leads_to_it = [&](const Finding& other) {
+    if (other.severity != Severity::error || finding.severity != Severity::error) return false;
+    if (other.kind == "size-overflow") {
+      return std::ranges::count(finding.related, other.related.front().location, &Related::location) != 0;
+    }
+    if (other.regions.empty() || finding.regions.empty()) return false;
+    // A second misuse of the same bad memory is the same mistake.
+    if (other.kind == "use-after-free" || other.kind == "uninitialized-pointer") return other.regions[0] == finding.regions[0];
+    // Whatever went wrong with a buffer may have left it unwritten.
+    return finding.kind == "uninitialized-read" && std::ranges::count(other.regions, finding.regions[0]) != 0;
+  };
+  const auto cause = std::ranges::find_if(findings_, leads_to_it);
+  return cause == findings_.end() ? std::nullopt : std::optional<std::size_t>(cause - findings_.begin());
 }
 
 void Diagnoser::add_consequence(std::size_t finding, SourceLocation location, std::string note) {
@@ -59,23 +85,75 @@ void Diagnoser::examine(const Evidence& evidence) {
     const std::size_t finding = add(explain_refused_launch(evidence, *launch));
     if (std::ranges::count(refusals_, finding, &Refusal::finding) == 0) refusals_.push_back({finding, launch});
   }
+  for (const Finding& finding : on_lines_) {
+    if (step.kind != StepKind::kernel && step.covers(finding.location)) add(finding);
+  }
   for (const EarlyAccess& access : step.early_accesses) add(explain_early_access(evidence, access));
-  for (const auto& launch : step.finished) {
-    for (Finding& finding : explain_kernel_run(evidence, *launch)) {
-      const bool is_error = finding.severity == Severity::error;
-      const std::size_t index = add(std::move(finding));
-      if (!is_error || fault_ != 0 || !launch->run) continue;
-      fault_ = launch->run->fault;
-      fault_finding_ = index;
+  for (const Call& call : step.calls) {
+    if (call.conflict) add(explain_stream_conflict(evidence, call, *call.conflict));
+  }
+  for (const auto& launch : step.finished) examine_launch(evidence, *launch);
+  for (const Call& call : step.calls) examine_call(evidence, call);
+  for (const auto& launch : step.launches) {
+    if (launch->run && launch->run->printed) unflushed_ = launch;
+  }
+  if (!step.calls.empty() && step.calls.back().kind == CallKind::wait) unflushed_.reset();
+  if (step.is_last()) examine_end(evidence);
+}
+
+void Diagnoser::examine_launch(const Evidence& evidence, const Launch& launch) {
+  if (!launch.run) return;
+  for (const Refusal& refusal : refusals_) {
+    for (const UnsetRead& read : launch.run->unset_reads) {
+      const Region* block = evidence.now().region_at(read.place.address);
+      if (block != nullptr && is_argument(*refusal.launch, *block)) findings_[refusal.finding].regions.push_back(block->id);
     }
   }
-  for (const Call& call : step.calls) examine_call(evidence, call);
-  if (step.is_last()) examine_end(evidence);
+  for (Finding& finding : explain_kernel_run(evidence, launch)) {
+    if (finding.kind == "uninitialized-read" && !finding.cells.empty()) {
+      const MarkedBytes cell = finding.cells.front();
+      if (auto tail = tails_.convict(cell.region, {static_cast<Address>(cell.offset), cell.size})) add(*std::move(tail));
+    }
+    const bool is_error = finding.severity == Severity::error;
+    const std::size_t index = add(std::move(finding));
+    if (!is_error || fault_ != 0) continue;
+    fault_ = launch.run->fault;
+    fault_finding_ = index;
+  }
+  tails_.examine(evidence, launch);
+}
+
+void Diagnoser::examine_success(const Evidence& evidence, const Call& call) {
+  if (const Region* source = call.kind == CallKind::copy ? evidence.now().region_at(call.source) : nullptr) {
+    if (auto tail = tails_.convict(source->id, {call.source - source->range.begin, call.bytes})) {
+      add_consequence(add(*std::move(tail)), call.location, "this copies them, although no thread came to them");
+    }
+  }
+  if (call.is_unchecked) {
+    add({.kind = "unchecked-launch",
+         .severity = Severity::note,
+         .location = call.location,
+         .message = "This graph ran on the GPU, but its kernels were not checked: it holds work that Warpstep cannot follow."});
+  }
+  if (++examined_[{call.location, call.name}] > max_examinations) return;
+  auto finding = call.kind == CallKind::allocate ? explain_size_overflow(evidence, call) : explain_doubtful_call(evidence, call);
+  if (finding) add(*std::move(finding));
 }
 
 void Diagnoser::examine_call(const Evidence& evidence, const Call& call) {
   for (Refusal& refusal : refusals_) follow_refusal(evidence, call, refusal);
-  if (!is_failure(call.status) || call.kind == CallKind::read_error) return;
+  if (call.kind == CallKind::read_error) {
+    const auto finding = std::exchange(uncollected_, std::nullopt);
+    if (finding && is_failure(call.status) && call.location.line != findings_[*finding].location.line + 1) {
+      add_consequence(*finding, call.location, fmt::format("`{}` finds that error only here, where it looks like a later call's", call.name));
+    }
+    return;
+  }
+  if (!is_failure(call.status)) {
+    examine_success(evidence, call);
+    return;
+  }
+  uncollected_.reset();
   if (fault_ != 0 && (call.status == fault_ || call.status == evidence.now().errors.sticky)) {
     ++fault_reports_;
     if (fault_reports_ == 1)
@@ -85,7 +163,9 @@ void Diagnoser::examine_call(const Evidence& evidence, const Call& call) {
       add_consequence(fault_finding_, call.location,
                       "the error is sticky: this call fails too, as does all later work on the GPU");
   } else if (call.kind != CallKind::launch) {
-    add(explain_failed_call(evidence, call));
+    const auto overflow = call.kind == CallKind::allocate ? explain_size_overflow(evidence, call) : std::nullopt;
+    const std::size_t finding = add(overflow ? *overflow : explain_failed_call(evidence, call));
+    if (!call.result_used) uncollected_ = finding;
   }
 }
 
@@ -111,6 +191,13 @@ void Diagnoser::examine_end(const Evidence& evidence) {
   for (const Refusal& refusal : refusals_) {
     if (!refusal.collected && step.kind == StepKind::exit)
       add_consequence(refusal.finding, step.location, "the program ends without ever asking for the error");
+  }
+  if (fault_ != 0 && fault_reports_ == 0 && step.kind == StepKind::exit) {
+    add_consequence(fault_finding_, step.location, "the program ends without waiting, so it never hears of the fault");
+  }
+  if (step.kind == StepKind::exit && std::ranges::count(step.in_flight, unflushed_) != 0) add(explain_lost_output(*unflushed_));
+  if (step.kind != StepKind::stopped) {
+    for (Finding& tail : tails_.remaining()) add(std::move(tail));
   }
   if (step.kind == StepKind::crash && std::ranges::none_of(step.early_accesses, &EarlyAccess::fatal)) {
     Finding crash = explain_crash(evidence);

@@ -2,20 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <ranges>
-
 namespace warpstep::diagnosis {
 
-const Launch* Evidence::find_launch(std::uint32_t number) const {
-  for (const auto& step : steps | std::views::reverse) {
-    for (const auto& launch : step->launches) {
-      if (launch->number == number) return launch.get();
-    }
-  }
-  return nullptr;
-}
-
 std::string Evidence::line(SourceLocation location) const {
+  if (!location.known()) return "a line of a library";
   return fmt::format("line {}{}", location.line, location.file == 0 ? "" : " of " + sources.name_of(location));
 }
 

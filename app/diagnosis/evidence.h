@@ -18,8 +18,7 @@ struct Evidence {
   std::vector<PointerUse> uses_on(SourceLocation location) const {
     return read_pointer_uses(now(), sources.line_text(location));
   }
-  /// Null when it was not recorded.
-  const Launch* find_launch(std::uint32_t number) const;
+  
 
   /// "line 12", or "line 12 of util.h".
   std::string line(SourceLocation location) const;

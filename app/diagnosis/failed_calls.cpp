@@ -2,8 +2,11 @@
 #include <cuda_runtime_api.h>
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "diagnosis/causes.h"
 #include "diagnosis/error_codes.h"
+#include "diagnosis/sizes.h"
 
 namespace warpstep::diagnosis {
 namespace {
@@ -57,10 +60,11 @@ std::optional<Finding> explain_side(const Evidence& evidence, const Call& call, 
   if (side.pointer.state == PointerState::dangling)
     return explain_dangling_pointer(evidence, side.name, side.pointer, "`" + call.name + "` is given it");
   if (!side.is_cuda() || block->range.contains(side.pointer.address, call.bytes)) return std::nullopt;
+  const std::string question = question_allocation(evidence, *block);
   return Finding{
       .kind = "bad-copy",
-      .message = fmt::format("`{}` is asked for {}, but `{}` has room for {}.", call.name, counted(call.bytes, "byte"),
-                             side.name, counted(block->range.end() - side.pointer.address, "byte")),
+      .message = fmt::format("`{}` is asked for {}, but `{}` has room for {}.{}", call.name, counted(call.bytes, "byte"),
+                             side.name, counted(block->range.end() - side.pointer.address, "byte"), question.empty() ? "" : " " + question),
       .fix = "Use one size, in bytes, for the allocation and for this call.",
       .related = {{block->created, "it is allocated here"}},
       .regions = {block->id}};
@@ -96,9 +100,9 @@ std::string proper_release(const Region& region) {
 Finding explain_failed_call(const Evidence& evidence, const Call& call) {
   const bool is_transfer = call.kind == CallKind::copy || call.kind == CallKind::fill;
   const bool is_release = call.kind == CallKind::release;
-  std::optional<Finding> cause;
-  if (call.status == cudaErrorInvalidValue && is_transfer) cause = explain_transfer(evidence, call);
-  if (call.status == cudaErrorInvalidValue && is_release) cause = explain_release(evidence, call);
+  std::optional<Finding> cause = explain_symbol_call(evidence, call);
+  if (!cause && call.status == cudaErrorInvalidValue && is_transfer) cause = explain_transfer(evidence, call);
+  if (!cause && call.status == cudaErrorInvalidValue && is_release) cause = explain_release(evidence, call);
   Finding finding = cause.value_or(Finding{.kind = is_transfer                                          ? "bad-copy"
                                                    : is_release && call.status == cudaErrorInvalidValue ? "invalid-free"
                                                                                                         : "cuda-error",
@@ -112,6 +116,11 @@ Finding explain_failed_call(const Evidence& evidence, const Call& call) {
   finding.message += fmt::format(" `{}` returns {}{}.", call.name, error_label(call.status),
                                  call.result_used ? "" : ", and the program does not look");
   finding.location = call.location;
+  // What the call should have written is still unwritten, and that is its consequence.
+  for (const Address side : {call.target, call.source}) {
+    const Region* block = is_transfer ? evidence.now().region_at(side) : nullptr;
+    if (block != nullptr && is_cuda_space(block->space) && std::ranges::count(finding.regions, block->id) == 0) finding.regions.push_back(block->id);
+  }
   return finding;
 }
 

@@ -58,6 +58,7 @@ struct EarlyAccess {
   std::optional<Work> work;  ///< Empty when the access is fatal although no work uses these bytes.
   bool work_writes = false;
   bool fatal = false;  ///< The device has no concurrent managed access, so the program crashed.
+  Address instruction = 0;
   SourceLocation location;
 };
 

@@ -91,6 +91,9 @@ struct Entry {
   std::uint64_t type = 0;  ///< The offset of another entry.
   std::uint64_t size = 0;  ///< In bytes; for a subrange, its count.
   std::vector<std::uint64_t> extents;
+  InlinedCall call;
+
+  const std::string& key() const { return linker_name.empty() ? name : linker_name; }
 };
 
 Entry read_entry(Cursor& cursor, const Abbreviation& layout) {
@@ -104,6 +107,10 @@ Entry read_entry(Cursor& cursor, const Abbreviation& layout) {
     }
     const std::uint64_t number = cursor.attribute(form);
     if (attribute == DW_AT_type) entry.type = number;
+    if (attribute == DW_AT_low_pc) entry.call.begin = number;
+    if (attribute == DW_AT_high_pc) entry.call.end = number;
+    if (attribute == DW_AT_call_file) entry.call.file = static_cast<int>(number);
+    if (attribute == DW_AT_call_line) entry.call.line = static_cast<int>(number);
     if (attribute == DW_AT_byte_size || attribute == DW_AT_count) entry.size = number;
     if (attribute == DW_AT_upper_bound) entry.size = number + 1;
   }
@@ -148,8 +155,12 @@ DebugInfo read_debug_info(std::span<const std::uint8_t> abbreviations, std::span
     if (Entry* parent = parents.empty() ? nullptr : parents.back()) {
       if (entry.tag == DW_TAG_subrange_type) parent->extents.push_back(entry.size);
       if (entry.tag == DW_TAG_formal_parameter && parent->tag == DW_TAG_subprogram) {
-        found.parameter_names[parent->linker_name.empty() ? parent->name : parent->linker_name].push_back(entry.name);
+        found.parameter_names[parent->key()].push_back(entry.name);
       }
+    }
+    const auto outer = std::find_if(parents.rbegin(), parents.rend(), [](const Entry* parent) { return parent->tag != DW_TAG_lexical_block; });
+    if (entry.tag == DW_TAG_inlined_subroutine && outer != parents.rend() && (*outer)->tag == DW_TAG_subprogram) {
+      found.inlined_calls[(*outer)->key()].push_back(entry.call);
     }
     if (layout->second.has_children) parents.push_back(&entry);
   }

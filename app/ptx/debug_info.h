@@ -11,10 +11,19 @@
 
 namespace warpstep::ptx {
 
-/// Both tables go by linker name.
+/// An outermost call that was inlined. Its code lies between two labels, which are given by their numbers.
+struct InlinedCall {
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+  int file = 0;
+  int line = 0;
+};
+
+/// The tables go by linker name.
 struct DebugInfo {
   std::map<std::string, std::vector<std::string>> parameter_names;
   std::map<std::string, DeviceVariable> variables;
+  std::map<std::string, std::vector<InlinedCall>> inlined_calls;
 };
 
 /// Reading stops quietly at what it cannot follow.

@@ -140,6 +140,7 @@ class FunctionParser {
     std::string_view word = lexer_.take();
     if (lexer_.accept(":")) {
       declare(std::string(word), OperandKind::label, function_.instructions.size());
+      function_.labels.emplace(word, function_.instructions.size());
       return;
     }
     instruction.opcode = word.substr(0, word.find('.'));

@@ -93,6 +93,7 @@ struct Function {
   std::vector<std::uint32_t> results;
   std::vector<ScalarType> registers;
   std::vector<Instruction> instructions;
+  std::map<std::string, std::uint32_t, std::less<>> labels;  ///< Indices into `instructions`.
   int target = 0;  ///< 75 for sm_75.
   std::uint32_t max_threads = 0;             ///< From __launch_bounds__, or 0.
   std::vector<std::string> parameter_names;  ///< As in the source; empty without debug information.

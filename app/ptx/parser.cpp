@@ -11,8 +11,8 @@
 namespace warpstep::ptx {
 namespace {
 
-/// 11.5.2: rows of `.b8 1,2` or `.b64 label`. A label reads as zero.
-std::vector<std::uint8_t> parse_section(Lexer& lexer) {
+/// 11.5.2: rows of `.b8 1,2` or `.b64 label`. A label is added to `labels`, and reads as its index there.
+std::vector<std::uint8_t> parse_section(Lexer& lexer, std::vector<std::string_view>& labels) {
   std::vector<std::uint8_t> bytes;
   lexer.expect("{");
   while (!lexer.accept("}")) {
@@ -23,7 +23,8 @@ std::vector<std::uint8_t> parse_section(Lexer& lexer) {
       if (lexer.at_number() || lexer.peek() == "-") {
         value = lexer.take_integer();
       } else {
-        lexer.take();
+        value = labels.size();
+        labels.push_back(lexer.take());
       }
       if (lexer.accept("+") || lexer.accept("-")) lexer.take();
       for (std::uint32_t i = 0; i < type->size; ++i, value >>= 8U) bytes.push_back(value & 0xFFU);
@@ -40,7 +41,18 @@ void parse_file(Lexer& lexer, Module& module) {
   lexer.skip_line();
 }
 
-void add_source_names(Module& module, DebugInfo info) {
+/// Under -G, a function that had to be inlined has only its own lines, and not that of its call.
+void mark_inlined(Function& function, const InlinedCall& call, const std::vector<std::string_view>& labels) {
+  const auto position = [&](std::uint64_t label) {
+    const auto found = label < labels.size() ? function.labels.find(labels[label]) : function.labels.end();
+    return found == function.labels.end() ? 0 : found->second;
+  };
+  for (std::uint32_t i = position(call.begin), end = position(call.end); i < end; ++i) {
+    function.instructions[i].inlined_at = {call.file, call.line};
+  }
+}
+
+void add_source_names(Module& module, DebugInfo info, const std::vector<std::string_view>& labels) {
   const auto describe = [&](Variable& variable) {
     if (variable.space != StateSpace::shared) return;
     const auto found = info.variables.find(variable.name);
@@ -52,6 +64,7 @@ void add_source_names(Module& module, DebugInfo info) {
   for (auto& [name, function] : module.functions) {
     function.parameter_names = std::move(info.parameter_names[name]);
     std::ranges::for_each(function.variables, describe);
+    for (const InlinedCall& call : info.inlined_calls[name]) mark_inlined(function, call, labels);
   }
 }
 
@@ -60,6 +73,7 @@ void add_source_names(Module& module, DebugInfo info) {
 Module parse(std::string_view text) {
   Module module;
   std::map<std::string_view, std::vector<std::uint8_t>> sections;
+  std::vector<std::string_view> labels;
   Lexer lexer(text);
   int target = 0;
   while (!lexer.at_end()) {
@@ -72,7 +86,7 @@ Module parse(std::string_view text) {
       parse_file(lexer, module);
     } else if (word == ".section") {
       const std::string_view name = lexer.take();
-      sections[name] = parse_section(lexer);
+      sections[name] = parse_section(lexer, labels);
     } else if (word == ".entry" || word == ".func") {
       Function function = parse_function(lexer);
       function.is_kernel = word == ".entry";
@@ -91,7 +105,7 @@ Module parse(std::string_view text) {
       lexer.fail("unexpected '" + std::string(word) + "'");
     }
   }
-  add_source_names(module, read_debug_info(sections[".debug_abbrev"], sections[".debug_info"]));
+  add_source_names(module, read_debug_info(sections[".debug_abbrev"], sections[".debug_info"]), labels);
   return module;
 }
 

@@ -120,7 +120,9 @@ bool Recorder::on(protocol::Event& event) {
 
 bool Recorder::on(EarlyAccess access) {
   const stepper::Stack stack = stepper_.stack();
-  access.location = stack.frames.empty() ? step_.location : stack.frames.back().location;
+  // The thread has been helped past the instruction, which may have been the last of its line.
+  access.location = stepper_.debug_info().location_at(access.instruction);
+  if (!access.location.known()) access.location = stack.frames.empty() ? step_.location : stack.frames.back().location;
   if (step_.early_accesses.size() < max_early_accesses) step_.early_accesses.push_back(access);
   // On a GPU the program has just seen the kernel's results, so they are not hidden any longer.
   if (device_ && device_->kind == DeviceKind::gpu) memory_.cuda().publish();

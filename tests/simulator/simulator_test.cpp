@@ -90,7 +90,7 @@ TEST(Simulator, CountsStraysWhereHardwareIsSilentAndFaultsWhereItIsNot) {
   EXPECT_EQ(machine.run("", 40).end, End::finished);
   ASSERT_EQ(machine.bounds.strays().size(), 1);
   EXPECT_EQ(machine.bounds.strays()[0].count, 36);
-  EXPECT_EQ(machine.bounds.strays()[0].thread.x, 4);
+  EXPECT_EQ(machine.bounds.strays()[0].by.thread.x, 4);
   EXPECT_EQ(Machine().run("mov.u64 %out, 0;").end, End::illegal_address);
   EXPECT_EQ(Machine().run("add.u64 %out, %out, 1;").end, End::misaligned_address);
   EXPECT_EQ(Machine().run("AGAIN: bra AGAIN;").end, End::over_budget);
@@ -101,7 +101,7 @@ TEST(Simulator, NamesAnUnknownInstructionOnlyIfItRuns) {
   const auto outcome = Machine().run("movmatrix.sync.aligned.m8n8.trans.b16 %r0, %r1;");
   EXPECT_EQ(outcome.end, End::unsupported);
   EXPECT_THAT(outcome.detail, HasSubstr("movmatrix.sync"));
-  EXPECT_EQ(outcome.trace.at(0).line, 7);
+  EXPECT_EQ(outcome.ended_by.trace.at(0).line, 7);
 }
 
 TEST(Ptx, DamagedTextIsParsedOrRefusedWithItsLine) {

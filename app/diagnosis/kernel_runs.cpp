@@ -1,0 +1,151 @@
+// All that was seen in one launch, with each consequence put under its cause.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "diagnosis/causes.h"
+#include "diagnosis/error_codes.h"
+#include "diagnosis/kernel_names.h"
+
+namespace warpstep::diagnosis {
+namespace {
+
+/// A finding, with what it has in common with its consequences.
+struct Symptom {
+  Finding finding;
+  std::string variable;
+  std::vector<SourceLocation> lines;
+  const ThreadAt* thread = nullptr;  ///< For a stray access.
+  std::string note;                  ///< What to say of it under another.
+};
+
+bool follows_from(const Symptom& later, const Symptom& cause) {
+  if (cause.finding.severity > later.finding.severity) return false;
+  if (cause.thread != nullptr && later.thread != nullptr) {
+    return cause.finding.kind == later.finding.kind && cause.thread->block == later.thread->block && cause.thread->thread == later.thread->thread;
+  }
+  // Threads that miss each other at a barrier go on to race, whatever they touch.
+  if (cause.finding.kind == "barrier-divergence") return true;
+  return (!later.variable.empty() && later.variable == cause.variable) ||
+         std::ranges::find_first_of(later.lines, cause.lines) != later.lines.end();
+}
+
+class Collector {
+ public:
+  Collector(const Evidence& evidence, const Launch& launch) : evidence_(evidence), launch_(launch) {}
+
+  void add_strays(const KernelRun& run) {
+    for (const StrayAccess& stray : run.strays) {
+      const PlaceName name = name_place(evidence_, launch_, stray.place);
+      add({explain_stray(evidence_, launch_, stray), name.variable, {stray.by.location}, &stray.by,
+           fmt::format("the same thread {} {} here", verb(stray.access), name.cell)});
+    }
+  }
+
+  void add_divergences(const KernelRun& run, Severity severity) {
+    for (const Divergence& divergence : run.divergences) {
+      Finding finding = explain_divergence(evidence_, launch_, divergence);
+      if (finding.severity != severity) continue;
+      // Threads that left early have also not written their part of shared memory.
+      for (Symptom& symptom : symptoms_) {
+        if (divergence.kind != DivergenceKind::exited || symptom.finding.kind != "uninitialized-read" || !symptom.finding.regions.empty()) continue;
+        symptom.finding.related.push_back({finding.location, "some threads of the block end without coming to this barrier"});
+      }
+      add({std::move(finding), {}, {}, nullptr, "not all threads meet here either"});
+    }
+  }
+
+  void add_races(const KernelRun& run) {
+    for (const Race& race : run.races) {
+      const SourceLocation first = race.first.by.location;
+      const SourceLocation second = race.second.by.location;
+      if (!first.known() && !second.known()) continue;
+      const std::string variable = name_place(evidence_, launch_, race.place).variable;
+      add({explain_race(evidence_, launch_, race), variable, {first, second}, nullptr, fmt::format("threads race on {} here too", variable)});
+    }
+  }
+
+  void add_unset_reads(const KernelRun& run) {
+    for (const UnsetRead& read : run.unset_reads) {
+      const PlaceName name = name_place(evidence_, launch_, read.place);
+      // A library's own scratch memory has no type, and what it does there is its own affair.
+      if (!read.by.location.known() && (name.region == nullptr || name.region->type->size <= 1)) continue;
+      add({explain_unset_read(evidence_, launch_, read), name.variable, {read.by.location}, nullptr,
+           fmt::format("{} reads {} here before it is written", thread_name(launch_, read.by), name.cell)});
+    }
+  }
+
+  void add_fault(const KernelRun& run) {
+    Finding finding{.kind = "kernel-fault",
+                    .location = run.faulted.location,
+                    .message = fmt::format("`{}` stopped with error {}{}. {}", launch_.kernel, error_label(run.fault),
+                                           run.faulted.trace.empty() ? "" : " in " + full_thread_name(launch_, run.faulted), error_meaning(run.fault)),
+                    .fix = "Check what this line assumes about the kernel's arguments."};
+    if (run.lacks_cooperation && run.fault == launch_failure) {
+      finding.message += " It waits for its whole grid, which only a cooperative launch can do.";
+      finding.fix = "Launch it with `cudaLaunchCooperativeKernel`.";
+    }
+    add({std::move(finding)});
+  }
+
+  std::vector<Finding> findings() {
+    std::vector<Finding> all;
+    for (Symptom& symptom : symptoms_) {
+      if (symptom.finding.location != launch_.location)
+        symptom.finding.related.push_back({launch_.location, fmt::format("`{}` is launched here", launch_.kernel)});
+      all.push_back(std::move(symptom.finding));
+    }
+    return all;
+  }
+
+ private:
+  static constexpr Status launch_failure = 719;
+
+  void add(Symptom symptom) {
+    Finding& finding = symptom.finding;
+    if (!finding.location.known()) finding.location = launch_.location;
+    const auto cause = std::ranges::find_if(symptoms_, [&](const Symptom& other) { return follows_from(symptom, other); });
+    if (cause == symptoms_.end() || symptom.note.empty()) {
+      symptoms_.push_back(std::move(symptom));
+      return;
+    }
+    Finding& first = cause->finding;
+    first.cells.insert(first.cells.end(), finding.cells.begin(), finding.cells.end());
+    if (first.location != finding.location && std::ranges::count(first.related, finding.location, &Related::location) == 0) {
+      first.related.push_back({finding.location, symptom.note});
+    }
+  }
+
+  const Evidence& evidence_;
+  const Launch& launch_;
+  std::vector<Symptom> symptoms_;
+};
+
+}  // namespace
+
+std::vector<Finding> explain_kernel_run(const Evidence& evidence, const Launch& launch) {
+  if (!launch.run) return {};
+  const KernelRun& run = *launch.run;
+  // Each of these can bring about those that come after it.
+  Collector collector(evidence, launch);
+  collector.add_strays(run);
+  collector.add_divergences(run, Severity::error);
+  collector.add_races(run);
+  collector.add_unset_reads(run);
+  collector.add_divergences(run, Severity::warning);
+  const bool is_explained = std::ranges::any_of(run.strays, &StrayAccess::fatal) ||
+                            std::ranges::count(run.divergences, DivergenceKind::deadlock, &Divergence::kind) != 0 ||
+                            (run.faulted.trace.empty() && !(run.strays.empty() && run.divergences.empty()));
+  if (run.fault != 0 && !is_explained) collector.add_fault(run);
+  std::vector<Finding> findings = collector.findings();
+  if (!run.unchecked.empty()) {
+    findings.push_back({.kind = "unchecked-launch",
+                        .severity = Severity::note,
+                        .location = launch.location,
+                        .message = fmt::format("`{}` ran{}, but not all of its memory accesses were checked: {}.", launch.kernel,
+                                               evidence.device.kind == DeviceKind::gpu ? " on the GPU" : "", run.unchecked)});
+  }
+  return findings;
+}
+
+}  // namespace warpstep::diagnosis

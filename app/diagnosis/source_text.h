@@ -1,0 +1,33 @@
+// What the learner wrote around a line, read as text: a call's arguments, and how a name got its value.
+// It only ever adds words to a finding or backs up what was observed, and what it cannot follow is unknown.
+#pragma once
+
+#include <optional>
+
+#include "model/step.h"
+
+namespace warpstep::diagnosis {
+
+/// The arguments, as written, of the call of `function` at `location`. For "<<<", those of the launch's configuration.
+std::vector<std::string> call_arguments(const Sources& sources, SourceLocation location, std::string_view function);
+
+/// An expression, and where it stands.
+struct Written {
+  std::string text;
+  SourceLocation location;
+};
+
+/// The nearest assignment to `name` above `location`, or its #define.
+std::optional<Written> definition_of(const Sources& sources, const std::string& name, SourceLocation location);
+/// `expression`, then the definitions of the names in it, and so on for a few levels.
+std::vector<Written> with_definitions(const Sources& sources, const Written& expression);
+/// The declaration of a name on the line that gives it no value; its `text` is the name.
+std::optional<Written> valueless_declaration(const Sources& sources, SourceLocation location);
+
+std::vector<std::string> names_in(std::string_view expression);
+/// Of a built-in type, or of a variable or its element as `step` has it.
+std::optional<std::uint64_t> size_of(const Step& step, std::string_view operand);
+/// Integer arithmetic as on paper: nothing wraps at 32 bits. Names are looked up in `step`, then in the source.
+std::optional<std::int64_t> evaluate(const Sources& sources, const Step& step, const Written& expression);
+
+}  // namespace warpstep::diagnosis

@@ -1,0 +1,135 @@
+#include "diagnosis/tails.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "diagnosis/source_text.h"
+
+namespace warpstep::diagnosis {
+namespace {
+
+struct Count {
+  std::string name;
+  std::uint64_t value = 0;
+};
+
+std::vector<Count> integer_arguments(const Launch& launch) {
+  std::vector<Count> counts;
+  for (const Argument& argument : launch.arguments) {
+    if (argument.bytes.size() != 4 && argument.bytes.size() != 8) continue;
+    counts.push_back({argument.name, Contents::from(argument.bytes).read_bits(0, argument.bytes.size()).value_or(0)});
+  }
+  return counts;
+}
+
+/// The division that gives the number of blocks, if it is a plain one.
+std::optional<Written> rounding_down(const Evidence& evidence, const Launch& launch) {
+  const std::vector<std::string> configuration = call_arguments(evidence.sources, launch.location, "<<<");
+  if (configuration.empty()) return std::nullopt;
+  for (const Written& part : with_definitions(evidence.sources, {configuration[0], launch.location})) {
+    if (part.text.find_first_of("+%") != std::string::npos) return std::nullopt;
+    if (part.text.find('/') != std::string::npos) return part;
+  }
+  return std::nullopt;
+}
+
+std::uint64_t element_size(const Region& block) { return std::max<std::uint64_t>(block.type->innermost().size, 1); }
+
+/// "`n` is 1,000", when an argument says that there is more to do than the launch's threads did of `block`.
+std::optional<std::string> larger_extent(const Launch& launch, const Region& block, std::uint64_t done) {
+  const LaunchShape& shape = launch.shape;
+  const std::uint64_t count = block.range.size / element_size(block);
+  const std::uint64_t across = std::uint64_t{shape.grid.x} * shape.block.x;
+  const std::uint64_t down = std::uint64_t{shape.grid.y} * shape.block.y;
+  const std::vector<Count> counts = integer_arguments(launch);
+  for (const Count& width : counts) {
+    if (down == 1 && done == across && width.value > done && width.value <= count &&
+        (width.value == count || width.value - done < shape.block.x)) {
+      return fmt::format("`{}` is {}", width.name, format_count(width.value));
+    }
+    for (const Count& height : counts) {
+      if (down == 1 || width.value > count || height.value > count || width.value * height.value != count ||
+          done != std::min(across, width.value) * std::min(down, height.value)) {
+        continue;
+      }
+      const Count& larger = across < width.value ? width : height;
+      return fmt::format("`{}` is {}", larger.name, format_count(larger.value));
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Finding> suspect(const Evidence& evidence, const Launch& launch, const Coverage& coverage, const Region& block) {
+  const LaunchShape& shape = launch.shape;
+  const std::uint64_t size = element_size(block);
+  const std::uint64_t threads = shape.grid.count() * shape.block.count();
+  const std::uint64_t count = block.range.size / size;
+  const std::uint64_t done = (coverage.bytes_written != 0 ? coverage.bytes_written : coverage.bytes) / size;
+  if (done >= count || done > threads || coverage.first_gap == 0 || block.is_variable) return std::nullopt;
+  const auto extent = larger_extent(launch, block, done);
+  const bool is_flat = shape.grid.count() == shape.grid.x && shape.block.count() == shape.block.x;
+  const bool looks_rounded = done == threads && (!is_flat || count - done < shape.block.x);
+  const auto division = extent || looks_rounded ? rounding_down(evidence, launch) : std::nullopt;
+  if (!extent && !division) return std::nullopt;
+  Finding finding{
+      .kind = "unprocessed-tail",
+      .location = launch.location,
+      .message = fmt::format("`{}` is launched with {} {} of {} threads, one for each element, but {}. So {} of {} are never {}, starting at `{}`.",
+                             launch.kernel, format_shape(shape.grid), shape.grid.count() == 1 ? "block" : "blocks", format_shape(shape.block),
+                             extent.value_or(block_name(block) + " holds " + holding(block)), counted(count - done, "element"), block_name(block),
+                             coverage.bytes_written != 0 ? "written" : "read", element_path(block, coverage.first_gap / size)),
+      .fix = "Round the number of blocks up, as in `(n + threads - 1) / threads`, and guard the kernel with `if (i < n)`.",
+      .step = evidence.steps.size() - 1,
+      .regions = {block.id},
+      .cells = {{block.id, static_cast<std::int64_t>(coverage.first_gap), is_flat ? block.range.size - coverage.first_gap : size}}};
+  if (division) finding.related.push_back({division->location, "this division of integers rounds down"});
+  return finding;
+}
+
+}  // namespace
+
+void Tails::examine(const Evidence& evidence, const Launch& launch) {
+  if (!launch.run) return;
+  const KernelRun& run = *launch.run;
+  if (!run.unchecked.empty()) suspects_.clear();
+  if (!run.unchecked.empty() || run.fault != 0 || !launch.definition.known()) return;
+  const std::uint64_t threads = launch.shape.grid.count() * launch.shape.block.count();
+  bool strides = false;
+  for (const Coverage& used : run.coverage) {
+    const auto earlier = suspects_.find(used.region);
+    if (earlier != suspects_.end() && (used.bytes_written != 0 || earlier->second.coverage.bytes_written == 0) &&
+        used.first_gap != earlier->second.coverage.first_gap) {
+      suspects_.erase(earlier);
+    }
+    const Region* block = evidence.now().find(used.region);
+    strides |= block != nullptr && used.bytes / element_size(*block) > threads + threads / 2;
+  }
+  // Where threads each take many elements of one buffer, one element each of another is a partial result.
+  if (strides && launch.shape.grid.y * launch.shape.block.y == 1) return;
+  std::vector<Coverage> written_first = run.coverage;
+  std::ranges::stable_partition(written_first, [](const Coverage& used) { return used.bytes_written != 0; });
+  for (const Coverage& used : written_first) {
+    const Region* block = evidence.now().find(used.region);
+    if (block == nullptr || (strides && used.bytes_written == 0)) continue;
+    if (auto finding = suspect(evidence, launch, used, *block)) {
+      suspects_.try_emplace(used.region, used, *std::move(finding));
+      return;
+    }
+  }
+}
+
+std::optional<Finding> Tails::convict(RegionId region, AddressRange bytes) {
+  const auto found = suspects_.find(region);
+  if (found == suspects_.end() || bytes.end() <= found->second.coverage.first_gap) return std::nullopt;
+  return std::move(suspects_.extract(found).mapped().finding);
+}
+
+std::vector<Finding> Tails::remaining() {
+  std::vector<Finding> findings;
+  for (auto& [region, suspect] : std::exchange(suspects_, {})) findings.push_back(std::move(suspect.finding));
+  return findings;
+}
+
+}  // namespace warpstep::diagnosis

@@ -1,0 +1,31 @@
+// Thrust's algorithms, and CUB's within a kernel.
+#include <thrust/device_vector.h>
+#include <thrust/remove.h>
+#include <thrust/scan.h>
+#include <thrust/sort.h>
+#include <cstdio>
+#include <cub/block/block_reduce.cuh>
+#include <vector>
+
+struct IsOdd { __device__ bool operator()(int x) const { return x % 2 != 0; } };
+
+__global__ void block_sum(const int* in, int valid, int* out) {
+  using Reduce = cub::BlockReduce<int, 128>;
+  __shared__ Reduce::TempStorage scratch;
+  int mine;
+  if (threadIdx.x < valid) mine = in[threadIdx.x];
+  const int sum = Reduce(scratch).Sum(mine, valid);
+  if (threadIdx.x == 0) *out = sum;
+}
+
+int main() {
+  std::vector<int> host(12000);
+  for (size_t i = 0; i < host.size(); i++) host[i] = i * 7919 % 10007;
+  thrust::device_vector<int> numbers(host.begin(), host.end());
+  block_sum<<<1, 128>>>(numbers.data().get(), 100, numbers.data().get() + 200);
+  thrust::sort(numbers.begin(), numbers.end());
+  printf("%d %d %d\n", (int)numbers[5], (int)numbers.back(), thrust::reduce(numbers.begin(), numbers.end()));
+  thrust::inclusive_scan(numbers.begin(), numbers.end(), numbers.begin());
+  printf("%d\n", (int)numbers[7777]);
+  printf("%d\n", (int)(thrust::remove_if(numbers.begin(), numbers.end(), IsOdd()) - numbers.begin()));
+}

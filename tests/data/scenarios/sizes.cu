@@ -1,0 +1,144 @@
+#include <cooperative_groups.h>
+#include "scenario.h"
+#define I (blockIdx.x * blockDim.x + threadIdx.x)
+#define SIDE 65536
+
+__constant__ float weights[4];
+__device__ int counter;
+__device__ int table[8];
+
+template <class T>
+__global__ void scale(T* x, int n) {
+  if (I < n) x[I] = 2;  //! elements_for_bytes error out-of-bounds `x` holds 250 floats, but thread 250 of block 0 writes `x[250]`. Line 26 allocated `n` bytes; did you mean `n * sizeof(float)`? This line makes 749 more
+}                       //! ^wrong_sizeof error out-of-bounds `sizeof(float)` is 4
+__global__ void paint(int* image, int width, int height) {
+  int y = blockIdx.y * blockDim.y + threadIdx.y;
+  if (I < width && y < height) image[y * width + I] = 1;
+}
+__global__ void sum(const int* x, int* total, int n) { if (I < n) atomicAdd(total, x[I]); }
+__global__ void partial_sums(const int* x, int* partial, int n) {
+  partial[I] = 0;
+  for (int i = I; i < n; i += gridDim.x * blockDim.x) partial[I] += x[i];
+}
+
+SCENARIO(elements_for_bytes) {
+  float* d_x; int n = 1000;
+  cudaMalloc(&d_x, n);
+  scale<<<4, 256>>>(d_x, n);
+}
+SCENARIO(wrong_sizeof) {
+  double* d_x;
+  size_t size = 64 * sizeof(float);
+  cudaMalloc(&d_x, size);
+  scale<<<1, 64>>>(d_x, 64);
+}
+SCENARIO(overflow_to_negative) {
+  int rows = 50000, columns = 50000;
+  float* d_x;
+  cudaMalloc(&d_x, rows * columns * sizeof(float));  //! overflow_to_negative error size-overflow should be 10,000,000,000
+  cudaMemset(d_x, 0, 4);
+}
+SCENARIO(overflow_in_a_variable) {
+  int side = SIDE + 1;
+  int cells = side * side;  //! overflow_in_a_variable error size-overflow overflows, to 131,073
+  float* d_x;
+  cudaMalloc(&d_x, cells * sizeof(float));
+}
+SCENARIO(memset_of_one) {
+  float* d_x = counting<float>(16);
+  cudaMemset(d_x, 1.0f, 16 * sizeof(float));  //! memset_of_one error bad-fill each element is 2.36943e-38
+}
+SCENARIO(memset_of_a_half) {
+  float* d_x = counting<float>(16);
+  cudaMemset(d_x, 0.5f, 16 * sizeof(float));  //! memset_of_a_half error bad-fill `0.5f`
+}
+SCENARIO(memset_patterns) {
+  int* d_i = counting<int>(16);
+  char* d_c = counting<char>(16);
+  cudaMemset(d_i, -1, 16 * sizeof(int));
+  cudaMemset(d_i, 0x3f, 16 * sizeof(int));
+  cudaMemset(d_c, 1, 16);
+}
+SCENARIO(short_download) {
+  const int n = 64;
+  float host[n], *d_x = counting<float>(n);
+  cudaMemcpy(host, d_x, n, cudaMemcpyDeviceToHost);  //! short_download warning bad-copy only 16 of them
+}
+SCENARIO(host_too_small) {
+  std::vector<float> host(32);
+  float* d_x = counting<float>(64);
+  cudaMemcpy(d_x, host.data(), 34 * sizeof(float), cudaMemcpyHostToDevice);  //! host_too_small error bad-copy room for 128 bytes
+}
+
+SCENARIO(rounded_down) {
+  int n = 1000, host[1000], *d_x = counting<int>(n);
+  int blocks = n / 256;
+  scale<<<blocks, 256>>>(d_x, n);  //! rounded_down error unprocessed-tail 232 elements of `d_x` are never written, starting at `d_x[768]`
+  cudaMemcpy(host, d_x, sizeof host, cudaMemcpyDeviceToHost);
+}
+SCENARIO(rounded_down_in_two_dimensions) {
+  int* image = counting<int>(100 * 60);
+  paint<<<dim3(100 / 16, 4), dim3(16, 16)>>>(image, 100, 60);  //! rounded_down_in_two_dimensions error unprocessed-tail `width` is 100
+}
+SCENARIO(input_left_unread) {
+  int *d_x = counting<int>(1000), *total = counting<int>(1);
+  sum<<<1, 512>>>(d_x, total, 1000);  //! input_left_unread error unprocessed-tail never read
+}
+SCENARIO(done_in_pieces) {
+  int host[1000], *d_x = counting<int>(1000);
+  scale<<<2, 256>>>(d_x, 1000);
+  cudaMemcpy(host, d_x, 512 * sizeof(int), cudaMemcpyDeviceToHost);
+  scale<<<2, 256>>>(d_x + 512, 488);
+  cudaMemcpy(host, d_x, sizeof host, cudaMemcpyDeviceToHost);
+}
+SCENARIO(roomy_scratch) {
+  int *d_x = counting<int>(1000), *partial = counting<int>(1000);
+  partial_sums<<<1, 64>>>(d_x, partial, 1000);
+}
+
+SCENARIO(symbol_in_quotes) {
+  float host[4] = {};
+  cudaMemcpyToSymbol("weights", host, sizeof host);  //! symbol_in_quotes error symbol-misuse without quotes
+}
+SCENARIO(symbol_with_an_ampersand) {
+  int host;
+  cudaMemcpyFromSymbol(&host, &counter, sizeof host);  //! symbol_with_an_ampersand error symbol-misuse without the `&`
+}
+SCENARIO(symbol_as_a_pointer) {
+  float host[4] = {};
+  cudaMemcpy(weights, host, sizeof host, cudaMemcpyHostToDevice);  //! symbol_as_a_pointer error symbol-misuse `weights` lives in constant memory
+}
+SCENARIO(symbol_as_an_argument) {
+  scale<<<1, 8>>>(table, 8);  //! symbol_as_an_argument error symbol-misuse cudaGetSymbolAddress
+}
+SCENARIO(symbol_read_on_the_host) {
+  printf("%d\n", counter);  //! symbol_read_on_the_host error symbol-misuse cudaMemcpyFromSymbol
+}
+SCENARIO(error_found_later) {
+  cudaSetDevice(99);  //! error_found_later error cuda-error looks like a later call's
+  scale<<<1, 8>>>(counting<int>(8), 8);
+  cudaDeviceSynchronize();
+  if (cudaGetLastError() != cudaSuccess) printf("the kernel failed\n");
+}
+
+__global__ void neighbours(int* out) {
+  __shared__ int left[32], right[32];
+  right[threadIdx.x] = 1;
+  left[threadIdx.x + 1] = 2;  //! into_the_next_array error out-of-bounds `left` holds 32 ints, but thread 31 of block 0 writes `left[32]`
+  if (out == nullptr) *out = left[0] + right[0];
+}
+SCENARIO(into_the_next_array) { neighbours<<<1, 32>>>(counting<int>(1)); }
+__global__ void heap(int* out, int mistake) {
+  int* mine = (int*)malloc(4 * sizeof(int));
+  mine[mistake == 1 ? 4 : 0] = 1;  //! past_a_kernels_block error out-of-bounds byte 16 of 16 bytes
+  free(mine);
+  if (mistake == 2) *out = mine[0];  //! after_a_kernels_free error use-after-free a kernel has freed
+  if (mistake == 3) free(mine);      //! hang_freed_twice error invalid-free freed already
+}
+SCENARIO(past_a_kernels_block) { heap<<<1, 1>>>(counting<int>(1), 1); }
+SCENARIO(after_a_kernels_free) { heap<<<1, 1>>>(counting<int>(1), 2); }
+SCENARIO(hang_freed_twice) { heap<<<1, 1>>>(counting<int>(1), 3); }
+__global__ void together() {
+  cooperative_groups::this_grid().sync();  //! hang_grid_sync_without_cooperation error kernel-fault cudaLaunchCooperativeKernel
+}
+SCENARIO(hang_grid_sync_without_cooperation) { together<<<2, 32>>>(); }
