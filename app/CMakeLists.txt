@@ -11,7 +11,7 @@ warpstep_library(model SOURCES channel command contents device files names shape
 
 # In the learner's process.
 warpstep_library(ptx USES warpstep_model
-  SOURCES debug_info declarations fatbin function_parser lexer module parser)
+  SOURCES debug_info declarations fatbin function_parser lexer linker module parser)
 target_include_directories(warpstep_ptx SYSTEM PRIVATE ${dw_INCLUDE_DIR})
 warpstep_library(simulator USES warpstep_ptx
   SOURCES access builtins decoder kernel launch scheduler warp instructions/arithmetic instructions/bitwise
@@ -27,8 +27,9 @@ endforeach()
 add_subdirectory(runtime)
 
 # In Warpstep's process.
-warpstep_library(toolchain USES warpstep_model PRIVATE fmt::fmt
-  SOURCES cache compiler installation messages subprocess toolkit)
+warpstep_library(toolchain USES warpstep_model PRIVATE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS}
+  SOURCES advice architectures cache compiler flags folders installation messages needs nvcc replacements source_files
+          subprocess toolkit)
 set_source_files_properties(toolchain/toolkit.cpp PROPERTIES COMPILE_DEFINITIONS
   "WARPSTEP_CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR};WARPSTEP_BUILD_NVCC=\"${CUDAToolkit_NVCC_EXECUTABLE}\";WARPSTEP_BUILD_COMPILER=\"${CMAKE_CXX_COMPILER}\"")
 warpstep_library(stepper USES warpstep_model third_party::dw PRIVATE fmt::fmt
@@ -45,11 +46,12 @@ warpstep_library(session USES warpstep_diagnosis warpstep_graphics warpstep_time
   SOURCES device_choice player run session)
 
 warpstep_library(ui USES warpstep_course warpstep_session PRIVATE fmt::fmt third_party::imgui
-  SOURCES buffer_tile buffers_panel diagram diagram_layout help_screen home_screen launch_card memory_panel painter
-          prose scene source_panel status_panel step_panel theme timeline_panel toolbar widgets window workspace)
+  SOURCES buffer_tile buffers_panel cell_marks diagram diagram_layout finding_card help_screen home_screen launch_card
+          memory_panel painter prose scene source_panel status_panel step_panel theme timeline_panel toolbar widgets
+          window workspace)
 
-add_executable(warpstep cli/doctor.cpp cli/lessons.cpp cli/main.cpp cli/report.cpp cli/run.cpp cli/target.cpp
-               cli/terminal.cpp cli/window.cpp)
+add_executable(warpstep cli/doctor.cpp cli/lessons.cpp cli/main.cpp cli/nvcc_flags.cpp cli/report.cpp cli/run.cpp
+               cli/target.cpp cli/terminal.cpp cli/window.cpp)
 target_link_libraries(warpstep PRIVATE warpstep_ui CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_DEFINITIONS WARPSTEP_VERSION="${PROJECT_VERSION}")
 set_target_properties(warpstep PROPERTIES INSTALL_RPATH "$ORIGIN/../lib" INSTALL_RPATH_USE_LINK_PATH ON)

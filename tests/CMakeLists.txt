@@ -14,6 +14,8 @@ add_executable(warpstep_tests
   timeline/memory_test.cpp
   toolchain/compiler_test.cpp
   ui/diagram_test.cpp ui/window_test.cpp)
+target_sources(warpstep_tests PRIVATE cli/programs_test.cpp toolchain/flags_test.cpp toolchain/libraries_test.cpp
+               toolchain/replacements_test.cpp toolchain/several_files_test.cpp ui/cell_marks_test.cpp ui/findings_test.cpp)
 target_include_directories(warpstep_tests PRIVATE .)
 target_link_libraries(warpstep_tests PRIVATE warpstep_ui warpstep_checks GTest::gtest_main GTest::gmock fmt::fmt
                       nlohmann_json::nlohmann_json third_party::x11)

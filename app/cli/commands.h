@@ -16,7 +16,8 @@ constexpr double default_timeout = 300;
 
 /// What to run, and on what.
 struct TargetOptions {
-  std::string target;  ///< A file, a lesson's id, or a lesson's folder.
+  std::vector<std::string> targets;  ///< Files; or one lesson, by its id or its folder.
+  std::vector<std::string> nvcc_flags;
   std::string program;
   session::DeviceRequest device = session::DeviceRequest::automatic;
   std::optional<Profile> profile;

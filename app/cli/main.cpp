@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.h"
+#include "cli/nvcc_flags.h"
 
 namespace warpstep::cli {
 namespace {
@@ -12,6 +13,7 @@ constexpr const char* examples = R"(Examples:
   warpstep                                  pick a lesson in the window
   warpstep homework.cu                      step through your own program
   warpstep run homework.cu -- 1024          check it without a window, passing it an argument
+  warpstep run main.cu kernels.cu -Iinclude -DN=64
   warpstep run device-struct --program fixed --json report.json)";
 
 template <class T>
@@ -39,7 +41,12 @@ CLI::Option* add_target(CLI::App& command, TargetOptions& options) {
   add_choice<Profile>(command, "--profile", options.profile,
                       {{"linux", Profile::standard}, {"windows", Profile::windows}},
                       "windows simulates concurrentManagedAccess = 0");
-  return command.add_option("target", options.target, "A .cu file, a lesson's id, or a lesson's folder");
+  // Only for the help: take_nvcc_flags has removed these, whose values CLI11 would take for options.
+  command.add_option("--nvcc-flag")
+      ->description("Any flag for nvcc. Usual ones, such as -I, -D, -l, -std, -arch and -rdc=true, need no --nvcc-flag")
+      ->type_name("FLAG");
+  return command.add_option("target", options.targets,
+                            "The program's .cu, .cpp and .c files; or a lesson's id or folder");
 }
 
 int dispatch(std::span<char*> words) {
@@ -79,8 +86,10 @@ int dispatch(std::span<char*> words) {
 
   const auto divider = std::ranges::find(words, std::string_view("--"));
   if (divider != words.end()) window.arguments = run.arguments = {divider + 1, words.end()};
+  std::vector<std::string> own(words.begin() + 1, divider);
+  window.nvcc_flags = run.nvcc_flags = take_nvcc_flags(own);
   try {
-    app.parse(static_cast<int>(divider - words.begin()), words.data());
+    app.parse(std::vector(own.rbegin(), own.rend()));
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? success : bad_usage;
   }
@@ -89,6 +98,11 @@ int dispatch(std::span<char*> words) {
       if (option->count() > 0)
         throw UserError(fmt::format("put the command first: warpstep {} ...", app.get_subcommands()[0]->get_name()));
     }
+  }
+
+  if (!run.nvcc_flags.empty() && (lessons_app || doctor_app)) {
+    throw UserError(fmt::format("`warpstep {}` takes no flags for nvcc, such as {}.",
+                                app.get_subcommands()[0]->get_name(), run.nvcc_flags[0]));
   }
 
   const auto installation = toolchain::Installation::current();

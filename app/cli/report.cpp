@@ -65,7 +65,8 @@ std::string make_report(const Program& program, const session::Record& record, D
   for (const Finding& finding : record.findings) report["findings"].push_back(describe(sources, finding));
   for (const CompilerMessage& message : program.messages) {
     report["compiler"].push_back(
-        located(sources, message.location, {{"severity", name_of(message.severity)}, {"message", message.text}}));
+        located(sources, message.location,
+                {{"severity", name_of(message.severity)}, {"message", message.text}, {"fix", message.fix}}));
   }
   return report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

@@ -1,5 +1,6 @@
 // warpstep run
 #include <algorithm>
+#include <set>
 
 #include "cli/report.h"
 #include "cli/target.h"
@@ -33,14 +34,19 @@ void print_ending(const Terminal& terminal, const Step& last) {
 int run_command(const RunOptions& options, const toolchain::Installation& installation) {
   const session::DeviceChoice device(options.device);
   const Target target = find_target(options, installation);
-  std::error_code ignored;
-  if (std::filesystem::equivalent(options.json, target.source, ignored) || options.json.ends_with(".cu")) {
+  const auto is_the_report = [&](const std::filesystem::path& source) {
+    std::error_code ignored;
+    return std::filesystem::equivalent(options.json, source, ignored);
+  };
+  const std::set<std::string> source_endings = {".cu", ".cuh", ".c", ".cc", ".cpp", ".h", ".hpp"};
+  if (std::ranges::any_of(target.build.sources, is_the_report) ||
+      source_endings.contains(std::filesystem::path(options.json).extension())) {
     throw UserError("--json " + options.json + " would overwrite a source file. Give the report a name of its own.");
   }
   device.require_device();
-  const Program program = toolchain::compile(target.source, installation);
-  const Terminal terminal(program.sources, target.source);
-  for (const CompilerMessage& message : program.messages) terminal.print(message);
+  const Program program = toolchain::compile(target.build, installation);
+  const Terminal terminal(program.sources);
+  terminal.print(program.messages);
 
   session::Record record;
   if (program.compiled()) {

@@ -27,13 +27,18 @@ Target find_target(const TargetOptions& options, const toolchain::Installation& 
   if (options.profile == Profile::windows && options.device == session::DeviceRequest::gpu) {
     throw UserError("--profile windows is modelled by the simulator, so it cannot go with --device gpu.");
   }
-  Target target{.source = options.target, .lesson = find_lesson(options.target, installation)};
+  Target target{.build = {{options.targets.begin(), options.targets.end()}, options.nvcc_flags},
+                .lesson = find_lesson(options.targets[0], installation)};
+  if (target.lesson && options.targets.size() > 1) {
+    throw UserError(fmt::format("{} is a lesson, so it cannot go with {}. Arguments for the program go after --.",
+                                options.targets[0], options.targets[1]));
+  }
   if (target.lesson) {
     if (!options.program.empty()) target.variant = target.lesson->find_variant(options.program);
-    target.source = target.lesson->variants[target.variant].source;
+    target.build.sources = {target.lesson->variants[target.variant].source};
     target.profile = target.lesson->variants[target.variant].profile;
   } else if (!options.program.empty()) {
-    throw UserError(fmt::format("--program picks one of a lesson's programs, but {} is a file.", options.target));
+    throw UserError(fmt::format("--program picks one of a lesson's programs, but {} is a file.", options.targets[0]));
   }
   target.profile = options.profile.value_or(target.profile);
   return target;

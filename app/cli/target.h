@@ -1,4 +1,4 @@
-// From what the user typed to a source file.
+// From what the user typed to source files.
 #pragma once
 
 #include "cli/commands.h"
@@ -6,7 +6,7 @@
 namespace warpstep::cli {
 
 struct Target {
-  std::filesystem::path source;
+  BuildRequest build;
   Profile profile = Profile::standard;
   std::optional<course::Lesson> lesson;
   std::size_t variant = 0;

@@ -7,19 +7,20 @@ namespace warpstep::cli {
 
 class Terminal {
  public:
-  /// `source` is the main file's path as the user gave it, so that an editor can follow the locations.
-  Terminal(const Sources& sources, std::filesystem::path source);
+  explicit Terminal(const Sources& sources);
 
   /// All go to stderr.
   void print(const Finding& finding) const;
   void print(const CompilerMessage& message) const;
+  /// Where several in a row have the same fix, it follows the last.
+  void print(std::vector<CompilerMessage> messages) const;
 
  private:
   void print_entry(SourceLocation location, std::string_view label, const std::string& text) const;
+  void print_fix(const std::string& fix) const;
   std::string paint(std::string_view code, std::string_view text) const;
 
   const Sources& sources_;
-  std::filesystem::path source_;
   bool uses_colour_;
 };
 

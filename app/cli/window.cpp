@@ -42,14 +42,14 @@ int window_command(const WindowOptions& options, const toolchain::Installation& 
       request.screenshot.extension() != ".PNG") {
     throw UserError("--screenshot writes a PNG, so its name must end in .png, not `" + options.screenshot + "`.");
   }
-  if (!options.target.empty()) {
+  if (!options.targets.empty()) {
     Target target = find_target(options, installation);
-    toolchain::read_source(target.source);  // A mistyped name is reported here rather than in a window.
-    request.opening = {target.source, target.profile, options.arguments};
+    toolchain::check_request(target.build);  // A mistyped name is reported here rather than in a window.
+    request.opening = {target.build, target.profile, options.arguments};
     request.lesson = std::move(target.lesson);
     request.variant = target.variant;
-  } else if (!options.step.empty() || !options.program.empty() || options.profile) {
-    throw UserError("--step, --program and --profile need a lesson or a file to open.");
+  } else if (!options.step.empty() || !options.program.empty() || options.profile || !options.nvcc_flags.empty()) {
+    throw UserError("--step, --program, --profile and nvcc's flags need a lesson or a file to open.");
   }
   device.require_device();
   if (ui::run_window(request, installation, device)) return success;

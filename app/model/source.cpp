@@ -1,5 +1,6 @@
 #include "model/source.h"
 
+#include <algorithm>
 #include <filesystem>
 
 namespace warpstep {
@@ -20,11 +21,18 @@ std::vector<std::string_view> SourceFile::lines() const {
 
 int Sources::find(std::string_view path) const {
   const std::filesystem::path base = compile_directory;
-  const auto wanted = (base / path).lexically_normal();
-  for (std::size_t i = 0; i < files.size(); ++i) {
-    if ((base / files[i].compiled_name).lexically_normal() == wanted) return static_cast<int>(i);
+  const std::string_view last_part = path.substr(path.rfind('/') + 1);
+  int similar = -1;
+  for (int i = 0; i < std::ssize(files); ++i) {
+    const auto is_exactly = [&](const std::string& name) {
+      if (!name.ends_with(last_part)) return false;
+      // The folders are links, so two names that differ only before a `..` may be two files.
+      if (similar < 0 && (base / name).lexically_normal() == (base / path).lexically_normal()) similar = i;
+      return base / name == base / path;
+    };
+    if (is_exactly(files[i].compiled_name) || std::ranges::any_of(files[i].aliases, is_exactly)) return i;
   }
-  return -1;
+  return similar;
 }
 
 std::string_view Sources::line_text(SourceLocation location) const {

@@ -9,7 +9,7 @@
 namespace warpstep {
 
 struct SourceLocation {
-  int file = 0;  ///< Index into Sources::files; 0 is the file that was opened.
+  int file = 0;  ///< Index into Sources::files; 0 is the first file that was opened.
   int line = 0;  ///< From 1; 0 when unknown.
 
   bool known() const { return line > 0; }
@@ -17,16 +17,18 @@ struct SourceLocation {
 };
 
 struct SourceFile {
-  std::string name;           ///< As the learner knows it.
+  std::string name;           ///< As the learner knows it: from the first file's folder.
   std::string compiled_name;  ///< As the compiler saw it, relative to Sources::compile_directory.
   std::string text;
+  std::vector<std::string> aliases;  ///< Other compiled names, for a header that is reached in several ways.
+  std::string path;                  ///< From the working directory, so that an editor can open it.
 
   /// The text without line endings, a line an element. The views point into `text`.
   std::vector<std::string_view> lines() const;
-  void serialize(auto& io) { io(name, compiled_name, text); }
+  void serialize(auto& io) { io(name, compiled_name, text, aliases, path); }
 };
 
-/// The opened file and the local headers that it includes. All other code is library code.
+/// The opened files, and then the local headers that they include. All other code is library code.
 struct Sources {
   std::string compile_directory;
   std::vector<SourceFile> files;

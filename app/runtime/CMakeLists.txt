@@ -7,11 +7,23 @@ list(TRANSFORM entries REPLACE " (.+)" "ENTRY(\\1)")
 list(JOIN entries "\n" entries)
 configure_file(api/entries.cpp.in entries.cpp @ONLY)
 
+# A program that uses the runtime too need not call cuInit, so any of the driver's functions may be its first.
+if(CUDA_cuda_driver_LIBRARY)
+  execute_process(COMMAND ${CMAKE_NM} --dynamic --defined-only ${CUDA_cuda_driver_LIBRARY} OUTPUT_VARIABLE symbols)
+  string(REGEX MATCHALL " cu[A-Z][A-Za-z0-9_]+" driver_entries "${symbols}")
+  # These do no work, or take a float, which an entry point would not pass on.
+  list(FILTER driver_entries EXCLUDE REGEX "cuInit$|cuGetError|cuGetExportTable|cuGetProcAddress|cuParamSetf|cuTexRef")
+  list(TRANSFORM driver_entries REPLACE " (.+)" "DRIVER(\\1)")
+  list(JOIN driver_entries "\n" driver_entries)
+endif()
+configure_file(api/library_entries.cpp.in library_entries.cpp @ONLY)
+
 add_library(warpstep_runtime MODULE
   agent.cpp allocations.cpp gpu.cpp guard.cpp heap.cpp launch_memory.cpp launches.cpp link.cpp modules.cpp runtime.cpp
   simulated_memory.cpp simulated_properties.cpp start.cpp
   api/allocation.cpp api/copies.cpp api/device.cpp api/other.cpp api/registration.cpp api/streams.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/entries.cpp)
+target_sources(warpstep_runtime PRIVATE api/libraries.cpp ${CMAKE_CURRENT_BINARY_DIR}/library_entries.cpp)
 target_link_libraries(warpstep_runtime PRIVATE warpstep_checks CUDA::toolkit Threads::Threads ${CMAKE_DL_LIBS})
 # It loads into programs built by any compiler, so it brings its own C++ library and shows only its entry points.
 target_link_options(warpstep_runtime PRIVATE -static-libstdc++ LINKER:--no-undefined

@@ -3,15 +3,16 @@
 #include <algorithm>
 #include <cstring>
 
-#include "ptx/parser.h"
+#include "ptx/lexer.h"
+#include "ptx/linker.h"
 
 namespace warpstep::runtime {
 namespace {
 
 void parse(LoadedModule& module) {
   try {
-    if (module.text.empty()) throw ptx::ParseError("the executable holds no uncompressed PTX");
-    module.ptx = ptx::parse(module.text);
+    if (module.texts.empty()) throw ptx::ParseError("the executable holds no uncompressed PTX");
+    module.ptx = ptx::link(module.texts);
   } catch (const ptx::ParseError& error) {
     module.problem = std::string("this program's device code (") + error.what() + ")";
   }
@@ -48,18 +49,18 @@ void load_statics(LoadedModule& module) {
 }  // namespace
 
 const simulator::Kernel* KernelEntry::decoded() const {
-  const auto function = module->ptx.functions.find(name);
+  const auto function = module->ptx.functions.find(symbol);
   if (function == module->ptx.functions.end()) return nullptr;
-  if (!module->kernels.contains(name)) {
-    module->kernels.emplace(name, simulator::decode_kernel(module->ptx, function->second, module->addresses));
+  if (!module->kernels.contains(symbol)) {
+    module->kernels.emplace(symbol, simulator::decode_kernel(module->ptx, function->second, module->addresses));
   }
-  return &module->kernels.at(name);
+  return &module->kernels.at(symbol);
 }
 
-void Modules::add_module(void** handle, std::string_view ptx) { modules_[handle].text = ptx; }
+void Modules::add_module(void** handle, std::vector<std::string_view> ptx) { modules_[handle].texts = std::move(ptx); }
 
 void Modules::add_kernel(void** handle, const void* host_function, std::string name) {
-  kernels_[host_function] = {&modules_[handle], std::move(name)};
+  kernels_[host_function] = {&modules_[handle], ptx::without_file_prefix(name), std::move(name)};
 }
 
 void Modules::add_symbol(void** handle, Symbol symbol) { modules_[handle].symbols.push_back(std::move(symbol)); }
@@ -71,7 +72,11 @@ void Modules::load(DeviceKind device, const std::function<Allocation*(const Symb
     parse(module);
     std::map<std::string_view, const Allocation*> allocations;
     for (const Symbol& symbol : module.symbols) {
-      const Allocation* allocation = place(symbol);
+      // The device runtime, whose PTX is left out, registers variables of its own.
+      if (module.problem.empty() && !module.ptx.variables.contains(symbol.name)) continue;
+      Symbol as_written = symbol;
+      as_written.name = ptx::without_file_prefix(symbol.name);
+      const Allocation* allocation = place(as_written);
       if (allocation == nullptr) continue;
       allocations[symbol.name] = allocation;
       module.addresses[symbol.name] = symbol_addresses_[symbol.host_variable] = allocation->range.begin;
@@ -86,7 +91,7 @@ void Modules::load(DeviceKind device, const std::function<Allocation*(const Symb
 }
 
 void Modules::unload() {
-  for (auto& [handle, module] : modules_) module = {module.text, std::move(module.symbols)};
+  for (auto& [handle, module] : modules_) module = {std::move(module.texts), std::move(module.symbols)};
   symbol_addresses_.clear();
 }
 

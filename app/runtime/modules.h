@@ -22,7 +22,7 @@ struct Symbol {
 };
 
 struct LoadedModule {
-  std::string_view text;
+  std::vector<std::string_view> texts;  ///< Several for a program that was linked with -rdc=true.
   std::vector<Symbol> symbols;
   bool loaded = false;
 
@@ -36,7 +36,8 @@ struct LoadedModule {
 
 struct KernelEntry {
   LoadedModule* module = nullptr;
-  std::string name;
+  std::string name;    ///< Mangled.
+  std::string symbol;  ///< As in the PTX, which may put the file before the name.
 
   /// Null when the module's PTX could not be read.
   const simulator::Kernel* decoded() const;
@@ -44,7 +45,7 @@ struct KernelEntry {
 
 class Modules {
  public:
-  void add_module(void** handle, std::string_view ptx);
+  void add_module(void** handle, std::vector<std::string_view> ptx);
   void add_kernel(void** handle, const void* host_function, std::string name);
   void add_symbol(void** handle, Symbol symbol);
 

@@ -39,6 +39,8 @@ struct Runtime {
   std::map<std::thread::id, Status> last_errors;
   std::atomic<int> captures = 0;  ///< While a stream is captured, waiting for the device is illegal.
   std::atomic<int> resets = 0;
+  /// From the first call of cuBLAS or its like, device memory may be read and written unseen.
+  bool uses_gpu_library = false;
 
   SimulatedMemory simulated_memory{allocations};
   std::set<cudaStream_t> simulated_streams;

@@ -17,7 +17,7 @@ void Player::open(Opening opening) {
   timeline::RecordOptions options = device_.record_options(installation_, opening_.profile);
   options.arguments = opening_.arguments;
   options.device_store = graphics::make_device_store();
-  session_ = std::make_unique<Session>(opening_.source, installation_, std::move(options), on_change_);
+  session_ = std::make_unique<Session>(opening_.build, installation_, std::move(options), on_change_);
   ++runs_;
   playing_ = false;
   goal_ = Goal();

@@ -10,7 +10,7 @@
 namespace warpstep::session {
 
 struct Opening {
-  std::filesystem::path source;
+  BuildRequest build;
   Profile profile = Profile::standard;
   std::vector<std::string> arguments;
 };

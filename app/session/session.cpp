@@ -1,6 +1,7 @@
 #include "session/session.h"
 
 #include "toolchain/compiler.h"
+#include "toolchain/source_files.h"
 
 namespace warpstep::session {
 
@@ -11,9 +12,9 @@ std::optional<std::size_t> Goal::find_in(const Record& record) const {
   return record.is_finished() ? std::optional(record.steps.size() - 1) : std::nullopt;
 }
 
-Session::Session(std::filesystem::path source, toolchain::Installation installation, timeline::RecordOptions options,
+Session::Session(BuildRequest build, toolchain::Installation installation, timeline::RecordOptions options,
                  std::function<void()> on_change)
-    : source_(std::move(source)),
+    : build_(std::move(build)),
       installation_(std::move(installation)),
       options_(std::move(options)),
       on_change_(std::move(on_change)),
@@ -54,9 +55,9 @@ void Session::publish(State state) {
 void Session::work(const std::stop_token& stop) {
   std::shared_ptr<const Program> program;
   try {
-    program = std::make_shared<const Program>(Program{{.files = {toolchain::read_source(source_)}}});
+    program = std::make_shared<const Program>(Program{{.files = toolchain::read_sources(build_.sources)}});
     publish({Phase::compiling, program});
-    program = std::make_shared<const Program>(toolchain::compile(source_, installation_, stop));
+    program = std::make_shared<const Program>(toolchain::compile(build_, installation_, stop));
     if (!program->compiled()) {
       publish({Phase::failed, program});
       return;

@@ -14,7 +14,7 @@ enum class Phase : std::uint8_t { compiling, running, paused, finished, failed }
 /// Immutable; the session replaces it as a whole.
 struct State {
   Phase phase = Phase::compiling;
-  std::shared_ptr<const Program> program;  ///< While compiling, it has only its source.
+  std::shared_ptr<const Program> program;  ///< While compiling, it has only its sources.
   Record record;
   std::string problem;  ///< Why it failed, unless the reason is a compile error.
 };
@@ -31,7 +31,7 @@ struct Goal {
 class Session {
  public:
   /// Runs to the first step. `on_change` is called from the session's thread.
-  Session(std::filesystem::path source, toolchain::Installation installation, timeline::RecordOptions options,
+  Session(BuildRequest build, toolchain::Installation installation, timeline::RecordOptions options,
           std::function<void()> on_change);
   /// Kills the program and waits for it to be gone.
   ~Session();
@@ -49,7 +49,7 @@ class Session {
   void drive(Run& run, const std::shared_ptr<const Program>& program, const std::stop_token& stop);
   void publish(State state);
 
-  std::filesystem::path source_;
+  BuildRequest build_;
   toolchain::Installation installation_;
   timeline::RecordOptions options_;
   std::function<void()> on_change_;

@@ -71,7 +71,9 @@ void DebugInfo::read_entries(Dwarf_Die parent, bool at_file_scope) {
     if (tag == DW_TAG_subprogram) add_function(entry);
     if (tag == DW_TAG_variable && at_file_scope && dwarf_hasattr(&entry, DW_AT_location) != 0) {
       const auto variable = read_variable(entry, {}, {});
-      if (variable && variable->declared.known()) globals_.push_back(*variable);
+      if (variable && variable->declared.known() &&
+          std::ranges::count(globals_, variable->address, &Variable::address) == 0)
+        globals_.push_back(*variable);
     }
     read_entries(entry, at_file_scope && tag == DW_TAG_namespace);
   });
@@ -81,14 +83,17 @@ void DebugInfo::add_function(Dwarf_Die entry) {
   Address low = 0;
   Address high = 0;
   if (dwarf_lowpc(&entry, &low) != 0 || dwarf_highpc(&entry, &high) != 0 || low == 0) return;
-  all_functions_[low + bias_] = entry;
+  // Each file that uses an inline function or a template describes it, and the linker keeps the first one's code.
+  if (!all_functions_.try_emplace(low + bias_, entry).second) return;
   const std::string name = text_attribute(entry, DW_AT_name);
   const std::string linker_name = text_attribute(entry, DW_AT_linkage_name);
   const bool is_implicit = flag_attribute(entry, DW_AT_artificial);
   const bool is_lambda = is_implicit && name.starts_with("operator()");
-  if (is_generated(name) || (is_implicit && !is_lambda) || (!is_lambda && !declared_at(entry, sources_).known()))
-    return;
+  // g++ makes a function of an OpenMP region's body.
+  const bool is_region = (name + linker_name).find("._omp_fn.") != std::string::npos;
+  if (!is_lambda && !is_region && (is_generated(name) || is_implicit || !declared_at(entry, sources_).known())) return;
   functions_[low + bias_] = {is_lambda             ? "lambda"
+                             : is_region           ? "parallel region"
                              : linker_name.empty() ? name
                                                    : readable_name(linker_name),
                              {low + bias_, high - low},
@@ -108,7 +113,7 @@ void DebugInfo::read_lines(Dwarf_Die unit) {
     dwarf_lineendsequence(row, &is_end);
     address += bias_;
     const Function* function = function_at(address);
-    if (function == nullptr || is_end) continue;
+    if (function == nullptr || is_end || function->entry.cu != unit.cu) continue;
     SourceLocation location{sources_.find(dwarf_linesrc(row, nullptr, nullptr))};
     dwarf_lineno(row, &location.line);
     // A library's lambda starts in the library's file.

@@ -23,9 +23,11 @@ Tracee start(const Program& program, const StartOptions& options) {
   std::vector<std::string> arguments = options.arguments;
   arguments.insert(arguments.begin(), "./" + std::filesystem::path(program.sources.files.at(0).name).stem().string());
   // LD_PRELOAD splits at spaces, so the library is named bare and found along the search path, which does not.
-  const std::string search_path =
-      options.runtime_library.parent_path().string() + ":" + program.library_directory.string();
-  const Command command(arguments, {{"LD_PRELOAD", prepend(options.runtime_library.filename(), "LD_PRELOAD")},
+  std::string search_path = options.runtime_library.parent_path();
+  for (const std::filesystem::path& folder : program.library_path) search_path += ":" + folder.string();
+  std::string preload = options.runtime_library.filename();
+  if (!program.preload.empty()) preload += ":" + program.preload;
+  const Command command(arguments, {{"LD_PRELOAD", prepend(preload, "LD_PRELOAD")},
                                     {"LD_LIBRARY_PATH", prepend(search_path, "LD_LIBRARY_PATH")},
                                     {protocol::output_variable, options.output < 0 ? "lines" : "unbuffered"}});
   return {program.executable, command, options.output};

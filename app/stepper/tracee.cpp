@@ -7,6 +7,7 @@
 #include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -27,7 +28,10 @@ constexpr int own_children = __WALL | __WNOTHREAD;
 [[noreturn]] void become_tracee(const std::filesystem::path& program, const Command& command, int socket, int output) {
   dup2(socket, protocol::agent_descriptor);
   if (output >= 0) {
-    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    // A file is opened afresh, so that each run reads it from its start.
+    struct stat input {};
+    const bool is_file = fstat(STDIN_FILENO, &input) == 0 && S_ISREG(input.st_mode);
+    dup2(open(is_file ? "/proc/self/fd/0" : "/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
   }

@@ -32,7 +32,7 @@ struct Halt {
 class Tracee {
  public:
   /// Stops before the first instruction. When `output` is a descriptor, both output streams go there and the input is
-  /// empty; otherwise all three are Warpstep's. Throws UserError.
+  /// empty unless Warpstep's is a file; otherwise all three are Warpstep's. Throws UserError.
   Tracee(const std::filesystem::path& program, const Command& command, int output);
   ~Tracee();
   Tracee(const Tracee&) = delete;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <span>
 
 #include "model/files.h"
 #include "model/wire.h"
@@ -14,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::uint32_t manifest_format = 1;
+constexpr std::uint32_t manifest_format = 2;
 constexpr std::size_t max_entries = 200;
 
 struct Manifest {
@@ -22,26 +23,34 @@ struct Manifest {
   std::string recipe;
   Sources sources;
   std::vector<CompilerMessage> messages;
+  bool links_driver = false;
   std::vector<std::string> system_headers;
-  std::string fingerprints;
+  std::string surroundings;
 
-  void serialize(auto& io) { io(format, recipe, sources, messages, system_headers, fingerprints); }
+  void serialize(auto& io) { io(format, recipe, sources, messages, links_driver, system_headers, surroundings); }
 };
 
-std::string fingerprint_all(const std::vector<std::string>& files) {
+/// Changes when a system header does, or when a new file could be found in place of a local header.
+std::string survey(const Manifest& manifest, const CacheKey& key) {
   std::string all;
-  for (const std::string& file : files) all += fingerprint(file);
+  for (const std::string& file : manifest.system_headers) all += fingerprint(file);
+  for (const SourceFile& header : std::span(manifest.sources.files).subspan(key.sources.size())) {
+    all += key.folders.namesakes(header.compiled_name);
+  }
   return all;
 }
 
 bool is_current(const Manifest& manifest, const CacheKey& key) {
-  const std::vector<SourceFile>& files = manifest.sources.files;
-  if (manifest.format != manifest_format || manifest.recipe != key.recipe || files.empty()) return false;
-  const auto is_unchanged = [&](const SourceFile& file) {
-    return read_file(key.source_directory / file.name) == file.text;
+  const std::span files = manifest.sources.files;
+  if (manifest.format != manifest_format || manifest.recipe != key.recipe || files.size() < key.sources.size())
+    return false;
+  const auto is_unchanged = [&](const SourceFile& header) {
+    const auto has_text = [&](const std::string& name) { return read_file(key.folders.resolve(name)) == header.text; };
+    return has_text(header.compiled_name) && std::ranges::all_of(header.aliases, has_text);
   };
-  return files[0].text == key.source.text && std::all_of(files.begin() + 1, files.end(), is_unchanged) &&
-         fingerprint_all(manifest.system_headers) == manifest.fingerprints;
+  return std::ranges::equal(files.first(key.sources.size()), key.sources, {}, &SourceFile::text, &SourceFile::text) &&
+         std::ranges::all_of(files.subspan(key.sources.size()), is_unchanged) &&
+         survey(manifest, key) == manifest.surroundings;
 }
 
 }  // namespace
@@ -53,7 +62,9 @@ std::string fingerprint(const fs::path& file) {
 }
 
 fs::path Cache::entry_for(const CacheKey& key) const {
-  return directory_ / fmt::format("{:016x}", std::hash<std::string>()(key.recipe + key.source.text));
+  std::string all = key.recipe;
+  for (const SourceFile& source : key.sources) all += source.text;
+  return directory_ / fmt::format("{:016x}", std::hash<std::string>()(all));
 }
 
 std::optional<Program> Cache::find(const CacheKey& key) const {
@@ -64,9 +75,9 @@ std::optional<Program> Cache::find(const CacheKey& key) const {
     const std::string bytes = read_file(entry / "manifest");
     auto manifest = wire::decode<Manifest>({reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()});
     if (!manifest || !is_current(*manifest, key)) return std::nullopt;
-    manifest->sources.files[0].name = key.source.name;
     fs::last_write_time(entry, fs::file_time_type::clock::now(), ignored);
-    return Program{std::move(manifest->sources), entry / "program", {}, std::move(manifest->messages)};
+    return Program{std::move(manifest->sources), entry / "program", std::move(manifest->messages),
+                   manifest->links_driver};
   } catch (const UserError&) {
     return std::nullopt;  // A header or the manifest is gone.
   }
@@ -88,8 +99,9 @@ void Cache::store(const CacheKey& key, Program& program, const std::vector<fs::p
   Manifest manifest{.recipe = key.recipe,
                     .sources = program.sources,
                     .messages = program.messages,
+                    .links_driver = program.links_driver,
                     .system_headers = {system_headers.begin(), system_headers.end()}};
-  manifest.fingerprints = fingerprint_all(manifest.system_headers);
+  manifest.surroundings = survey(manifest, key);
   const Bytes bytes = wire::encode(std::move(manifest));
   const fs::path ready = program.executable.parent_path() / "ready";
   fs::create_directory(ready);

@@ -4,13 +4,14 @@
 #include <optional>
 
 #include "model/program.h"
+#include "toolchain/folders.h"
 
 namespace warpstep::toolchain {
 
 struct CacheKey {
-  std::string recipe;  ///< The compilers, the flags and the file's name.
-  SourceFile source;
-  std::filesystem::path source_directory;  ///< Not part of the key: where to find the local headers to compare.
+  std::string recipe;  ///< The compilers, the flags and the files' names.
+  std::vector<SourceFile> sources;
+  Folders folders;  ///< Not part of the key: where to find the local headers to compare.
 };
 
 /// A file's path, size and time of change: enough to notice that an installed file was replaced.
@@ -20,7 +21,7 @@ class Cache {
  public:
   explicit Cache(std::filesystem::path directory) : directory_(std::move(directory)) {}
 
-  /// Empty unless the recipe, the source, each local header and each system header are as they were.
+  /// Empty unless the recipe, the sources, each local header and each system header are as they were.
   std::optional<Program> find(const CacheKey& key) const;
 
   /// A fresh folder to compile in, on the cache's file system. Throws UserError.

@@ -1,4 +1,4 @@
-// From a source file to a program that can be stepped.
+// From source files to a program that can be stepped.
 #pragma once
 
 #include <stop_token>
@@ -8,12 +8,15 @@
 
 namespace warpstep::toolchain {
 
-/// Throws UserError when the file cannot be read, or is plainly no source file.
-SourceFile read_source(const std::filesystem::path& source);
-
 /// Looks in the installation's cache of lessons and then in the user's, and compiles into the user's if it must.
-/// A compile error is in the result. A missing file, nvcc or cache folder throws UserError.
-Program compile(const std::filesystem::path& source, const Installation& installation,
-                const std::stop_token& stop = {});
+/// A compile error is in the result. A missing file, nvcc or cache folder, or a refused flag, throws UserError.
+Program compile(const BuildRequest& request, const Installation& installation, const std::stop_token& stop = {});
+
+inline Program compile(const std::filesystem::path& source, const Installation& installation) {
+  return compile(BuildRequest{{source}}, installation);
+}
+
+/// Throws what `compile` would throw about the files and the flags, without compiling.
+void check_request(const BuildRequest& request);
 
 }  // namespace warpstep::toolchain

@@ -1,7 +1,11 @@
 #include "toolchain/messages.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
+
+#include "model/names.h"
 
 namespace warpstep::toolchain {
 namespace {
@@ -16,6 +20,28 @@ SourceLocation parse_location(std::string_view text, const Sources& sources) {
   return location.file < 0 ? SourceLocation() : location;
 }
 
+/// Without the linkers' mangled names, and their mentions of files that the learner never saw.
+std::string tidied(std::string_view raw, const Sources& sources) {
+  std::string text(raw);
+  if (const std::size_t rest = text.find("; "); text.starts_with("multiple definition") && rest != std::string::npos) {
+    // "; a.cu.o:/folder/a.cu:2: first defined here"
+    const std::string_view place = raw.substr(raw.find(':', rest) + 1);
+    const SourceLocation first = parse_location(place.substr(0, place.rfind(": ")), sources);
+    text.resize(rest);
+    if (first.known()) text += fmt::format(", first defined on line {} of {}", first.line, sources.name_of(first));
+  }
+  for (std::size_t at = 0; (at = text.find("'_Z", at)) != std::string::npos;) {
+    ++at;
+    const std::size_t length = text.find('\'', at) - at;
+    text.replace(at, length, readable_name(text.substr(at, length)));
+  }
+  for (const SourceFile& file : sources.files) {
+    const std::string object = "'" + file.compiled_name + ".o'";
+    if (const std::size_t at = text.find(object); at != std::string::npos) text.replace(at, object.size(), file.name);
+  }
+  return text;
+}
+
 }  // namespace
 
 std::vector<CompilerMessage> parse_messages(std::string_view output, const Sources& sources) {
@@ -23,14 +49,16 @@ std::vector<CompilerMessage> parse_messages(std::string_view output, const Sourc
   const SourceFile log{.text = std::string(output)};
   for (const std::string_view line : log.lines()) {
     if (line.starts_with(' ') || line.starts_with("collect2")) continue;
-    for (const std::string_view mark : {": error", ": fatal error", ": catastrophic error", ": warning", " error   ",
-                                        " fatal   ", ": undefined reference"}) {
+    for (const std::string_view mark :
+         {": error", ": fatal error", ": catastrophic error", ": warning", " error   ", " fatal   ",
+          ": undefined reference", ": multiple definition", ": cannot find -l"}) {
       const std::size_t at = line.find(mark);
       if (at == std::string_view::npos) continue;
-      const std::size_t colon = mark.ends_with("reference") ? at : line.find(": ", at + 2);
+      const bool has_label = mark.find("error") != std::string_view::npos || mark == ": warning" || mark[0] == ' ';
+      const std::size_t colon = has_label ? line.find(": ", at + 2) : at;
       CompilerMessage message{mark == ": warning" ? Severity::warning : Severity::error,
                               parse_location(line.substr(0, at), sources),
-                              std::string(colon == std::string_view::npos ? line : line.substr(colon + 2))};
+                              tidied(colon == std::string_view::npos ? line : line.substr(colon + 2), sources)};
       const auto same = [&](const CompilerMessage& other) {
         return other.location == message.location && other.text == message.text;
       };

@@ -47,6 +47,16 @@ fs::path find_host_compiler() {
 
 }  // namespace
 
+fs::path Toolkit::include_directory() const {
+  const fs::path beside = library_directory.parent_path() / "include";
+  return fs::exists(beside) ? beside : library_directory.parent_path().parent_path() / "include";
+}
+
+bool Toolkit::has_library(std::string_view name) const {
+  const std::string file = fmt::format("lib{}.so", name);
+  return fs::exists(library_directory / file) || fs::exists(library_directory / "stubs" / file);
+}
+
 Toolkit find_toolkit() {
   const fs::path chosen = environment("WARPSTEP_NVCC");
   if (!chosen.empty() && !is_program(chosen)) {
@@ -64,7 +74,7 @@ Toolkit find_toolkit() {
   for (const fs::path& nvcc : candidates) {
     if (!is_program(nvcc)) continue;
     const fs::path libraries = find_library_directory(nvcc);
-    if (!libraries.empty()) return {fs::absolute(nvcc), find_host_compiler(), libraries};
+    if (!libraries.empty()) return {fs::absolute(nvcc), find_host_compiler(), libraries, WARPSTEP_CUDA_MAJOR};
     problem =
         fmt::format("{} is not from CUDA {}, which this Warpstep was built for", nvcc.string(), WARPSTEP_CUDA_MAJOR);
   }

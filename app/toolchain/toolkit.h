@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string_view>
 
 namespace warpstep::toolchain {
 
@@ -9,6 +10,11 @@ struct Toolkit {
   std::filesystem::path nvcc;
   std::filesystem::path host_compiler;
   std::filesystem::path library_directory;
+  int major_version = 0;
+
+  std::filesystem::path include_directory() const;
+  /// `name` is as for -l.
+  bool has_library(std::string_view name) const;
 };
 
 /// Takes WARPSTEP_NVCC if it is set; otherwise the first of: the nvcc that Warpstep was built with, PATH's,

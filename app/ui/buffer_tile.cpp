@@ -8,6 +8,7 @@
 
 #include "diagnosis/evidence.h"
 #include "model/value.h"
+#include "ui/prose.h"
 
 namespace warpstep::ui {
 namespace {
@@ -47,6 +48,14 @@ void BufferTile::step_columns(int way) {
     }
   }
   set_columns(best);
+}
+
+void BufferTile::reveal(const CellMarks& marks) {
+  if (marks.empty()) return;
+  const std::uint64_t cell = !marks.inside.empty() ? marks.inside[0].first : marks.after ? count_ - 1 : 0;
+  const std::uint64_t row = cell / columns_;
+  centre_x_ = static_cast<double>(cell % columns_) + 0.5;
+  centre_y_ = static_cast<double>(row) + 0.5;
 }
 
 double BufferTile::fitted_cell(Rect picture) const {
@@ -124,6 +133,51 @@ void BufferTile::draw_numbers(const Painter& painter, Rect picture, const Type& 
                            text, style);
     }
   }
+}
+
+void BufferTile::draw_marks(const Painter& painter, Rect picture, const CellMarks& marks) const {
+  constexpr float least_size = 7;
+  constexpr std::size_t max_boxes = 1000;
+  const Colour colour = painter.theme.of(marks.severity);
+  const double cell = view_.cell_pixels / painter.scale();
+  // Both cells are in it. It is cut short just outside the picture, where a float would lose whole pixels.
+  const auto box = [&](std::uint64_t first, std::uint64_t last) {
+    const auto edge = [&](std::uint64_t index, double origin, float room) {
+      return static_cast<float>(std::clamp((static_cast<double>(index) - origin) * cell, -40.0, room + 40.0));
+    };
+    const float left = edge(first % columns_, view_.left, picture.width);
+    const float top = edge(first / columns_, view_.top, picture.height);
+    const Rect exact{picture.x + left, picture.y + top, edge(last % columns_ + 1, view_.left, picture.width) - left,
+                     edge(last / columns_ + 1, view_.top, picture.height) - top};
+    return exact.inset(std::min(0.0F, (exact.width - least_size) / 2), std::min(0.0F, (exact.height - least_size) / 2));
+  };
+  const Clip clip(painter, picture.inset(-7, -3));
+  std::vector<Rect> boxes;
+  for (const CellRun run : marks.inside) {
+    // A run is the end of a row, some whole rows, and the start of another.
+    for (std::uint64_t from = run.first, to = run.last; from <= to && boxes.size() < max_boxes;) {
+      const bool has_whole_rows = from % columns_ == 0 && to - from + 1 >= columns_;
+      const std::uint64_t end =
+          has_whole_rows ? (to + 1) / columns_ * columns_ - 1 : std::min(to, (from / columns_ + 1) * columns_ - 1);
+      const Rect area = box(from, end);
+      if (area.bottom() > picture.y && area.y < picture.bottom()) boxes.push_back(area);
+      from = end + 1;
+    }
+  }
+  // The rim keeps a mark clear of any colour scale.
+  for (const Rect area : boxes) painter.outline(area.inset(-1, -1), painter.theme.window, 0, 4);
+  for (const Rect area : boxes) painter.outline(area, colour, 0, 2);
+  const auto draw_edge = [&](Rect beside, float way, const char* name) {
+    const float x = std::clamp(way > 0 ? beside.right() : beside.x, picture.x - 40, picture.right() + 40);
+    const float reach = std::clamp(beside.height / 2, 7.0F, 22.0F);
+    const float y = beside.centre().y;
+    painter.fill({x - 3, y - reach - 1, 6, 2 * reach + 2}, painter.theme.window);
+    painter.fill({x - 2, y - reach, 4, 2 * reach}, colour);
+    painter.triangle({x + way, y - 6}, {x + 8 * way, y}, {x + way, y + 6}, colour);
+    painter.record({x - 2, y - reach, 4, 2 * reach}, name);
+  };
+  if (marks.before) draw_edge(box(0, 0), -1, "[before the start]");
+  if (marks.after) draw_edge(box(count_ - 1, count_ - 1), 1, "[past the end]");
 }
 
 void BufferTile::draw_hover(const Painter& painter, Rect picture, const Region& region) {
@@ -225,6 +279,11 @@ bool BufferTile::draw(const Painter& painter, Rect area, const Step& step, const
     painter.text_right({detail.right(), detail.centre().y}, "interop", detail_style);
   if (is_interop) painter.record(detail, "[interop " + region.name + "]");
   const Rect legend = area.cut_bottom(16, 2);
+  if (!options.marks.empty()) {
+    const Prose caption(painter, describe(options.marks), {theme.of(options.marks.severity), 10.5F, Face::bold},
+                        area.width);
+    caption.draw({area.x, area.cut_bottom(caption.height(), 4).y});
+  }
   if (area.width < 8 || area.height < 8) return false;
 
   painter.item(fmt::format("tile {}", region.id), area);
@@ -241,6 +300,7 @@ bool BufferTile::draw(const Painter& painter, Rect area, const Step& step, const
   painter.image(area, picture_.name());
   painter.record(area, "[picture " + region.name + "]");
   draw_numbers(painter, area, element, *options.scale);
+  draw_marks(painter, area, options.marks);
   if (is_hovered) draw_hover(painter, area, region);
   draw_legend(painter, legend, *options.scale);
   return is_clicked;

@@ -3,6 +3,7 @@
 
 #include "graphics/cell_renderer.h"
 #include "model/shape.h"
+#include "ui/cell_marks.h"
 #include "ui/widgets.h"
 
 namespace warpstep::ui {
@@ -14,6 +15,7 @@ class BufferTile {
     const graphics::ColourScale* scale = nullptr;
     bool is_selected = false;  ///< It then takes the keys.
     bool is_changed = false;
+    CellMarks marks;
   };
 
   /// True when it was clicked.
@@ -26,6 +28,8 @@ class BufferTile {
   /// To the next width, up or down, that gives whole rows.
   void step_columns(int way);
   void fit() { zoom_ = 1; }
+  /// Pans to the first, keeping the zoom.
+  void reveal(const CellMarks& marks);
   /// Whether a buffer that was on the GPU had to be uploaded.
   bool fell_back() const { return fell_back_; }
 
@@ -34,6 +38,7 @@ class BufferTile {
   double fitted_cell(Rect picture) const;
   void navigate(const Painter& painter, Rect picture, bool takes_keys);
   void draw_numbers(const Painter& painter, Rect picture, const Type& element, const graphics::ColourScale& scale);
+  void draw_marks(const Painter& painter, Rect picture, const CellMarks& marks) const;
   void draw_hover(const Painter& painter, Rect picture, const Region& region);
   void draw_legend(const Painter& painter, Rect area, const graphics::ColourScale& scale) const;
 

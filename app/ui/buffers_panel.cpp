@@ -24,6 +24,15 @@ std::size_t age_of(const Scene& scene, const Region& buffer) {
   return age;
 }
 
+/// Those of the gravest lit finding that has any in this buffer.
+CellMarks marks_of(const Scene& scene, const Region& buffer) {
+  for (const Finding& finding : scene.record().findings) {
+    if (std::ranges::count(finding.cells, buffer.id, &MarkedBytes::region) != 0 && scene.is_lit(finding))
+      return mark_cells(finding, buffer);
+  }
+  return {};
+}
+
 }  // namespace
 
 std::vector<const Region*> BuffersPanel::choose(const Scene& scene, std::vector<const Region*> buffers,
@@ -31,7 +40,7 @@ std::vector<const Region*> BuffersPanel::choose(const Scene& scene, std::vector<
   if (buffers.size() <= room) return buffers;
   std::map<const Region*, std::size_t> ranks;
   for (const Region* buffer : buffers)
-    ranks[buffer] = buffer->id == scene.selection.buffer ? 0 : 1 + age_of(scene, *buffer);
+    ranks[buffer] = buffer->id == scene.selection.buffer ? 0 : scene.blame(buffer->id) ? 1 : 2 + age_of(scene, *buffer);
   std::vector<const Region*> best = buffers;
   std::ranges::stable_sort(best, {}, [&](const Region* buffer) { return std::pair(ranks[buffer], ~buffer->id); });
   best.resize(room);
@@ -106,7 +115,8 @@ void BuffersPanel::draw(const Painter& painter, Rect area, Scene& scene, graphic
     BufferTile& tile = tiles_[buffer->id];
     const BufferTile::Options options{
         transfer, &graphics::colour_scales()[scale_], buffer == selected,
-        scene.player.cursor() > 0 && !scene.step()->is_last() && age_of(scene, *buffer) == 0};
+        scene.player.cursor() > 0 && !scene.step()->is_last() && age_of(scene, *buffer) == 0, marks_of(scene, *buffer)};
+    if (scene.has_moved && scene.picked() != nullptr) tile.reveal(options.marks);
     if (tile.draw(painter, area.cut_left(width, tile_gap), *scene.step(), *buffer, renderer_, options))
       scene.selection.buffer = buffer->id;
     fell_back_ |= tile.fell_back();

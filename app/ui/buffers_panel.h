@@ -17,7 +17,7 @@ class BuffersPanel {
   bool fell_back() const { return fell_back_; }
 
  private:
-  /// Those that fit: the selected one, and the ones that changed last.
+  /// Those that fit: the selected one, those that a finding is about, and the ones that changed last.
   static std::vector<const Region*> choose(const Scene& scene, std::vector<const Region*> buffers, std::size_t room);
   void draw_controls(const Painter& painter, Rect header, BufferTile& tile);
 

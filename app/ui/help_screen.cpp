@@ -48,7 +48,8 @@ void draw_help_screen(const Painter& outer, Rect area) {
              {"Space", "Play or pause"},
              {"Home  End", "To the first step; run to the end"},
              {"↑  ↓  Enter", "Select a line, and run to it"},
-             {"F", "To the next finding"},
+             {"F  Shift F", "To the next finding, or the one before"},
+             {"O", "Show the next source file"},
              {"Esc", "Stop a program that runs on"},
              {"R", "Restart, from the file as it is now"},
              {"1 to 9", "One of the lesson's programs"},
@@ -84,6 +85,7 @@ void draw_help_screen(const Painter& outer, Rect area) {
   draw_mark("leaked", theme.warning, "Memory that nothing points to any more");
   draw_mark("yellow", theme.text, "What the step changed");
   draw_mark("hatched", theme.text, "Cells that were never written. NaN is chequered magenta.");
+  draw_mark("framed", theme.error, "Cells that a finding is about. A bar with a tip marks an access beyond that end.");
   draw_mark("0", theme.good, "The status of the line's last CUDA call. Point at it for its meaning.");
   scroll.set_content(0, std::max({first.y, second.y, third.y}) + 16);
 }

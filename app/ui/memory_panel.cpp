@@ -132,6 +132,10 @@ void draw_row(const Painter& painter, const Scene& scene, const DiagramCard& car
     painter.text({area.x, middle + 0.5F}, painter.fit(row.type, type_style, area.width), in(type_style, theme.muted));
 }
 
+bool is_picked(const Scene& scene, const Region* region) {
+  return region != nullptr && scene.picked() != nullptr && scene.blame(region->id);
+}
+
 void draw_card(const Painter& painter, Scene& scene, const DiagramCard& card) {
   const Theme& theme = painter.theme;
   const Life life = card.block == nullptr ? Life::live : card.block->life;
@@ -148,10 +152,14 @@ void draw_card(const Painter& painter, Scene& scene, const DiagramCard& card) {
                                          {area.x, area.bottom()},
                                          {area.x, area.y}}},
                    life == Life::leaked ? theme.warning : theme.muted, life == Life::leaked ? 2 : 1);
-  } else if (card.block != nullptr && scene.is_blamed(card.block->id)) {
-    painter.outline(area, theme.error, 6, 2);
   } else {
     painter.outline(area, card.is_new ? theme.changed : faded(colour, 0.55F), 6, card.is_new ? 1.6F : 1);
+  }
+
+  if (const auto blame = card.block == nullptr ? std::nullopt : scene.blame(card.block->id)) {
+    if (life == Life::live) painter.outline(area, theme.of(*blame), 6, 2);
+    if (scene.picked() != nullptr) painter.outline(area.inset(-3, -3), faded(theme.of(*blame), 0.4F), 8, 4);
+    painter.record(area, fmt::format("[lit card from line {}]", card.block->created.line));
   }
 
   title = title.inset(padding, 0);
@@ -173,6 +181,10 @@ void draw_card(const Painter& painter, Scene& scene, const DiagramCard& card) {
                    DiagramCard::row_height};
     draw_row(painter, scene, card, card.rows[i], row);
     const Region* region = card.rows[i].value.region;
+    if (card.block == nullptr && card.rows[i].depth == 0 && is_picked(scene, region)) {
+      painter.outline(row.inset(2, 0), theme.of(scene.picked()->severity), 3, 1.6F);
+      painter.record(row, "[lit row " + card.rows[i].name + "]");
+    }
     if (region != nullptr && is_buffer(*region) && painter.hovers(row) && ImGui::IsMouseClicked(ImGuiMouseButton_Left))
       scene.selection.buffer = region->id;
   }
@@ -189,7 +201,7 @@ bool is_faulty(const Scene& scene, const DiagramRow& row, const Region& target) 
   const Space holder = row.value.region->space;
   const bool crosses =
       is_host_only(target.space) ? !is_host_only(holder) : is_device_only(target.space) && scene.step()->crash;
-  return crosses && scene.is_blamed(target.id);
+  return crosses && scene.blame(target.id) == Severity::error;
 }
 
 void draw_arrow(const Painter& painter, const Scene& scene, const Diagram& diagram, const DiagramArrow& arrow) {
@@ -199,6 +211,10 @@ void draw_arrow(const Painter& painter, const Scene& scene, const Diagram& diagr
   const bool is_bad = dangles || is_faulty(scene, row, target);
   const Colour colour = is_bad ? painter.theme.error : painter.theme.of(target.space);
   const auto shaft = std::span(arrow.path).first(arrow.path.size() - 1);
+  if (is_picked(scene, &target)) {
+    painter.path(shaft, faded(painter.theme.of(scene.picked()->severity), 0.45F), 7);
+    painter.record({arrow.path.back().x, arrow.path.back().y, 1, 1}, "[lit arrow " + row.name + "]");
+  }
   if (dangles) {
     painter.dashed(shaft, colour, 1.6F);
   } else {
@@ -280,6 +296,11 @@ void draw_memory_panel(const Painter& painter, Rect area, Scene& scene) {
         (heading_height + card.area.y + DiagramCard::offset_of(static_cast<int>(changed - card.rows.begin()))) * zoom;
     scroll.reveal(std::max(0.0F, middle - 30), middle + 12);
   }
+  const auto lit =
+      std::ranges::find_if(diagram.cards, [&](const DiagramCard& card) { return is_picked(scene, card.block); });
+  if (lit == diagram.cards.end()) return;
+  scroll.reveal(lit->area.y * zoom, (heading_height + lit->area.bottom() + 6) * zoom);
+  scroll.reveal_across(lit->area.x * zoom, (margin + lit->area.right() + 6) * zoom);
 }
 
 }  // namespace warpstep::ui

@@ -36,4 +36,16 @@ class Prose {
   float height_ = 0;
 };
 
+/// Things set one below another. The rectangle's top is where the next goes.
+struct Column {
+  static constexpr float gap = 9;
+
+  const Painter& painter;
+  Rect rest;
+
+  void add(std::string_view text, const Style& style, float after = gap) {
+    rest.y += Prose(painter, text, style, rest.width).draw({rest.x, rest.y}) + after;
+  }
+};
+
 }  // namespace warpstep::ui

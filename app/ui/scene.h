@@ -6,17 +6,28 @@
 
 namespace warpstep::ui {
 
+/// A finding that the learner has gone to. It is known by what it says, since the list is sorted anew as it grows.
+struct Pick {
+  std::size_t finding_step = 0;
+  SourceLocation finding_location;
+  std::string message;
+  std::size_t step = 0;  ///< Where it was followed to. Moving anywhere else drops it.
+  SourceLocation line;
+  bool is_shown = false;
+};
+
 /// What the learner has picked out, apart from the step.
 struct Selection {
   SourceLocation line;  ///< For "run to this line".
   RegionId buffer = 0;
+  std::optional<Pick> finding;
 };
 
 struct Scene {
   session::Player& player;
   Selection& selection;
   const course::Variant* variant = nullptr;  ///< Null for a file of the learner's own.
-  bool has_moved = false;                    ///< This is the first frame of this step.
+  bool has_moved = false;                    ///< This is the first frame of this step, or of a pick.
 
   const session::State& state() const { return player.state(); }
   const session::Record& record() const { return state().record; }
@@ -31,8 +42,21 @@ struct Scene {
 
   /// Whether a finding belongs to this very step. At the last step, all do.
   bool is_current(const Finding& finding) const;
-  /// Whether a current error is about this region.
-  bool is_blamed(RegionId id) const;
+  /// Goes to the finding's step, or to another that tells part of its story, and lights that finding alone.
+  void pick(const Finding& finding) { pick(finding, finding.step, finding.location); }
+  void pick(const Finding& finding, std::size_t step, SourceLocation line);
+  /// Call once a frame, before anything is drawn.
+  void follow_pick();
+  /// Null when there is none, and until its step is reached.
+  const Finding* picked() const;
+  /// The picked finding; without one, the current ones.
+  bool is_lit(const Finding& finding) const;
+  /// The severity of a lit finding that is about this region. Unless it was picked, only an error counts.
+  std::optional<Severity> blame(RegionId id) const;
+  /// In the order of their steps.
+  std::vector<const Finding*> findings_in_order() const;
+  /// "Line 7", or "Line 7 of kernels.cu" where there are several files.
+  std::string line_name(SourceLocation location) const;
 };
 
 }  // namespace warpstep::ui

@@ -103,9 +103,14 @@ std::map<int, SourcePanel::Marks> SourcePanel::gather_marks(const Theme& theme, 
     }
   }
   for (const Finding& finding : scene.record().findings) {
-    if (!scene.is_current(finding)) continue;
-    at(finding.location).blame = theme.of(finding.severity);
-    if (!finding.related.empty() && finding.related[0].step == 0) at(finding.related[0].location).blame = theme.warning;
+    if (!scene.is_lit(finding)) continue;
+    const bool is_picked = &finding == scene.picked();
+    for (const Related& related : finding.related) {
+      if (is_picked || (&related == finding.related.data() && related.step == 0))
+        at(related.location).is_related = true;
+    }
+    // The gravest come first.
+    if (Colour& blame = at(finding.location).blame; blame == 0) blame = theme.of(finding.severity);
   }
   if (const Step* step = scene.step(); step != nullptr && step->crash) {
     at(step->location)
@@ -113,9 +118,13 @@ std::map<int, SourcePanel::Marks> SourcePanel::gather_marks(const Theme& theme, 
                                                      diagnosis::signal_meaning(step->crash->signal)));
   }
   for (const CompilerMessage& message : program_->messages) {
-    at(message.location)
-        .notes.emplace_back(theme.of(message.severity),
-                            fmt::format("**{}:** {}", name_of(message.severity), message.text));
+    auto& notes = at(message.location).notes;
+    notes.emplace_back(theme.of(message.severity), fmt::format("**{}:** {}", name_of(message.severity), message.text));
+    if (!message.fix.empty()) {
+      const std::pair fix(theme.good, "**Fix:** " + message.fix);
+      std::erase(notes, fix);
+      notes.push_back(fix);
+    }
     if (message.severity == Severity::error) at(message.location).blame = theme.error;
   }
   return marks;
@@ -172,11 +181,14 @@ float SourcePanel::draw_line(const Painter& painter, Rect row, int number, const
                      : step->crash                    ? theme.error
                      : step->kind == StepKind::kernel ? theme.device
                                                       : theme.accent;
-  if (has_run || marks.blame != 0) {
-    const Colour colour = marks.blame != 0 ? marks.blame : ran;
-    painter.fill(row, faded(colour, 0.2F));
+  if (has_run || marks.blame != 0 || marks.is_related) {
+    const Colour colour = marks.blame != 0 ? marks.blame : marks.is_related ? theme.warning : ran;
+    painter.fill(row, faded(colour, marks.blame == 0 && marks.is_related ? 0.14F : 0.2F));
     painter.fill({0, row.y, 3, row.height}, colour);
   }
+  if (marks.blame != 0 && scene.picked() != nullptr) painter.outline(row, marks.blame);
+  if (marks.blame != 0 || marks.is_related)
+    painter.record(row, fmt::format("[{} {}]", marks.blame != 0 ? "blamed" : "related", number));
   if (has_run) painter.record(row, fmt::format("[ran {}]", number));
   const float middle = row.y + line_height / 2;
   if (step != nullptr && step->next == location)
@@ -221,13 +233,30 @@ void SourcePanel::draw(const Painter& painter, Rect area, Scene& scene) {
     const auto error = std::ranges::find(messages, Severity::error, &CompilerMessage::severity);
     if (error != messages.end()) focus = error->location;
   }
+  if (scene.picked() != nullptr && scene.selection.finding->line.known()) {
+    focus = scene.selection.finding->line;
+    focus_end = focus.line;
+  }
+  const auto file_count = static_cast<int>(scene.sources().files.size());
+  if (scene.has_moved || program_ != scene.state().program) files_ahead_ = 0;
+  if (files_ahead_ != 0) {
+    focus = {(focus.file + files_ahead_) % file_count, 1};
+    focus_end = 1;
+  }
   load(scene, focus.file);
-  const Rect header = panel(painter, area, lines_.empty() ? "Source" : scene.sources().name_of(focus));
+  Rect header = panel(painter, area, file_count == 0 ? "Source" : scene.sources().name_of(focus));
+  if (file_count > 1) {
+    const std::string label = fmt::format("File {} of {}", file_ + 1, file_count);
+    if (button(painter, header.cut_right(button_width(painter, label), 4).inset(0, 4),
+               {label, "Show the next file (**O**)"}) ||
+        pressed(ImGuiKey_O))
+      files_ahead_ = (files_ahead_ + 1) % file_count;
+  }
   if (lines_.empty()) {
     placeholder(painter, area, scene.state().program ? "This file is empty." : "The program's source appears here.");
     return;
   }
-  if (scene.selection.line.known() && scene.step() != nullptr) {
+  if (scene.selection.line.known() && scene.selection.line.file == file_ && scene.step() != nullptr) {
     const std::string label = fmt::format("Run to line {}", scene.selection.line.line);
     if (button(painter, Rect(header).cut_right(button_width(painter, label)).inset(0, 4),
                {label, "**Enter**, or a double click"})) {
@@ -244,16 +273,26 @@ void SourcePanel::draw(const Painter& painter, Rect area, Scene& scene) {
   const Marks unmarked;
   float y = 0;
   float focus_top = 0;
+  float focus_bottom = 0;
+  std::vector<std::pair<float, float>> related;
   for (int number = 1; number <= std::ssize(lines_); ++number) {
     const auto own = marks.find(number);
     const float top = y;
     y += draw_line(scroll.painter(), {0, y, visible.width, 0}, number, own == marks.end() ? unmarked : own->second,
                    scene, y > visible.y - visible.height && y < visible.bottom());
     if (number == focus.line) focus_top = top;
-    if (frames_to_follow_ > 0 && number == std::max(focus.line, focus_end))
-      scroll.reveal(std::max(0.0F, focus_top - line_height), y + line_height);
+    if (number == std::max(focus.line, focus_end)) focus_bottom = y;
+    if (own != marks.end() && own->second.is_related && scene.picked() != nullptr) related.emplace_back(top, y);
     if (selection_moved && number == scene.selection.line.line) scroll.reveal(top, y);
   }
+  // As many of a picked finding's other lines as fit are brought into view with its own.
+  for (const auto& [top, bottom] : related) {
+    if (std::max(bottom, focus_bottom) - std::min(top, focus_top) > visible.height - 2 * line_height) continue;
+    focus_top = std::min(top, focus_top);
+    focus_bottom = std::max(bottom, focus_bottom);
+  }
+  if (frames_to_follow_ > 0 && focus.known())
+    scroll.reveal(std::max(0.0F, focus_top - line_height), focus_bottom + line_height);
   frames_to_follow_ = std::max(0, frames_to_follow_ - 1);
   scroll.set_content(visible.width, y + line_height);
 }

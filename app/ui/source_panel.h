@@ -24,6 +24,7 @@ class SourcePanel {
     bool is_collected = false;   ///< For a launch: cudaGetLastError has returned its error.
     std::vector<std::pair<Colour, std::string>> notes;
     Colour blame = 0;
+    bool is_related = false;
   };
 
   void load(const Scene& scene, int file);
@@ -35,6 +36,7 @@ class SourcePanel {
 
   std::shared_ptr<const Program> program_;
   int file_ = 0;
+  int files_ahead_ = 0;  ///< Of the step's own, while the learner leafs through them.
   std::vector<Line> lines_;
   int frames_to_follow_ = 0;
 };

@@ -7,78 +7,35 @@
 
 #include "course/notes.h"
 #include "diagnosis/narration.h"
+#include "ui/finding_card.h"
 #include "ui/launch_card.h"
 #include "ui/prose.h"
 
 namespace warpstep::ui {
 namespace {
 
-constexpr float gap = 9;
+constexpr float gap = Column::gap;
 
-/// Things set one below another. The rectangle's top is where the next goes.
-struct Column {
-  const Painter& painter;
-  Rect rest;
-
-  void add(std::string_view text, const Style& style, float after = gap) {
-    rest.y += Prose(painter, text, style, rest.width).draw({rest.x, rest.y}) + after;
+/// Where several in a row have the same fix, it follows the last.
+void draw_messages(Column& column, const Scene& scene, const std::vector<CompilerMessage>& messages,
+                   const Style& style) {
+  for (std::size_t i = 0; i < messages.size(); ++i) {
+    const CompilerMessage& message = messages[i];
+    const bool shows_fix = !message.fix.empty() && (i + 1 == messages.size() || messages[i + 1].fix != message.fix);
+    column.add((message.location.known() ? "**" + scene.line_name(message.location) + ":** " : "") + message.text,
+               style, shows_fix ? 3 : gap);
+    if (shows_fix) column.add("**Fix:** " + message.fix, {column.painter.theme.good, style.size});
   }
-};
-
-/// The latest step so far that ran the line, or else the finding's own.
-std::size_t step_for(const Scene& scene, const Finding& finding, const Related& related) {
-  if (related.step > 0) return related.step;
-  for (std::size_t i = finding.step + 1; i-- > 0;) {
-    if (scene.record().steps[i]->covers(related.location)) return i;
-  }
-  return finding.step;
 }
 
-/// A line of prose that jumps to a step.
-float draw_link(const Painter& painter, Rect area, const std::string& text, Scene& scene, std::size_t step) {
-  const Prose prose(painter, text, {painter.theme.text, 12}, area.width);
-  area.height = prose.height();
-  if (painter.hovers(area)) {
-    painter.fill(area.inset(-3, -1), faded(painter.theme.accent, 0.18F), 4);
-    ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
-    if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) scene.player.go_to({step});
+/// "2 errors, 1 note"
+std::string tally(const std::vector<Finding>& findings) {
+  std::string text;
+  for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
+    if (const auto count = std::ranges::count(findings, severity, &Finding::severity); count > 0)
+      text += fmt::format("{}{} {}{}", text.empty() ? "" : ", ", count, name_of(severity), count > 1 ? "s" : "");
   }
-  return prose.draw({area.x, area.y}) + 3;
-}
-
-void draw_finding(Column& outer, Scene& scene, const Finding& finding) {
-  const Painter& painter = outer.painter;
-  const Colour colour = painter.theme.of(finding.severity);
-  // The background goes in beneath, once the height is known.
-  ImDrawListSplitter layers;
-  layers.Split(ImGui::GetWindowDrawList(), 2);
-  layers.SetCurrentChannel(ImGui::GetWindowDrawList(), 1);
-  Column column{painter, outer.rest.inset(10, 0)};
-  column.rest.y += 7;
-  const Rect title{column.rest.x, column.rest.y, column.rest.width, 18};
-  column.add(fmt::format("{}: {}", name_of(finding.severity), finding.kind), {colour, 12.5F, Face::bold}, 3);
-  if (painter.hovers(title) && ImGui::IsMouseClicked(ImGuiMouseButton_Left)) scene.player.go_to({finding.step});
-  if (scene.is_current(finding)) {
-    column.add(finding.message, {painter.theme.text, 13}, 6);
-    if (!finding.fix.empty()) column.add("**Fix:** " + finding.fix, {painter.theme.text, 13}, 6);
-  } else {
-    column.rest.y +=
-        draw_link(painter, column.rest, fmt::format("**Line {}**, at step {}", finding.location.line, finding.step),
-                  scene, finding.step);
-  }
-  for (const Related& related : finding.related) {
-    if (scene.is_current(finding) ? related.step > scene.player.cursor() : related.step != scene.player.cursor())
-      continue;
-    column.rest.y +=
-        draw_link(painter, column.rest, fmt::format("**Line {}:** {}", related.location.line, related.note), scene,
-                  step_for(scene, finding, related));
-  }
-  const Rect card{outer.rest.x, outer.rest.y, outer.rest.width, column.rest.y - outer.rest.y + 4};
-  layers.SetCurrentChannel(ImGui::GetWindowDrawList(), 0);
-  painter.fill(card, faded(colour, 0.1F), 6);
-  painter.outline(card, faded(colour, 0.6F), 6);
-  layers.Merge(ImGui::GetWindowDrawList());
-  outer.rest.y = card.bottom() + gap;
+  return text;
 }
 
 void draw_failure(Column& column, const Scene& scene) {
@@ -86,11 +43,9 @@ void draw_failure(Column& column, const Scene& scene) {
   const session::State& state = scene.state();
   column.add(state.problem.empty() ? "It does not compile" : "It cannot run", {theme.error, 16, Face::bold});
   if (!state.problem.empty()) column.add(state.problem, {theme.text, 13.5F});
-  for (const CompilerMessage& message : state.program ? state.program->messages : std::vector<CompilerMessage>()) {
-    if (message.severity != Severity::error) continue;
-    column.add((message.location.known() ? fmt::format("**Line {}:** ", message.location.line) : "") + message.text,
-               {theme.text, 13.5F});
-  }
+  std::vector<CompilerMessage> errors = state.program ? state.program->messages : std::vector<CompilerMessage>();
+  std::erase_if(errors, [](const CompilerMessage& message) { return message.severity != Severity::error; });
+  draw_messages(column, scene, errors, {theme.text, 13.5F});
   column.add("When that is mended, press **R** to try again.", {theme.muted, 13});
 }
 
@@ -101,18 +56,28 @@ void draw_step(Column& column, Scene& scene, std::span<const course::Note* const
   const Step& step = *scene.step();
   const diagnosis::Narration narration = diagnosis::narrate({scene.sources(), scene.past(), scene.device()});
   column.add(narration.title, {step.crash ? theme.error : theme.text, 16, Face::bold}, 5);
+  const Finding* picked = scene.picked();
+  if (picked != nullptr) draw_finding_card(column, scene, *picked);
   if (note != nullptr) column.add(note->text, {theme.text, 13.5F});
   if (scene.variant == nullptr && step.kind == StepKind::start) {
     column.add("Press the **right arrow** to run a line, or **End** to run to the end and see what is found.",
                {theme.text, 13.5F});
+  }
+  if (step.kind == StepKind::start) {
+    // The others are shown at their lines.
+    std::vector<CompilerMessage> general = scene.state().program->messages;
+    std::erase_if(general, [](const CompilerMessage& message) { return message.location.known(); });
+    draw_messages(column, scene, general, {theme.muted, 12});
   }
   for (const auto& launch : step.launches) {
     if (step.kind != StepKind::loop && is_failure(launch->status))
       column.rest.y += draw_launch_card(painter, column.rest, *launch, scene.device()) + gap;
   }
   const auto& findings = scene.record().findings;
+  if (step.is_last() && findings.size() > 1 && picked == nullptr)
+    column.add(tally(findings) + ". Click one, or press **F**.", {theme.muted, 12}, 6);
   for (const Finding& finding : findings) {
-    if (scene.is_current(finding)) draw_finding(column, scene, finding);
+    if (&finding != picked && scene.is_current(finding)) draw_finding_card(column, scene, finding);
   }
   const Style style{note != nullptr ? theme.muted : theme.text, note != nullptr ? 12 : 13.5F};
   for (const std::string& sentence : narration.sentences) {
@@ -125,11 +90,13 @@ void draw_step(Column& column, Scene& scene, std::span<const course::Note* const
     column.rest.y += draw_launch_card(painter, column.rest, *step.launches.back(), scene.device()) + gap;
   }
   for (const Finding& finding : findings) {
-    if (!scene.is_current(finding) && finding.step < scene.player.cursor()) draw_finding(column, scene, finding);
+    if (&finding != picked && !scene.is_current(finding) && finding.step < scene.player.cursor())
+      draw_finding_card(column, scene, finding);
   }
   if (step.kind == StepKind::exit && findings.empty()) {
     column.add("Warpstep found nothing wrong.", {theme.good, 13.5F}, 2);
-    column.add("It does not look for data races, or for a kernel's reads of unwritten memory.", {theme.muted, 12});
+    column.add("That holds for this run. Other input, or another size, may take paths that this one did not.",
+               {theme.muted, 12});
   }
   // The lesson's last words stay in view over the steps that have none.
   for (std::size_t i = notes.size(); note == nullptr && i-- > 0;) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "diagnosis/narration.h"
 
@@ -12,14 +13,20 @@ namespace {
 /// Steps keep one width until this many no longer fit, so that the lanes do not slide about at first.
 constexpr std::size_t least_slots = 32;
 
-void jump_to_next_finding(Scene& scene) {
-  std::size_t next = SIZE_MAX;
-  std::size_t first = SIZE_MAX;
-  for (const Finding& finding : scene.record().findings) {
-    first = std::min(first, finding.step);
-    if (finding.step > scene.player.cursor()) next = std::min(next, finding.step);
+/// `way` is 1 or -1. From a step that has findings, none of them picked, the first press picks one of those.
+void pick_next_finding(Scene& scene, int way) {
+  std::vector<const Finding*> all = scene.findings_in_order();
+  if (all.empty()) return;
+  if (way < 0) std::ranges::reverse(all);
+  auto next = std::ranges::find(all, scene.picked());
+  if (next != all.end()) {
+    ++next;
+  } else if (way < 0 || !scene.step()->is_last()) {
+    const std::size_t here = scene.player.cursor();
+    next =
+        std::ranges::find_if(all, [&](const Finding* one) { return way > 0 ? one->step >= here : one->step <= here; });
   }
-  scene.player.go_to({next != SIZE_MAX ? next : first});
+  scene.pick(next == all.end() ? *all[0] : **next);
 }
 
 void draw_transport(const Painter& painter, Rect area, Scene& scene) {
@@ -52,9 +59,10 @@ void draw_transport(const Painter& painter, Rect area, Scene& scene) {
           {ImGuiKey_Escape}))
     player.stop();
   if (add(row.width, {"Restart", "Run it again, from the file as it is now (**R**)"}, {ImGuiKey_R})) player.restart();
-  if (pressed(ImGuiKey_F)) jump_to_next_finding(scene);
 
   if (scene.step() == nullptr) return;
+  if (pressed(ImGuiKey_F)) pick_next_finding(scene, 1);
+  if (pressed(ImGuiMod_Shift | ImGuiKey_F)) pick_next_finding(scene, -1);
   const std::size_t last = scene.record().steps.size() - 1;
   const std::string count = scene.record().is_finished() ? fmt::format("Step {} of {}", player.cursor(), last)
                                                          : fmt::format("Step {}", player.cursor());
@@ -132,6 +140,19 @@ void draw_device_lane(const Painter& painter, const Lanes& lanes, const Scene& s
   }
 }
 
+/// Where several share a step, the gravest is on top. Returns the one under the pointer, or null.
+const Finding* draw_findings(const Painter& painter, const Lanes& lanes, float y, const Scene& scene) {
+  const Finding* pointed_at = nullptr;
+  for (const Finding& finding : scene.record().findings | std::views::reverse) {
+    const float x = lanes.cell(lanes.host, finding.step, finding.step).centre().x;
+    painter.triangle({x - 5, y - 4}, {x + 5, y - 4}, {x, y + 4}, painter.theme.of(finding.severity));
+    const Rect target{x - 7, y - 7, 14, 13};
+    painter.record(target, "[finding " + finding.kind + "]");
+    if (painter.hovers(target)) pointed_at = &finding;
+  }
+  return pointed_at;
+}
+
 }  // namespace
 
 void draw_timeline_panel(const Painter& painter, Rect area, Scene& scene) {
@@ -157,9 +178,12 @@ void draw_timeline_panel(const Painter& painter, Rect area, Scene& scene) {
   painter.outline(
       lanes.cell({0, lanes.host.y, 0, lanes.device.bottom() - lanes.host.y}, cursor, cursor).inset(-1.5F, -2),
       theme.text, 4, 1.6F);
-  for (const Finding& finding : scene.record().findings) {
-    const float x = lanes.cell(lanes.host, finding.step, finding.step).centre().x;
-    painter.triangle({x - 5, area.y - 4}, {x + 5, area.y - 4}, {x, area.y + 4}, theme.of(finding.severity));
+  const Finding* pointed_at = draw_findings(painter, lanes, area.y, scene);
+  if (pointed_at != nullptr && !ImGui::IsAnyItemActive()) {
+    tooltip(painter,
+            fmt::format("**{}: {}**\n\n{}", name_of(pointed_at->severity), pointed_at->kind, pointed_at->message));
+    if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) scene.pick(*pointed_at);
+    return;
   }
 
   painter.item("timeline", area);

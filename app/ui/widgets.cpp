@@ -133,6 +133,12 @@ void ScrollArea::reveal(float top, float bottom) const {
   scroll_to(std::max(0.0F, top - std::max(0.0F, shown.height - (bottom - top)) / 2));
 }
 
+void ScrollArea::reveal_across(float left, float right) const {
+  const Rect shown = visible();
+  if (left < shown.x || right > shown.right())
+    ImGui::SetScrollX(std::max(0.0F, right - shown.width) * painter_.scale());
+}
+
 void ScrollArea::scroll_by_keys(ImGuiKeyChord modifier) const {
   const float stride = 60 * painter_.scale();
   if (pressed(modifier | ImGuiKey_DownArrow)) ImGui::SetScrollY(ImGui::GetScrollY() + stride);

@@ -50,6 +50,7 @@ class ScrollArea {
   void scroll_to(float top) const { ImGui::SetScrollY(top * painter_.scale()); }
   /// Scrolls only if that part of the content does not show.
   void reveal(float top, float bottom) const;
+  void reveal_across(float left, float right) const;
   /// Lets the arrow keys scroll it while `modifier` is held.
   void scroll_by_keys(ImGuiKeyChord modifier) const;
 

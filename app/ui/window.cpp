@@ -91,7 +91,9 @@ class Window {
     player_.go_to({request.step});
     glfwSetWindowUserPointer(context_.window(), &workspace_);
     glfwSetDropCallback(context_.window(), [](GLFWwindow* window, int count, const char** paths) {
-      if (count > 0) static_cast<Workspace*>(glfwGetWindowUserPointer(window))->open_file({paths[0]});
+      if (count > 0)
+        static_cast<Workspace*>(glfwGetWindowUserPointer(window))
+            ->open_file({{std::vector<std::filesystem::path>(paths, paths + count)}});
     });
   }
 

@@ -29,13 +29,13 @@ void Workspace::open_lesson(course::Lesson lesson, std::size_t variant, session:
 }
 
 void Workspace::open_variant(course::Lesson lesson, std::size_t variant) {
-  session::Opening opening{lesson.variants[variant].source, lesson.variants[variant].profile};
+  session::Opening opening{{{lesson.variants[variant].source}}, lesson.variants[variant].profile};
   open_lesson(std::move(lesson), variant, std::move(opening));
 }
 
 std::string Workspace::title() const {
   if (!player_.is_open() || screen_ == Screen::home) return "";
-  return lesson_ ? lesson_->title : player_.opening().source.filename().string();
+  return lesson_ ? lesson_->title : player_.opening().build.sources[0].filename().string();
 }
 
 graphics::Transfer Workspace::transfer() {
@@ -49,6 +49,7 @@ graphics::Transfer Workspace::transfer() {
 void Workspace::draw_panels(const Painter& painter, Rect area) {
   const std::pair now(player_.run_number(), player_.step());
   Scene scene{player_, selection_, lesson_ ? &lesson_->variants[variant_] : nullptr, std::exchange(shown_, now) != now};
+  scene.follow_pick();
   draw_timeline_panel(painter, area.cut_bottom(68, gap), scene);
   const Rect whole = area;
   const auto drag = [&](float& share, const char* id, Rect between, float extent, float most) {

@@ -27,7 +27,7 @@ void measure() {
   fmt::print("{:32}{:>12}{:>12}{:>12}  device\n", "milliseconds", "first step", "median step", "worst step");
   for (const course::Lesson& lesson : course::load_lessons(installation.share("lessons"))) {
     for (const course::Variant& variant : lesson.variants) {
-      const double first = time_move(player, [&] { player.open({variant.source, variant.profile}); });
+      const double first = time_move(player, [&] { player.open({{{variant.source}}, variant.profile}); });
       // A GPU's context is made while the learner reads the first note.
       if (player.device().kind(variant.profile) == DeviceKind::gpu) std::this_thread::sleep_for(reading_time);
       std::vector<double> steps;

@@ -63,7 +63,7 @@ TEST(Stepping, TheProgramRunsOnlyAsFarAsItIsAsked) {
                                     "fclose(fopen(argv[1], \"w\"));\n  return a - 1;\n}\n");
   const auto mark = scratch.path() / "mark";
   session::Player player(installation(), session::DeviceChoice(session::DeviceRequest::simulator), [] {});
-  player.open({source, Profile::standard, {mark}});
+  player.open({{{source}}, Profile::standard, {mark}});
   settle(player);
   player.run_to({0, 3});
   settle(player);

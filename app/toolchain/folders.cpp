@@ -1,0 +1,65 @@
+#include "toolchain/folders.h"
+
+#include <algorithm>
+
+namespace warpstep::toolchain {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string_view after_link(std::string_view compiled_name) {
+  return compiled_name.substr(
+      std::min(compiled_name.find_first_not_of('/', compiled_name.find('/')), compiled_name.size()));
+}
+
+}  // namespace
+
+std::string Folders::add(const fs::path& folder, Owner owner) {
+  std::error_code ignored;
+  for (const Link& link : links_) {
+    if (link.owner == owner && fs::equivalent(link.folder / ".", folder / ".", ignored)) return link.name;
+  }
+  const std::string number = links_.empty() ? "" : std::to_string(links_.size());
+  links_.push_back({(owner == Owner::learner ? "local" : "system") + number + "/", folder, owner});
+  return links_.back().name;
+}
+
+void Folders::make_links(const fs::path& workspace) const {
+  for (const Link& link : links_) {
+    const fs::path place = (workspace / link.name).parent_path();
+    if (!fs::is_symlink(place)) fs::create_directory_symlink(fs::absolute(link.folder / "."), place);
+  }
+}
+
+const Folders::Link* Folders::link_of(std::string_view compiled_name) const {
+  const auto found =
+      std::ranges::find_if(links_, [&](const Link& link) { return compiled_name.starts_with(link.name); });
+  return found == links_.end() ? nullptr : &*found;
+}
+
+fs::path Folders::resolve(std::string_view compiled_name) const {
+  const Link* link = link_of(compiled_name);
+  return link == nullptr ? fs::path() : link->folder / after_link(compiled_name);
+}
+
+bool Folders::is_learners(std::string_view compiled_name) const {
+  const Link* link = link_of(compiled_name);
+  return link != nullptr && link->owner == Owner::learner;
+}
+
+std::string Folders::namesakes(std::string_view compiled_name) const {
+  std::string digits;
+  std::error_code ignored;
+  for (const Link& link : links_) digits += fs::exists(link.folder / after_link(compiled_name), ignored) ? '1' : '0';
+  return digits;
+}
+
+std::string Folders::system_paths() const {
+  std::string paths;
+  for (const Link& link : links_) {
+    if (link.owner == Owner::system) paths += fs::absolute(link.folder).string() + "\n";
+  }
+  return paths;
+}
+
+}  // namespace warpstep::toolchain

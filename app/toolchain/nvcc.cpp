@@ -1,0 +1,183 @@
+#include "toolchain/nvcc.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <set>
+#include <sstream>
+
+#include "model/files.h"
+#include "toolchain/cache.h"
+#include "toolchain/messages.h"
+#include "toolchain/needs.h"
+#include "toolchain/source_files.h"
+#include "toolchain/subprocess.h"
+
+namespace warpstep::toolchain {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+constexpr const char* fill_flag = "-Xcompiler=-ftrivial-auto-var-init=pattern";
+constexpr const char* macros_file = "command-line-macros.h";
+constexpr unsigned max_workers = 4;
+
+void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
+
+Words common_words(const Job& job) {
+  // A shared cudart lets the runtime library stand in front of it, and uncompressed PTX lets that library read it.
+  Words words = {job.toolkit.nvcc, "-ccbin",        job.toolkit.host_compiler, "-g", "-G", "-cudart",
+                 "shared",         "--no-compress", "-Xcompiler=-pthread"};
+  if (!job.flags.architecture.empty()) words.push_back("-arch=" + job.flags.architecture);
+  if (job.flags.is_relocatable) words.emplace_back("-rdc=true");
+  if (job.flags.uses_openmp) words.emplace_back("-Xcompiler=-fopenmp");
+  return words;
+}
+
+std::vector<Words> compile_commands(Job& job) {
+  std::vector<Words> commands;
+  for (const SourceFile& source : job.sources) {
+    const std::string& name = source.compiled_name;
+    Words& words = commands.emplace_back(common_words(job));
+    append(words, {fill_flag, "-I" + job.folders.add(fs::path(source.path).parent_path())});
+    if (!job.flags.macros.empty()) append(words, {"-include", macros_file});
+    append(words, job.flags.compile);
+    if (job.flags.is_all_cuda) append(words, {"-x", "cu"});
+    append(words, {"-MD", "-MF", name + ".d", "-c", "-o", name + ".o", name});
+  }
+  return commands;
+}
+
+Words link_command(const Job& job) {
+  Words words = common_words(job);
+  for (const SourceFile& source : job.sources) words.push_back(source.compiled_name + ".o");
+  append(words, job.flags.link);
+  for (const std::string& library : job.flags.libraries) words.push_back("-l" + library);
+  // The system libraries are those that nvcc links by itself with its usual, static cudart.
+  append(words, {"-ldl", "-lrt", "-o", "program"});
+  return words;
+}
+
+/// Side by side. The result has the first bad status, and all output in the commands' order.
+ToolResult run_all(const std::vector<Words>& commands, const ToolOptions& options) {
+  std::vector<ToolResult> results(commands.size());
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t i = next++; i < commands.size(); i = next++) results[i] = run_tool(commands[i], options);
+  };
+  std::vector<std::future<void>> workers(std::clamp(std::thread::hardware_concurrency(), 1U, max_workers));
+  for (auto& worker : workers) worker = std::async(std::launch::async, work);
+  for (auto& worker : workers) worker.get();
+  ToolResult all;
+  for (const ToolResult& result : results) {
+    if (all.status == 0) all.status = result.status;
+    all.output += result.output;
+  }
+  return all;
+}
+
+/// The files of a make rule, less its target.
+std::vector<std::string> parse_dependencies(const std::string& rule) {
+  std::vector<std::string> files;
+  std::istringstream words(rule.substr(rule.find(':') + 1));
+  bool continues = false;
+  for (std::string word; words >> word;) {
+    if (word == "\\") continue;
+    if (!continues) files.emplace_back();
+    continues = word.ends_with('\\');
+    if (continues) word.back() = ' ';
+    files.back() += word;
+  }
+  return files;
+}
+
+/// Those that nvcc listed, and those that its messages are about: it makes no list for a file that it cannot read.
+Words included_files(const Job& job, const fs::path& workspace, const std::string& output) {
+  Words files;
+  for (const SourceFile& source : job.sources) {
+    const fs::path list = workspace / (source.compiled_name + ".d");
+    if (fs::exists(list)) append(files, parse_dependencies(read_file(list)));
+  }
+  const SourceFile log{.text = output};
+  for (const std::string_view line : log.lines()) {
+    if (job.folders.is_learners(line)) files.emplace_back(line.substr(0, line.find_first_of("(:")));
+  }
+  return files;
+}
+
+}  // namespace
+
+std::string recipe_of(Job job) {
+  std::string recipe;
+  for (const Words& command : compile_commands(job)) recipe += fmt::format("{}\n", fmt::join(command, " "));
+  recipe += fmt::format("{}\n", fmt::join(link_command(job), " "));
+  recipe += job.flags.macros + job.folders.system_paths();
+  recipe += fingerprint(job.toolkit.nvcc) + fingerprint(job.toolkit.host_compiler);
+  for (const fs::path& folder : job.flags.library_folders) {
+    for (const std::string& name : job.flags.libraries) {
+      for (const char* ending : {".a", ".so"}) recipe += fingerprint(folder / ("lib" + name + ending));
+    }
+  }
+  for (const char* variable : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "CPATH", "CPLUS_INCLUDE_PATH"}) {
+    recipe += environment(variable) + "\n";
+  }
+  return recipe;
+}
+
+Built run_nvcc(Job job, const fs::path& workspace, const std::stop_token& stop) {
+  for (const SourceFile& source : job.sources) write_file(workspace / source.compiled_name, source.text);
+  write_file(workspace / macros_file, job.flags.macros);
+  const ToolOptions options{workspace, {{"TMPDIR", "."}, {"LC_ALL", "C"}}, stop};
+  job.flags.notes.clear();
+
+  ToolResult result;
+  Words headers;
+  bool lacks_fill = false;
+  for (bool is_worth_trying = true; is_worth_trying && !stop.stop_requested();) {
+    std::vector<Words> commands = compile_commands(job);
+    for (Words& command : commands) {
+      if (lacks_fill) std::erase(command, fill_flag);
+    }
+    job.folders.make_links(workspace);
+    result = run_all(commands, options);
+    headers = included_files(job, workspace, result.output);
+    is_worth_trying = meet_compile_needs(result.output, headers, job.toolkit, job.flags, job.folders);
+    if (!lacks_fill && result.output.find("option '-ftrivial-auto-var-init") != std::string::npos) {
+      is_worth_trying = lacks_fill = true;
+      job.flags.notes.push_back(
+          {Severity::warning, {}, "this g++ is older than 12, so a local that was never set cannot be recognised"});
+    }
+  }
+  if (result.status == 0) {
+    ToolResult linked = run_tool(link_command(job), options);
+    while (meet_link_needs(linked.output, job.toolkit, job.flags)) linked = run_tool(link_command(job), options);
+    result = {linked.status, result.output + linked.output};
+  }
+
+  Program program{.sources = {workspace, job.sources},
+                  .messages = job.flags.notes,
+                  .links_driver = std::ranges::count(job.flags.libraries, "cuda") != 0};
+  std::set<fs::path> system_headers;
+  for (const std::string& file : headers) {
+    const fs::path path = file.starts_with('/') ? fs::path(file) : job.folders.resolve(file);
+    if (job.folders.is_learners(file)) {
+      add_header(program.sources, job.folders, file);
+    } else if (!path.empty()) {
+      system_headers.insert(fs::absolute(path));
+    }
+  }
+  std::ranges::move(parse_messages(result.output, program.sources), std::back_inserter(program.messages));
+  if (result.status == 0) {
+    program.executable = workspace / "program";
+  } else if (std::ranges::count(program.messages, Severity::error, &CompilerMessage::severity) == 0) {
+    program.messages.push_back(
+        {Severity::error, {}, fmt::format("nvcc ended with status {}: {}", result.status, result.output)});
+  }
+  return {std::move(program), {system_headers.begin(), system_headers.end()}};
+}
+
+}  // namespace warpstep::toolchain

@@ -1,0 +1,28 @@
+// Runs nvcc over a program's files, in a workspace where everything has a harmless name.
+#pragma once
+
+#include <stop_token>
+
+#include "toolchain/flags.h"
+
+namespace warpstep::toolchain {
+
+struct Job {
+  Toolkit toolkit;
+  std::vector<SourceFile> sources;
+  Folders folders;
+  Flags flags;
+};
+
+/// All that decides what `run_nvcc` makes, but for the text of the sources and of their headers.
+std::string recipe_of(Job job);
+
+struct Built {
+  Program program;  ///< Its executable is in the workspace.
+  std::vector<std::filesystem::path> system_headers;
+};
+
+/// Adds by itself the flags that the program turns out to need.
+Built run_nvcc(Job job, const std::filesystem::path& workspace, const std::stop_token& stop);
+
+}  // namespace warpstep::toolchain

@@ -1,0 +1,108 @@
+#include "toolchain/source_files.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "model/files.h"
+
+namespace warpstep::toolchain {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uintmax_t max_source_size = 8U << 20U;
+
+bool ends_in(const fs::path& path, const std::set<std::string>& endings) { return endings.contains(path.extension()); }
+
+/// A file on its own may have any name. Among several, a stray word is more likely a mistake.
+void check_companion(const fs::path& path) {
+  if (ends_in(path, {".cu", ".CU", ".c", ".cpp", ".cc", ".cxx", ".c++", ".C", ".CPP"})) return;
+  const char* advice = ends_in(path, {".h", ".cuh", ".hpp", ".hh", ".hxx"})
+                           ? "Leave headers out: they are found beside the file that includes them, or through -I."
+                       : ends_in(path, {".o", ".a", ".so"})
+                           ? "Give its source instead, or link a library with -L and -l."
+                           : "Arguments for the program go after --.";
+  throw UserError(fmt::format("{} is not a .cu, .cpp or .c file. {}", path.string(), advice));
+}
+
+std::string read_text(const fs::path& source) {
+  std::error_code error;
+  if (fs::is_other(source, error)) throw UserError(source.string() + " is not a regular file.");
+  if (const auto size = fs::file_size(source, error); !error && size > max_source_size) {
+    throw UserError(fmt::format("{} is larger than {} MiB, which is too large for a source file.", source.string(),
+                                max_source_size >> 20U));
+  }
+  std::string text = read_file(source);
+  if (text.starts_with("\177ELF")) {
+    throw UserError(source.string() + " is a compiled program. Give Warpstep its .cu source file instead.");
+  }
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    throw UserError(source.string() + " is saved as UTF-16, which nvcc cannot read. Save it as UTF-8.");
+  }
+  return text;
+}
+
+std::string harmless_stem(const fs::path& source) {
+  std::string stem = source.stem().string().substr(0, 100);
+  std::ranges::replace_if(
+      stem, [](unsigned char byte) { return std::isalnum(byte) == 0 && byte != '-' && byte != '.'; }, '_');
+  return (stem.empty() || stem[0] == '-' ? "_" : "") + stem;
+}
+
+const char* language_ending(const fs::path& path) {
+  return ends_in(path, {".cu", ".CU"}) ? ".cu" : ends_in(path, {".c"}) ? ".c" : ".cpp";
+}
+
+std::string name_from(const fs::path& first_file, const fs::path& path) {
+  const fs::path whole = fs::absolute(path).lexically_normal();
+  const std::string relative = whole.lexically_relative(fs::absolute(first_file).lexically_normal().parent_path());
+  return relative.size() < whole.native().size() ? relative : whole.string();
+}
+
+}  // namespace
+
+std::vector<SourceFile> read_sources(const std::vector<fs::path>& paths) {
+  std::vector<SourceFile> files;
+  for (const fs::path& path : paths) {
+    if (paths.size() > 1) check_companion(path);
+    SourceFile file{.name = name_from(paths[0], path), .text = read_text(path), .path = path};
+    if (std::ranges::any_of(files, [&](const SourceFile& other) { return fs::equivalent(other.path, path); }))
+      throw UserError(path.string() + " is given twice.");
+    const char* ending = paths.size() == 1 ? ".cu" : language_ending(path);
+    const auto is_taken = [&](const std::string& stem) {
+      return std::ranges::any_of(files,
+                                 [&](const SourceFile& other) { return fs::path(other.compiled_name).stem() == stem; });
+    };
+    std::string stem = harmless_stem(path);
+    while (is_taken(stem)) stem += '_';
+    file.compiled_name = stem + ending;
+    files.push_back(std::move(file));
+  }
+  return files;
+}
+
+void add_header(Sources& sources, const Folders& folders, const std::string& compiled_name) {
+  const fs::path path = folders.resolve(compiled_name);
+  std::error_code ignored;
+  if (!folders.is_learners(compiled_name) || !fs::is_regular_file(path, ignored)) return;
+  const auto known = std::ranges::find_if(sources.files, [&](const SourceFile& file) {
+    return folders.is_learners(file.compiled_name) && fs::equivalent(file.path, path, ignored);
+  });
+  if (known == sources.files.end()) {
+    sources.files.push_back({name_from(sources.files[0].path, path), compiled_name, read_file(path), {}, path});
+  } else if (known->compiled_name != compiled_name && std::ranges::count(known->aliases, compiled_name) == 0) {
+    known->aliases.push_back(compiled_name);
+  }
+}
+
+void name_files(Sources& sources, const std::vector<SourceFile>& opened, const Folders& folders) {
+  for (std::size_t i = 0; i < sources.files.size(); ++i) {
+    SourceFile& file = sources.files[i];
+    file.path = i < opened.size() ? opened[i].path : folders.resolve(file.compiled_name).string();
+    file.name = name_from(opened[0].path, file.path);
+  }
+}
+
+}  // namespace warpstep::toolchain
