@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 
 #include "toolchain/architectures.h"
 #include "toolchain/replacements.h"
@@ -64,7 +65,9 @@ const Replacement* find_replacement(const CompilerMessage& message, const Source
 
 std::string about_architecture(std::string_view name, int cuda_major) {
   const int oldest = oldest_architecture(cuda_major);
-  if (std::atoi(std::string(name.substr(name.find('_') + 1)).c_str()) >= oldest)
+  int number = 0;
+  std::from_chars(name.begin() + (name.find('_') + 1), name.end(), number);
+  if (number >= oldest)
     return "Leave the flag out, or pick one from `nvcc --list-gpu-code`.";
   return fmt::format("CUDA {} builds for nothing older than sm_{}. Use `-arch=sm_{}`, or leave the flag out.",
                      cuda_major, oldest, oldest);

@@ -79,6 +79,12 @@ class Reader {
         typed_ += " " + words[i];
       }
       if (rule != nullptr && rule->has_value && value->empty()) refuse("It needs a value");
+      const bool may_hold_flags =
+          rule != nullptr && (rule->treatment == Treatment::define || rule->treatment == Treatment::host_options);
+      std::error_code ignored;
+      if (!may_hold_flags && value && value->find(" -") != std::string_view::npos && value->front() != '-' &&
+          !fs::exists(*value, ignored))
+        refuse("Give each flag as a word of its own");
       if (rule != nullptr) {
         apply(*rule, std::string(value.value_or("")));
       } else if (is_for_host_compiler(words[i])) {

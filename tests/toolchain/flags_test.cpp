@@ -48,6 +48,7 @@ TEST(Flags, NothingThatAShellWouldReadIsPassedOn) {
   EXPECT_THAT(refusal_of({"-c"}), HasSubstr("Name all its files"));
   EXPECT_THAT(refusal_of({"-optf", "more"}), HasSubstr("Give the flags themselves"));
   EXPECT_THAT(refusal_of({"-Xcompiler=@more"}), HasSubstr("The host compiler takes only"));
+  EXPECT_THAT(refusal_of({"-O3 -arch=sm_80"}), HasSubstr("a word of its own"));
   EXPECT_THAT(refusal_of({"-I"}), HasSubstr("needs a value"));
   EXPECT_THAT(refusal_of({"-D3=4"}), HasSubstr("macro's name"));
 }
