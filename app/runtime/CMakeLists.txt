@@ -19,9 +19,11 @@ endif()
 configure_file(api/library_entries.cpp.in library_entries.cpp @ONLY)
 
 add_library(warpstep_runtime MODULE
-  agent.cpp allocations.cpp gpu.cpp guard.cpp heap.cpp launch_memory.cpp launches.cpp link.cpp modules.cpp runtime.cpp
+  agent.cpp allocations.cpp call_scope.cpp checked_run.cpp gpu.cpp graphs.cpp guard.cpp heap.cpp launch_memory.cpp
+  launches.cpp link.cpp modules.cpp runtime.cpp streams.cpp
   simulated_memory.cpp simulated_properties.cpp start.cpp
   api/allocation.cpp api/copies.cpp api/device.cpp api/other.cpp api/registration.cpp api/streams.cpp
+  api/events.cpp api/graphs.cpp api/kernels.cpp api/launching.cpp api/memory_queries.cpp api/transfer.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/entries.cpp)
 target_sources(warpstep_runtime PRIVATE api/libraries.cpp ${CMAKE_CURRENT_BINARY_DIR}/library_entries.cpp)
 target_link_libraries(warpstep_runtime PRIVATE warpstep_checks CUDA::toolkit Threads::Threads ${CMAKE_DL_LIBS})

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "runtime/runtime.h"
+#include "runtime/call_scope.h"
 
 namespace warpstep::runtime {
 namespace {
