@@ -67,8 +67,7 @@ std::string about_architecture(std::string_view name, int cuda_major) {
   const int oldest = oldest_architecture(cuda_major);
   int number = 0;
   std::from_chars(name.begin() + (name.find('_') + 1), name.end(), number);
-  if (number >= oldest)
-    return "Leave the flag out, or pick one from `nvcc --list-gpu-code`.";
+  if (number >= oldest) return "Leave the flag out, or pick one from `nvcc --list-gpu-code`.";
   return fmt::format("CUDA {} builds for nothing older than sm_{}. Use `-arch=sm_{}`, or leave the flag out.",
                      cuda_major, oldest, oldest);
 }

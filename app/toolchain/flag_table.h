@@ -57,6 +57,7 @@ inline constexpr auto flag_rules = [] {
       {"-Xcompiler", "--compiler-options", true, host_options},
 
       {"-std", "--std", true},
+      {"-default-stream", "--default-stream", true},
       {"-maxrregcount", "--maxrregcount", true},
       {"-ftz", "--ftz", true},
       {"-fmad", "--fmad", true},
@@ -95,8 +96,6 @@ inline constexpr auto flag_rules = [] {
 
       {"-O", "--optimize", true, only_as, would_optimise, "0"},
       {"-cudart", "--cudart", true, only_as, "only a shared CUDA runtime lets Warpstep see the calls", "shared"},
-      {"-default-stream", "--default-stream", true, only_as, "Warpstep follows only the legacy default stream",
-       "legacy"},
       {"-dopt", "--dopt", true, leave_out, would_optimise},
       {"-dlto", "--dlink-time-opt", false, leave_out, would_optimise},
       {"-lto", "--lto", false, leave_out, would_optimise},

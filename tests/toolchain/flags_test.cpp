@@ -68,7 +68,8 @@ int main() { show<<<1, 1>>>(); return cudaDeviceSynchronize(); }
 )");
   const auto run_with = [&](const std::string& size) {
     return project.run({"-O3", "-o", "app", "main.cu", size, "-D", "ADD(a,b)=((a)+(b))", "--nvcc-flag",
-                        "-DTEXT=\"$(echo no) `echo no`; it's\"", "-gencode", "arch=compute_80,code=sm_80", "-lm"});
+                        "-DTEXT=\"$(echo no) `echo no`; it's\"", "-gencode", "arch=compute_80,code=sm_80", "-lm",
+                        "--default-stream", "per-thread"});
   };
   EXPECT_THAT(run_with("-DN=4"), EndsWithStatus(0, "\n4 3 $(echo no) `echo no`; it's 800\n"));
   EXPECT_THAT(run_with("-DN=5"), EndsWithStatus(0, "\n5 3 "));
