@@ -10,6 +10,9 @@
 namespace warpstep::cli {
 namespace {
 
+constexpr std::chrono::seconds first_progress(3);
+constexpr std::chrono::seconds progress_interval(10);
+
 ExitStatus exit_status(const session::Record& record) {
   if (record.steps.empty()) return bad_usage;
   const Step& last = *record.steps.back();
@@ -54,6 +57,12 @@ int run_command(const RunOptions& options, const toolchain::Installation& instal
     recording.arguments = options.arguments;
     recording.captures_output = false;
     recording.limits.per_buffer = Contents::page_size;  // Nothing is drawn, and a diagnosis needs only the pointers.
+    using Clock = std::chrono::steady_clock;
+    recording.on_progress = [&, due = Clock::now() + first_progress](const std::string& progress) mutable {
+      if (Clock::now() < due) return;
+      terminal.print(CompilerMessage{Severity::note, {}, "still in " + progress});
+      due = Clock::now() + progress_interval;
+    };
     record = session::run_to_end(program, recording, options.timeout);
     for (const Finding& finding : record.findings) terminal.print(finding);
     print_ending(terminal, *record.steps.back());

@@ -2,11 +2,17 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace warpstep::diagnosis {
 
 std::string Evidence::line(SourceLocation location) const {
   if (!location.known()) return "a line of a library";
-  return fmt::format("line {}{}", location.line, location.file == 0 ? "" : " of " + sources.name_of(location));
+  const auto is_compiled = [](const SourceFile& file) {
+    return file.name.ends_with(".cu") || file.name.ends_with(".cpp") || file.name.ends_with(".c");
+  };
+  const bool is_plain = location.file == 0 && std::ranges::count_if(sources.files, is_compiled) <= 1;
+  return fmt::format("line {}{}", location.line, is_plain ? "" : " of " + sources.name_of(location));
 }
 
 std::string Evidence::origin(const Region& region) const {

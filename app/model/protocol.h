@@ -83,10 +83,11 @@ struct KernelFinished {};
 /// Sent a few times a second while the simulator runs a long launch.
 struct Progress {
   std::string kernel;
+  std::uint32_t launch = 0;
   std::uint64_t blocks_done = 0;
   std::uint64_t blocks = 0;
 
-  void serialize(auto& io) { io(kernel, blocks_done, blocks); }
+  void serialize(auto& io) { io(kernel, launch, blocks_done, blocks); }
 };
 
 struct Unsupported {

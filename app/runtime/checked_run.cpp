@@ -1,20 +1,11 @@
 #include "runtime/checked_run.h"
 
-#include <chrono>
-
 #include "checks/bounds.h"
 #include "checks/divergences.h"
 #include "checks/races.h"
 #include "runtime/launch_memory.h"
-#include "runtime/link.h"
 
 namespace warpstep::runtime {
-namespace {
-
-using Time = std::chrono::steady_clock;
-constexpr std::chrono::milliseconds progress_interval(250);
-
-}  // namespace
 
 CheckedRun run_checked(const simulator::Kernel& kernel, const Launch& launch, simulator::LaunchRequest request) {
   checks::Bounds bounds;
@@ -26,11 +17,6 @@ CheckedRun run_checked(const simulator::Kernel& kernel, const Launch& launch, si
   request.block = launch.shape.block;
   request.dynamic_shared_size = launch.shape.shared_bytes - kernel.static_shared_size;
   for (const Argument& argument : launch.arguments) request.arguments.push_back(argument.bytes);
-  request.on_progress = [&, last = Time::now()](std::uint64_t blocks_done) mutable {
-    if (Time::now() - last < progress_interval) return;
-    send(protocol::Progress{launch.kernel, blocks_done, launch.shape.grid.count()});
-    last = Time::now();
-  };
 
   simulator::Outcome outcome;
   try {

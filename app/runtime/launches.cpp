@@ -16,6 +16,8 @@ namespace {
 constexpr std::uint64_t replay_budget_per_launch = 40'000'000;
 constexpr std::uint64_t replay_budget_per_run = 200'000'000;
 
+constexpr std::chrono::milliseconds progress_interval(250);
+
 void describe_kernel(const simulator::Kernel& kernel, const LaunchCall& call, Launch& launch) {
   const ptx::Function& function = *kernel.entry().function;
   launch.shape.shared_bytes += kernel.static_shared_size;
@@ -124,6 +126,11 @@ simulator::Outcome Launches::simulate(const KernelEntry& entry, Launch& launch, 
   uncommitted_ = std::make_unique<LaunchMemory>(allocations_, device, entry.module->statics);
   request.memory = uncommitted_.get();
   request.multiprocessors = simulated_multiprocessors;
+  request.on_progress = [&](std::uint64_t blocks_done) {
+    if (std::chrono::steady_clock::now() - last_progress_ < progress_interval) return;
+    send(protocol::Progress{launch.kernel, launch.number, blocks_done, launch.shape.grid.count()});
+    last_progress_ = std::chrono::steady_clock::now();
+  };
   CheckedRun checked = run_checked(*kernel, launch, std::move(request));
   launch.run = std::move(checked.run);
   usages_ = std::move(checked.usages);

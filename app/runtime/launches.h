@@ -6,6 +6,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <chrono>
 #include <memory>
 
 #include "runtime/checked_run.h"
@@ -73,6 +74,7 @@ class Launches {
   std::string held_output_;
   std::string held_errors_;
   std::uint64_t replayed_ = 0;
+  std::chrono::steady_clock::time_point last_progress_;
   bool allocations_complete_ = true;
 };
 

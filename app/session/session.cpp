@@ -62,6 +62,11 @@ void Session::work(const std::stop_token& stop) {
       publish({Phase::failed, program});
       return;
     }
+    options_.on_progress = [this](const std::string& progress) {
+      State busy = *state();
+      busy.progress = progress;
+      publish(std::move(busy));
+    };
     Run run(*program, options_);
     const auto set_run = [this](Run* value) {
       const std::scoped_lock lock(mutex_);

@@ -17,6 +17,7 @@ struct State {
   std::shared_ptr<const Program> program;  ///< While compiling, it has only its sources.
   Record record;
   std::string problem;  ///< Why it failed, unless the reason is a compile error.
+  std::string progress;  ///< How far a long step is.
 };
 
 /// How far to run: until there is a step at or after `step` that also covers `line`, when that is set.

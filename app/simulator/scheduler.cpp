@@ -112,6 +112,14 @@ void leave_routine(Warp& warp, const Frame& frame, LaneMask lanes) {
   add_path(warp, {lanes, frame.call_pc + 1, frame.caller});
 }
 
+std::string name_unsupported(const ptx::Instruction& instruction) {
+  const std::string& opcode = instruction.opcode;
+  const std::string spelt = "the PTX instruction `" + instruction.spelling() + "`";
+  if (opcode.ends_with("mma") || opcode.ends_with("matrix")) return "tensor cores (" + spelt + ")";
+  const bool is_texture = opcode == "tex" || opcode == "tld4" || opcode == "suld" || opcode == "sust";
+  return is_texture ? "textures and surfaces (" + spelt + ")" : spelt;
+}
+
 /// Sends `lanes` through an operation that needs the scheduler, and the path's other lanes past it.
 void transfer(Warp& warp, const Path& path, const Op& op, LaneMask lanes) {
   add_path(warp, {path.lanes & ~lanes, path.pc + 1, path.frame});
@@ -136,7 +144,7 @@ void transfer(Warp& warp, const Path& path, const Op& op, LaneMask lanes) {
       complete_collective(warp, Patience::wait);
       break;
     case Control::trap: warp.end_launch(op, lanes, End::trap);
-    default: warp.end_launch(op, lanes, End::unsupported, "the PTX instruction `" + op.source->spelling() + "`");
+    default: warp.end_launch(op, lanes, End::unsupported, name_unsupported(*op.source));
   }
 }
 

@@ -22,8 +22,8 @@ struct Overloaded : Handler... {
 };
 
 std::string describe(const protocol::Progress& progress) {
-  return "the simulator had run " + format_count(progress.blocks_done) + " of the " + format_count(progress.blocks) +
-         " blocks of `" + progress.kernel + "`";
+  return "`" + progress.kernel + "` (launch " + format_count(progress.launch) + "): " + format_count(progress.blocks_done) + " of " +
+         format_count(progress.blocks) + " blocks simulated";
 }
 
 }  // namespace
@@ -101,7 +101,7 @@ bool Recorder::on(protocol::Event& event) {
                  [&](protocol::KernelFinished) { is_complete = publish_kernel(); },
                  [&](protocol::Progress& progress) {
                    progress_ = progress;
-                   if (options_.on_progress) options_.on_progress(progress);
+                   if (options_.on_progress) options_.on_progress(describe(progress));
                  },
                  [&](protocol::Unsupported& unsupported) {
                    step_.stop_reason = "the simulator does not support " + unsupported.what;
@@ -160,7 +160,7 @@ bool Recorder::on(const stepper::Interrupted& /*interrupted*/) {
     const std::scoped_lock lock(reason_mutex_);
     step_.stop_reason = reason_;
   }
-  if (progress_) step_.stop_reason += ", when " + describe(*progress_);
+  if (progress_) step_.stop_reason += ", in " + describe(*progress_);
   end_here(StepKind::stopped);
   return true;
 }

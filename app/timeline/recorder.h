@@ -17,7 +17,8 @@ struct RecordOptions {
   bool captures_output = true;  ///< Otherwise the program has Warpstep's own three streams.
   SnapshotLimits limits;
   std::shared_ptr<DeviceStore> device_store;
-  std::function<void(const protocol::Progress&)> on_progress;  ///< Called during `next`.
+  /// Called during `next`, a few times a second while the simulator is busy, with how far it is.
+  std::function<void(const std::string&)> on_progress;
 };
 
 /// Belongs to the thread that made it, but for `interrupt`.

@@ -21,6 +21,25 @@ TEST_P(Runtime, TheMathLibraryHalvesAndCurandGiveWhatAGpuGave) {
   EXPECT_THAT(findings_of(record), IsEmpty());
 }
 
+TEST_P(Runtime, CooperatingThreadsPrintWhatAGpuPrinted) {
+  const auto record = run(data_path("programs/cooperation.cu"), {GetParam()});
+  EXPECT_EQ(transcript_of(record), read_file(data_path("programs/cooperation.gpu.txt")));
+  EXPECT_THAT(findings_of(record), IsEmpty());
+}
+
+TEST_P(Runtime, ThrustAndCubPrintWhatAGpuPrinted) {
+  const auto record = run(data_path("programs/libraries.cu"), {GetParam()});
+  EXPECT_EQ(transcript_of(record), read_file(data_path("programs/libraries.gpu.txt")));
+  EXPECT_THAT(findings_of(record), IsEmpty());
+}
+
+TEST_P(Runtime, TheCallsThatCoursesUseAnswerAsOnAGpu) {
+  const auto record = run(data_path("programs/runtime_tour.cu"), {GetParam()});
+  EXPECT_EQ(transcript_of(record), read_file(data_path("programs/runtime_tour.gpu.txt")));
+  // The program provokes some refusals, and looks at them.
+  EXPECT_THAT(findings_of(record), ::testing::Each(::testing::StartsWith("cuda-error")));
+}
+
 TEST(SimulatedRuntime, AnswersEachMisuseAsAnH100Did) {
   const std::string output = output_of(run(data_path("runtime-errors/runtime_errors.cu")));
   std::istringstream table(
@@ -71,8 +90,8 @@ TEST(GpuRuntime, RunsWhatTheSimulatorCannot) {
   skip_without_gpu();
   if (IsSkipped()) return;
   const auto source = data_path("programs/misbehave.cu");
-  EXPECT_EQ(transcript_of(run(source, {session::DeviceRequest::gpu, {"graph"}})), "21\n[exit 0]\n");
-  const auto record = run(source, {session::DeviceRequest::gpu, {"malloc"}});
+  EXPECT_EQ(transcript_of(run(source, {session::DeviceRequest::gpu, {"texture"}})), "21\n[exit 0]\n");
+  const auto record = run(source, {session::DeviceRequest::gpu, {"video"}});
   EXPECT_EQ(transcript_of(record), "21\n[exit 0]\n");
   EXPECT_THAT(findings_of(record), ElementsAre("unchecked-launch:26"));
 }

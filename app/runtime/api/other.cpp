@@ -59,7 +59,9 @@ int other_call(const char* name, const std::array<Word, 6>& registers, const Sta
   scope.perform(on_gpu, [&] {
     // Attaching changes what the host may touch only where managed access is exclusive.
     if (spelt == "cudaStreamAttachMemAsync" && runtime.profile() == Profile::standard) return cudaSuccess;
-    if (!is_hint(name)) stop_unsupported({"`" + std::string(name) + "`"});
+    const std::string quoted = "`" + std::string(name) + "`";
+    if (mentions(name, {"Texture", "Surface", "Array"})) stop_unsupported({"textures and surfaces (" + quoted + ")"});
+    if (!is_hint(name)) stop_unsupported({quoted});
     return mentions(name, {"MemPrefetchAsync", "MemAdvise"}) ? check_managed_hint(runtime, {registers[0], registers[1]})
                                                              : cudaSuccess;
   });
