@@ -36,7 +36,8 @@ warpstep_library(toolchain USES warpstep_model PRIVATE fmt::fmt Threads::Threads
 set_source_files_properties(toolchain/toolkit.cpp PROPERTIES COMPILE_DEFINITIONS
   "WARPSTEP_CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR};WARPSTEP_BUILD_NVCC=\"${CUDAToolkit_NVCC_EXECUTABLE}\";WARPSTEP_BUILD_COMPILER=\"${CMAKE_CXX_COMPILER}\"")
 warpstep_library(stepper USES warpstep_model third_party::dw PRIVATE fmt::fmt
-  SOURCES agent_client breakpoints debug_info guard_faults heap_blocks line_tracker stepper tracee type_reader unwinder)
+  SOURCES agent_client breakpoints debug_info guard_faults heap_blocks line_tracker stepper tracee type_reader unwinder
+          watchpoints)
 warpstep_library(timeline USES warpstep_stepper Threads::Threads
   SOURCES cuda_blocks memory_recorder output_capture reachability recorder snapshots)
 warpstep_library(diagnosis USES warpstep_model PRIVATE fmt::fmt CUDA::cudart_static

@@ -64,6 +64,7 @@ void Footprint::on_access(const simulator::WarpAccess& access) {
   if (access.buffer.id == 0) return;
   Bitmaps& region = regions_[access.buffer.id];
   region.base = access.buffer.range.begin;
+  region.has_signal |= access.actor.op.is_signal && !access.also_reads;
   Bitmap& bitmap = access.kind == AccessKind::write && access.actor.op.strength == simulator::Strength::atomic
                        ? region.updates
                    : access.kind == AccessKind::write ? region.writes
@@ -87,7 +88,7 @@ std::vector<Usage> Footprint::usages() const {
   found.reserve(regions_.size());
   for (const auto& [id, region] : regions_) {
     found.push_back(
-        {id, region.reads.runs(region.base), region.writes.runs(region.base), region.updates.runs(region.base)});
+        {id, region.reads.runs(region.base), region.writes.runs(region.base), region.updates.runs(region.base), region.has_signal});
   }
   return found;
 }

@@ -20,6 +20,7 @@ struct Usage {
   Runs reads;
   Runs writes;
   Runs updates;  ///< By atomic operations, which do not conflict with each other.
+  bool has_signal = false;  ///< A volatile or atomic store, which someone may be polling.
 };
 
 class Footprint : public simulator::Observer {
@@ -47,6 +48,7 @@ class Footprint : public simulator::Observer {
     Bitmap reads;
     Bitmap writes;
     Bitmap updates;
+    bool has_signal = false;
   };
 
   std::map<RegionId, Bitmaps> regions_;

@@ -26,6 +26,8 @@ Finding explain_race(const Evidence& evidence, const Launch& launch, const Race&
 Finding explain_divergence(const Evidence& evidence, const Launch& launch, const Divergence& divergence);
 Finding explain_unset_read(const Evidence& evidence, const Launch& launch, const UnsetRead& read);
 
+Finding explain_unset_host_read(const Evidence& evidence, const UnsetHostRead& read);
+
 Finding explain_early_access(const Evidence& evidence, const EarlyAccess& access);
 Finding explain_stream_conflict(const Evidence& evidence, const Call& call, const StreamConflict& conflict);
 /// The launch printed, and the host never waited.

@@ -94,6 +94,15 @@ void Diagnoser::examine(const Evidence& evidence) {
   }
   for (const auto& launch : step.finished) examine_launch(evidence, *launch);
   for (const Call& call : step.calls) examine_call(evidence, call);
+  for (const UnsetHostRead& read : step.unset_reads) {
+    // Once a launch or a copy has gone wrong, missing results are no news.
+    const auto error = std::ranges::find(findings_, Severity::error, &Finding::severity);
+    if (error == findings_.end()) {
+      add(explain_unset_host_read(evidence, read));
+    } else if (error->location != read.location) {
+      add_consequence(error - findings_.begin(), read.location, "the host reads a result here that was never written");
+    }
+  }
   for (const auto& launch : step.launches) {
     if (launch->run && launch->run->printed) unflushed_ = launch;
   }

@@ -102,9 +102,9 @@ Finding explain_stream_conflict(const Evidence& evidence, const Call& call, cons
 
 Finding explain_lost_output(const Launch& launch) {
   return {.kind = "missing-sync",
-          .severity = Severity::warning,
+          .severity = Severity::note,
           .location = launch.location,
-          .message = fmt::format("`{}` calls `printf`, but the program ends without waiting for it, so the text may never appear.", launch.kernel),
+          .message = fmt::format("`{}` calls `printf`, but the program ends without waiting for it. CUDA does not promise to show the text then.", launch.kernel),
           .fix = "Call `cudaDeviceSynchronize()` after the launch."};
 }
 

@@ -1,4 +1,4 @@
-// Why a kernel read memory that had no value.
+// Why a kernel, or the host after it, read memory that had no value.
 #include <fmt/format.h>
 
 #include <ranges>
@@ -94,6 +94,31 @@ Finding explain_unset_read(const Evidence& evidence, const Launch& launch, const
   if (read.used_by.location != read.by.location)
     finding.related.push_back({read.used_by.location, fmt::format("the garbage {} here", use_phrase(read.use))});
   name.mark(finding);
+  return finding;
+}
+
+Finding explain_unset_host_read(const Evidence& evidence, const UnsetHostRead& read) {
+  const auto cell_in = [](const Region* block, Address address, const char* otherwise) -> std::string {
+    if (block == nullptr || block->name.empty()) return otherwise;
+    const std::uint64_t index = (address - block->range.begin) / std::max<std::uint64_t>(block->type->innermost().size, 1);
+    const bool is_scalar = block->range.size == block->type->innermost().size;
+    return "`" + (is_scalar ? element_path(*block, 0) : fmt::format("{}[{}]", block->name, index)) + "`";
+  };
+  const Region* source = nullptr;
+  for (const auto& step : evidence.steps | std::views::reverse) {
+    if (source == nullptr) source = step->find(read.source);
+  }
+  Finding finding{.kind = "uninitialized-read",
+                  .location = read.location,
+                  .message = fmt::format("The host reads {}, a copy of {}, which nothing ever gave a value. If it looks right, that is luck.",
+                                         cell_in(evidence.now().region_at(read.byte.host), read.byte.host, "a value"),
+                                         cell_in(source, read.byte.device, "device memory")),
+                  .fix = "Check that a kernel writes that element, and that the copy is from the buffer which it writes.",
+                  .related = {{read.copied, "it is copied here"}},
+                  .regions = {read.source}};
+  if (source == nullptr) return finding;
+  finding.related.push_back({source->created, fmt::format("`{}` does not promise to clear the memory that it gives", source->allocator)});
+  finding.cells.push_back({read.source, static_cast<std::int64_t>(read.byte.device - source->range.begin), 1});
   return finding;
 }
 

@@ -42,6 +42,12 @@ struct StreamConflict {
   void serialize(auto& io) { io(earlier, address, earlier_access, access); }
 };
 
+/// A byte that a copy brought to the host, although nothing had written it on the device.
+struct UnsetByte {
+  Address host = 0;
+  Address device = 0;
+};
+
 struct Call {
   std::string name;
   CallKind kind = CallKind::other;
@@ -56,11 +62,12 @@ struct Call {
   Address stream = 0;
   std::optional<Address> symbol;  ///< What was given as a device variable.
   std::optional<StreamConflict> conflict;
+  std::vector<UnsetByte> unset;  ///< The first and the last, if there are any.
 
   SourceLocation location;
   bool result_used = false;  ///< Whether the program's code reads the returned status.
 
-  void serialize(auto& io) { io(name, kind, status, target, source, bytes, direction, value, is_flat, is_unchecked, stream, symbol, conflict); }
+  void serialize(auto& io) { io(name, kind, status, target, source, bytes, direction, value, is_flat, is_unchecked, stream, symbol, conflict, unset); }
 };
 
 struct Argument {

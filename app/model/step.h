@@ -62,6 +62,14 @@ struct EarlyAccess {
   SourceLocation location;
 };
 
+/// The host read a value that was copied from never-written device memory.
+struct UnsetHostRead {
+  UnsetByte byte;
+  RegionId source = 0;
+  SourceLocation copied;
+  SourceLocation location;
+};
+
 struct Crash {
   int signal = 0;
   std::optional<Address> address;  ///< The CPU gives none for an address that no process could have.
@@ -84,6 +92,7 @@ struct Step {
   std::vector<std::shared_ptr<const Launch>> finished;   ///< Whose results arrived in this step.
   std::vector<std::shared_ptr<const Launch>> in_flight;  ///< That the host has not yet waited for.
   std::vector<EarlyAccess> early_accesses;
+  std::vector<UnsetHostRead> unset_reads;
   ErrorState errors;
   std::string output;  ///< Printed in this step, when output is captured.
 

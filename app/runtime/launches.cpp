@@ -115,6 +115,7 @@ Launch Launches::launch(const LaunchCall& call, const DeviceInfo& device, Status
   if (launch.run) {
     unpublished_ = true;
     fault_ = launch.run->fault;
+    release_if_signalled();
   }
   return launch;
 }
@@ -191,6 +192,13 @@ void Launches::reconcile(Status predicted, KernelRun& run) {
   if (!ran_on && run.fault == 0 && run.unchecked.empty() && took_chances(run)) {
     run.agreement = uncommitted_->compare_with_gpu(usages_);
   }
+}
+
+void Launches::release_if_signalled() {
+  const auto is_visible = [&](const checks::Usage& usage) { return !is_device_only(allocations_.find(usage.region)->space); };
+  if (std::ranges::none_of(usages_, [&](const checks::Usage& usage) { return usage.has_signal && is_visible(usage); })) return;
+  if (uncommitted_) std::exchange(uncommitted_, nullptr)->commit(usages_);
+  std::erase_if(usages_, is_visible);
 }
 
 void Launches::publish() {

@@ -61,6 +61,8 @@ class Launches {
                               simulator::LaunchRequest request);
   void run_on_simulator(const KernelEntry& entry, const LaunchCall& call, Launch& launch);
   void run_on_gpu(const KernelEntry& entry, const LaunchCall& call, const DeviceInfo& device, Launch& launch);
+  /// A kernel that sets a flag in memory that the host sees may be polled, so the host is given its results at once.
+  void release_if_signalled();
   /// Sets what the replay found beside what the GPU did.
   void reconcile(Status predicted, KernelRun& run);
 

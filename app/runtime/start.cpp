@@ -1,4 +1,4 @@
-// What the library does as the program starts, and when it forks.
+// What the library does as the program starts, forks and ends.
 #include <fcntl.h>
 #include <pthread.h>
 
@@ -60,6 +60,13 @@ void leave_preload_list() {
   start_agent(Runtime::instance());
   set_watched(true);
   send(protocol::Hello{start_heap_log()});
+}
+
+/// A GPU shows what its kernels printed as the program ends, although CUDA does not promise it.
+[[gnu::destructor]] void end() {
+  const Inside inside;
+  Runtime& runtime = Runtime::instance();
+  if (const std::unique_lock lock(runtime.call_mutex, std::try_to_lock); lock) runtime.launches.synchronise();
 }
 
 }  // namespace

@@ -82,7 +82,9 @@ bool Access::find(std::uint32_t lane, Buffer& buffer) {
     buffer = *found;
     return true;
   }
-  stray(lane, StrayKind::outside, {}, found == nullptr && !grid.request.memory->tolerates(address));
+  const bool is_mapped = found != nullptr || grid.request.memory->tolerates(address);
+  if (is_mapped && address % size_ != 0) stray(lane, StrayKind::misaligned, {}, true);
+  stray(lane, StrayKind::outside, {}, !is_mapped);
   return false;
 }
 

@@ -17,10 +17,10 @@ bool patch(int memory, Address address, std::uint8_t byte) {
 Breakpoints::Breakpoints(Tracee& tracee, const std::vector<Site>& sites) : tracee_(tracee) {
   for (const Site& site : sites) {
     const auto original = tracee.read_as<std::uint8_t>(site.address);
-    if (!original || !patch(tracee.memory(), site.address, int3)) {
+    if (!original || !patch(tracee.memory(), site.address, site.is_guess ? *original : int3)) {
       throw UserError("this system does not let Warpstep set breakpoints through /proc/PID/mem, which stepping needs.");
     }
-    breakpoints_[site.address] = {&site, *original, true};
+    breakpoints_[site.address] = {.site = &site, .original = *original, .armed = !site.is_guess, .is_guess = site.is_guess};
   }
   tracee.on_fork = [this](int memory) {
     for (const auto& [address, breakpoint] : breakpoints_) patch(memory, address, breakpoint.original);
@@ -28,7 +28,7 @@ Breakpoints::Breakpoints(Tracee& tracee, const std::vector<Site>& sites) : trace
 }
 
 void Breakpoints::set(Breakpoint& breakpoint, bool armed) const {
-  armed = armed && !breakpoint.retired;
+  armed = armed && !breakpoint.retired && !breakpoint.is_guess;
   if (std::exchange(breakpoint.armed, armed) != armed) {
     patch(tracee_.memory(), breakpoint.site->address, armed ? int3 : breakpoint.original);
   }
@@ -37,6 +37,11 @@ void Breakpoints::set(Breakpoint& breakpoint, bool armed) const {
 const Site* Breakpoints::site_at(Address address) const {
   const auto found = breakpoints_.find(address);
   return found == breakpoints_.end() ? nullptr : found->second.site;
+}
+
+void Breakpoints::confirm(Address address) {
+  const auto found = breakpoints_.find(address);
+  if (found != breakpoints_.end() && std::exchange(found->second.is_guess, false)) set(found->second, true);
 }
 
 void Breakpoints::count_hit(Address address) {

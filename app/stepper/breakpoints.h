@@ -11,7 +11,7 @@ namespace warpstep::stepper {
 
 class Breakpoints {
  public:
-  /// Arms them all.
+  /// Arms all but the guesses.
   Breakpoints(Tracee& tracee, const std::vector<Site>& sites);
   ~Breakpoints() { tracee_.on_fork = nullptr; }
   Breakpoints(const Breakpoints&) = delete;
@@ -19,6 +19,8 @@ class Breakpoints {
 
   /// Null when `address` is no site.
   const Site* site_at(Address address) const;
+  /// A call really returns to `address`, so a guess there is armed.
+  void confirm(Address address);
   /// Counts a hit. A site that is hit very often is retired, so that hot code runs at full speed.
   void count_hit(Address address);
   /// Takes out for good those that `chosen` accepts.
@@ -37,6 +39,7 @@ class Breakpoints {
     std::uint8_t original = 0;
     bool armed = false;
     bool retired = false;
+    bool is_guess = false;
     int hits = 0;
   };
   void set(Breakpoint& breakpoint, bool armed) const;

@@ -129,7 +129,7 @@ void DebugInfo::read_lines(Dwarf_Die unit) {
 }
 
 // The line table has no row where a call returns, and without one the rest of the caller's line would be counted with
-// the callee's last. Bytes that only look like a call do not also land exactly on one of the learner's functions.
+// the callee's last. Other bytes can look like such a call, so these sites are guesses until a callee confirms them.
 void DebugInfo::add_return_sites(const Function& function, const Tracee& tracee) {
   constexpr std::uint8_t call_opcode = 0xE8;
   constexpr std::size_t call_size = 5;
@@ -140,7 +140,7 @@ void DebugInfo::add_return_sites(const Function& function, const Tracee& tracee)
     std::memcpy(&distance, &code[at + 1], sizeof distance);
     const Address next = function.code.begin + at + call_size;
     if (code[at] == call_opcode && functions_.contains(next + distance) && !lines_.contains(next)) {
-      sites_.push_back({next, location_at(next), &function});
+      sites_.push_back({.address = next, .location = location_at(next), .function = &function, .is_guess = true});
     }
   }
 }

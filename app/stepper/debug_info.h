@@ -26,6 +26,7 @@ struct Site {
   const Function* function = nullptr;
   bool is_first = false;  ///< In its function, once the parameters are stored.
   bool is_last = false;
+  bool is_guess = false;  ///< It follows bytes that look like a call, and may be in the middle of an instruction.
 };
 
 /// One call of a learner's function.

@@ -9,6 +9,8 @@ namespace warpstep::stepper {
 namespace {
 
 constexpr std::uint64_t max_event_size = 16U << 20U;
+/// TRAP_HWBKPT, which older C libraries do not define.
+constexpr int hardware_breakpoint = 4;
 
 std::string prepend(const std::string& entry, const char* variable) {
   const std::string rest = environment(variable);
@@ -46,7 +48,7 @@ Stepper::Stepper(const Program& program, const StartOptions& options)
 
 Stop Stepper::advance() {
   while (true) {
-    resume();
+    if (auto stop = resume()) return *std::move(stop);
     const Halt halt = tracee_.wait();
     if (halt.kind == Halt::Kind::exited) return Exit{halt.number};
     if (halt.kind == Halt::Kind::killed) return Crash{halt.number};
@@ -58,15 +60,35 @@ Stop Stepper::advance() {
   }
 }
 
-void Stepper::resume() {
-  if (!std::exchange(held_, false)) return;
+std::optional<Stop> Stepper::resume() {
+  if (!std::exchange(held_, false)) return std::nullopt;
   if (std::exchange(at_site_, false)) {
     if (const auto halt = breakpoints_.step(thread_)) {
       tracee_.put_back(*halt);
-      return;
+      return std::nullopt;
+    }
+    if (auto stop = on_watchpoint()) {
+      held_ = true;
+      return stop;
     }
   }
   Tracee::resume(thread_, std::exchange(signal_, 0));
+  return std::nullopt;
+}
+
+void Stepper::watch_reads(Watchpoints::Bytes addresses) {
+  if (thread_ == tracee_.pid()) watchpoints_.watch(addresses);
+}
+
+std::optional<Stop> Stepper::on_watchpoint() {
+  const auto index = watchpoints_.take_read();
+  if (!index) return std::nullopt;
+  // The trap comes after the instruction. A read by the C library or by CUDA is a copy, and no use of the value.
+  const Address pc = registers().rip - 1;
+  const std::vector<HostFrame> frames = stack().frames;
+  if (frames.empty() || !unwinder_.in_one_module(pc, frames.back().pc)) return std::nullopt;
+  const SourceLocation own = debug_info_.location_at(pc);
+  return WatchedRead{*index, own.known() ? own : frames.back().location};
 }
 
 bool Stepper::handle_in_background(const Halt& halt) {
@@ -120,6 +142,7 @@ std::optional<Stop> Stepper::on_site(const Site& site) {
   at_site_ = true;
   breakpoints_.count_hit(site.address);
   const Address frame_pointer = registers().rbp;
+  breakpoints_.confirm(tracee_.read_as<Address>(frame_pointer + sizeof(Address)).value_or(0));
   if (fold_) {
     // The loop has called a function that is also beneath it on the stack.
     if (frame_pointer < fold_->frame_pointer) return std::nullopt;
@@ -145,6 +168,7 @@ std::optional<Stop> Stepper::on_signal(const Halt& halt) {
     unwinder_.find_modules();
     return Interrupted();
   }
+  if (halt.number == SIGTRAP && halt.info.si_code == hardware_breakpoint) return on_watchpoint();
   const GuardFaults::Verdict verdict = guard_.examine(halt);
   if (verdict.interrupted_by) {
     held_ = false;

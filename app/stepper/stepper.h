@@ -8,6 +8,7 @@
 #include "stepper/heap_blocks.h"
 #include "stepper/line_tracker.h"
 #include "stepper/unwinder.h"
+#include "stepper/watchpoints.h"
 
 namespace warpstep::stepper {
 
@@ -15,8 +16,14 @@ struct Exit {
   int status = 0;
 };
 struct Interrupted {};
+
+/// The program's own code read one of the bytes that `watch_reads` was given.
+struct WatchedRead {
+  std::size_t index = 0;
+  SourceLocation location;
+};
 /// After a Crash, an Exit or Interrupted, the program must not be advanced again.
-using Stop = std::variant<Arrival, protocol::Event, EarlyAccess, Crash, Exit, Interrupted>;
+using Stop = std::variant<Arrival, protocol::Event, EarlyAccess, WatchedRead, Crash, Exit, Interrupted>;
 
 struct StartOptions {
   std::filesystem::path runtime_library;
@@ -39,6 +46,9 @@ class Stepper {
   /// From now on, lines are not stopped at.
   void stop_stepping();
 
+  /// Does nothing unless it is the main thread that `advance` stopped.
+  void watch_reads(Watchpoints::Bytes addresses);
+
   /// The rest describe the thread that `advance` stopped.
   Stack stack() { return unwinder_.unwind(thread_); }
   user_regs_struct registers() const { return Tracee::registers(thread_); }
@@ -54,7 +64,9 @@ class Stepper {
   AgentClient& agent() { return agent_; }
 
  private:
-  void resume();
+  /// Does not resume a thread that reads a watched byte as it leaves a site.
+  std::optional<Stop> resume();
+  std::optional<Stop> on_watchpoint();
   std::optional<Stop> on_trap(const Halt& halt);
   std::optional<Stop> on_site(const Site& site);
   std::optional<Stop> on_signal(const Halt& halt);
@@ -69,6 +81,7 @@ class Stepper {
   Unwinder unwinder_{tracee_.pid(), debug_info_};
   AgentClient agent_{tracee_, [this](const Halt& halt) { return handle_in_background(halt); }};
   GuardFaults guard_{agent_, breakpoints_};
+  Watchpoints watchpoints_{tracee_.pid()};
   LineTracker lines_;
   HeapBlocks heap_;
 

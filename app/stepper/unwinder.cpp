@@ -69,6 +69,10 @@ std::string Unwinder::function_name(Address pc) const {
   return name.starts_with("operator") ? name : name.substr(0, name.find_first_of("<@"));
 }
 
+bool Unwinder::in_one_module(Address first, Address second) const {
+  return dwfl_addrmodule(session_.get(), first) == dwfl_addrmodule(session_.get(), second);
+}
+
 bool Unwinder::imports(Address own_address, std::string_view name) const {
   Dwfl_Module* module = dwfl_addrmodule(session_.get(), own_address);
   for (int i = 0, count = module == nullptr ? 0 : dwfl_module_getsymtab(module); i < count; ++i) {

@@ -22,6 +22,7 @@ class Unwinder {
   Stack unwind(pid_t thread);
   /// Empty when unknown.
   std::string function_name(Address pc) const;
+  bool in_one_module(Address first, Address second) const;
   /// Whether the executable, which holds `own_address`, calls a library function of this name.
   bool imports(Address own_address, std::string_view name) const;
 

@@ -14,7 +14,7 @@ constexpr std::size_t max_steps = 5000;
 constexpr std::size_t max_kernel_steps = 200;
 constexpr std::size_t max_calls = 200'000;
 constexpr std::size_t max_in_flight = 64;
-constexpr std::size_t max_early_accesses = 64;
+constexpr std::size_t max_accesses = 64;
 
 template <class... Handler>
 struct Overloaded : Handler... {
@@ -123,10 +123,24 @@ bool Recorder::on(EarlyAccess access) {
   // The thread has been helped past the instruction, which may have been the last of its line.
   access.location = stepper_.debug_info().location_at(access.instruction);
   if (!access.location.known()) access.location = stack.frames.empty() ? step_.location : stack.frames.back().location;
-  if (step_.early_accesses.size() < max_early_accesses) step_.early_accesses.push_back(access);
+  if (step_.early_accesses.size() < max_accesses) step_.early_accesses.push_back(access);
   // On a GPU the program has just seen the kernel's results, so they are not hidden any longer.
   if (device_ && device_->kind == DeviceKind::gpu) memory_.cuda().publish();
   return false;
+}
+
+bool Recorder::on(const stepper::WatchedRead& read) {
+  if (step_.unset_reads.size() == max_accesses) return false;
+  step_.unset_reads.emplace_back(watched_[read.index]).location = read.location;
+  return false;
+}
+
+void Recorder::watch_unset(const Call& call) {
+  const Region* source = memory_.cuda().containing(call.source);
+  // A struct's padding is read whenever the struct is copied.
+  if (source == nullptr || !source->type->innermost().is_number() || source->type == &byte_type()) return;
+  watched_ = {{{call.unset.front(), source->id, call.location}, {call.unset.back(), source->id, call.location}}};
+  stepper_.watch_reads({call.unset.front().host, call.unset.back().host});
 }
 
 void Recorder::end_here(StepKind kind, bool cuda_is_usable) {
@@ -189,6 +203,7 @@ void Recorder::record_call(protocol::CallMade& made) {
   }
   stepper_.answer(std::bit_cast<std::uint64_t>(call.location));
   progress_.reset();
+  if (!call.unset.empty()) watch_unset(call);
   if (made.launch) record_launch(*std::move(made.launch), call.location);
   if (++call_count_ <= max_calls || (is_failure(call.status) && step_.calls.size() < 2 * max_calls))
     step_.calls.push_back(std::move(call));

@@ -43,12 +43,14 @@ class Recorder {
   bool on(const stepper::Arrival& arrival);
   bool on(protocol::Event& event);
   bool on(EarlyAccess access);
+  bool on(const stepper::WatchedRead& read);
   bool on(const Crash& crash);
   bool on(const stepper::Exit& exit);
   bool on(const stepper::Interrupted& interrupted);
 
   void record_call(protocol::CallMade& made);
   void record_launch(Launch launch, SourceLocation location);
+  void watch_unset(const Call& call);
   void record_errors(const Call& call, const ErrorState& errors);
   bool publish_kernel();
   void end_here(StepKind kind, bool cuda_is_usable = true);
@@ -68,6 +70,7 @@ class Recorder {
   std::shared_ptr<const Launch> unpublished_;
   std::vector<std::shared_ptr<const Launch>> in_flight_;
   ErrorState errors_;
+  std::array<UnsetHostRead, 2> watched_;
   std::optional<protocol::Progress> progress_;  ///< Of the launch call that is under way.
   std::size_t step_count_ = 0;
   std::size_t call_count_ = 0;

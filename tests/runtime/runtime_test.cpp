@@ -40,6 +40,10 @@ TEST_P(Runtime, TheCallsThatCoursesUseAnswerAsOnAGpu) {
   EXPECT_THAT(findings_of(record), ::testing::Each(::testing::StartsWith("cuda-error")));
 }
 
+TEST_P(Runtime, AKernelsTextAppearsEvenIfNobodyWaits) {
+  EXPECT_EQ(output_of(run(data_path("scenarios/streams.cu"), {GetParam(), {"unwaited_printf"}})), "hello\n");
+}
+
 TEST(SimulatedRuntime, AnswersEachMisuseAsAnH100Did) {
   const std::string output = output_of(run(data_path("runtime-errors/runtime_errors.cu")));
   std::istringstream table(

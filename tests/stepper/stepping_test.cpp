@@ -113,4 +113,18 @@ TEST(Stepping, EndlessOutputIsCutShortAndSaysSo) {
   EXPECT_THAT(output_of(record), ::testing::EndsWith("is not kept.]\n"));
 }
 
+TEST(Stepping, LeavesAloneBytesThatOnlyLookLikeACall) {
+  const Scratch scratch;
+  // The constant's bytes are those of a call to `helper`, and the "return address" is the byte after them.
+  const auto source = scratch.write("lookalike.cu", R"(#include <cstdio>
+extern "C" int helper() { return 1; }
+int main() {
+  unsigned long long value;
+  asm(".byte 0x48, 0xB8, 0xE8; .long helper - . - 4; .byte 0x11, 0x22, 0x33" : "=a"(value));
+  printf("%llx %d\n", value >> 40, helper());
+}
+)");
+  EXPECT_EQ(output_of(run(source)), "332211 1\n");
+}
+
 }  // namespace warpstep::testing

@@ -1,6 +1,7 @@
 #include "runtime/api/transfer.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace warpstep::runtime {
 namespace {
@@ -40,6 +41,20 @@ std::vector<checks::Usage> record(const Transfer& transfer, const Copy& copy, co
   if (source != nullptr && source != target) usages.push_back({source->id});
   if (source != nullptr) usages.back().reads = std::move(reads);
   return usages;
+}
+
+/// The first and the last never-written byte that a copy brings to the host.
+std::vector<UnsetByte> find_unset(const Copy& copy, const Allocation& source) {
+  std::vector<UnsetByte> found;
+  copy.for_each_row([&](std::uint64_t into, std::uint64_t out_of) {
+    const std::span row(source.shadow.get() + source.offset_of(copy.source + out_of), copy.width);
+    if (row[0] == simulator::shadow::written && std::memcmp(row.data(), row.data() + 1, row.size() - 1) == 0) return;
+    const auto is_unset = [](std::uint8_t mark) { return mark != simulator::shadow::written; };
+    const auto at = [&](std::uint64_t offset) { return UnsetByte{copy.target + into + offset, copy.source + out_of + offset}; };
+    if (found.empty()) found.resize(2, at(std::ranges::find_if(row, is_unset) - row.begin()));
+    found[1] = at(row.rend() - std::find_if(row.rbegin(), row.rend(), is_unset) - 1);
+  });
+  return found;
 }
 
 cudaError_t symbol_refusal(const Transfer& transfer, Address base) {
@@ -84,6 +99,10 @@ cudaError_t perform(const Transfer& transfer, cudaStream_t stream, Timing timing
   };
   if (scope.perform([&] { return transfer.real(stream); }, on_simulator)) {
     scope.submit({transfer.name}, record(transfer, copy, target, source));
+    if (source != nullptr && source->is_shadow_exact() && source->range.contains(copy.source, copy.source_span()) &&
+        (target == nullptr || target->space == Space::pinned)) {
+      call.unset = find_unset(copy, *source);
+    }
     if (target != nullptr) scope.event.changed.push_back(target->id);
   }
   return scope.finish();

@@ -128,6 +128,10 @@ __global__ void neighbours(int* out) {
   if (out == nullptr) *out = left[0] + right[0];
 }
 SCENARIO(into_the_next_array) { neighbours<<<1, 32>>>(counting<int>(1)); }
+__global__ void askew() {
+  *(int*)((char*)&counter + 1) = 1;  //! misaligned_and_past_the_end error misaligned-access 1 byte past a multiple of 4
+}
+SCENARIO(misaligned_and_past_the_end) { askew<<<1, 1>>>(); }
 __global__ void heap(int* out, int mistake) {
   int* mine = (int*)malloc(4 * sizeof(int));
   mine[mistake == 1 ? 4 : 0] = 1;  //! past_a_kernels_block error out-of-bounds byte 16 of 16 bytes

@@ -63,7 +63,7 @@ SCENARIO(freed_in_another_stream) {
   cudaFreeAsync(scratch, second);  //! freed_in_another_stream error missing-sync frees
 }
 SCENARIO(unwaited_printf) {
-  greet<<<1, 1>>>();  //! unwaited_printf warning missing-sync may never appear
+  greet<<<1, 1>>>();  //! unwaited_printf note missing-sync does not promise
 }
 
 SCENARIO(joined_by_an_event) {
@@ -100,6 +100,13 @@ SCENARIO(disjoint_or_atomic) {
   count<<<1, 1, 0, second>>>(device + 63);
   cudaMemcpyAsync(pinned, device + 32, 16, cudaMemcpyDeviceToHost, apart);
   pinned[4] = 1;
+}
+__global__ void signal(int* out, volatile int* flag) { *out = 5; __threadfence_system(); *flag = 1; }
+SCENARIO(polled_by_the_host) {
+  set_up();
+  signal<<<1, 1, 0, first>>>(managed, pinned);
+  while (*(volatile int*)pinned == 0) {}
+  if (managed[0] != 5) abort();
 }
 SCENARIO(pageable_copies_wait) {
   set_up();

@@ -49,6 +49,29 @@ SCENARIO(upload_refused) {
   twice<<<1, 64>>>(in, fresh(64));
 }
 
+SCENARIO(wrong_buffer_copied_back) {
+  int host[64], *in = counting<int>(64), *out = fresh(64);
+  twice<<<1, 64>>>(in, in);
+  cudaMemcpy(host, out, sizeof host, cudaMemcpyDeviceToHost);
+  printf("%d\n", host[0]);  //! wrong_buffer_copied_back error uninitialized-read `host[0]`, a copy of `out[0]`
+}
+SCENARIO(last_result_missing) {
+  std::vector<int> host(64);
+  int total = 0, *out = fresh(64);
+  twice<<<1, 63>>>(counting<int>(64), out);
+  cudaMemcpy(host.data(), out, 64 * sizeof(int), cudaMemcpyDeviceToHost);
+  for (int i = 0; i < 64; i++) total += host[i];  //! last_result_missing error uninitialized-read `out[63]`
+}
+SCENARIO(unused_results_copied_back) {
+  std::vector<int> host(64);
+  int *out = fresh(64);
+  twice<<<1, 32>>>(counting<int>(64), out);
+  cudaMemcpy(host.data(), out, 64 * sizeof(int), cudaMemcpyDeviceToHost);
+  host[63] = host[31];
+  std::vector<int> kept = host;
+  printf("%d %d\n", kept[0], host[63]);
+}
+
 #define KERNEL(name, threads) \
   __global__ void name##_kernel(int* a, int* b); \
   SCENARIO(name) { name##_kernel<<<1, threads>>>(counting<int>(256), fresh(256)); } \
