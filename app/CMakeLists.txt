@@ -14,7 +14,7 @@ warpstep_library(ptx USES warpstep_model
   SOURCES debug_info declarations fatbin function_parser lexer linker module parser)
 target_include_directories(warpstep_ptx SYSTEM PRIVATE ${dw_INCLUDE_DIR})
 warpstep_library(simulator USES warpstep_ptx
-  SOURCES access barriers block builtins decoder device_heap kernel launch liveness scheduler sites unset warp
+  SOURCES access barriers block builtins decoder device_heap kernel launch liveness local_arrays scheduler sites unset warp
           instructions/memory_access
            instructions/arithmetic instructions/bitwise
           instructions/comparison instructions/control instructions/conversion instructions/data_movement

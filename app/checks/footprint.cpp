@@ -87,8 +87,8 @@ std::vector<Usage> Footprint::usages() const {
   std::vector<Usage> found;
   found.reserve(regions_.size());
   for (const auto& [id, region] : regions_) {
-    found.push_back(
-        {id, region.reads.runs(region.base), region.writes.runs(region.base), region.updates.runs(region.base), region.has_signal});
+    found.push_back({id, region.reads.runs(region.base), region.writes.runs(region.base),
+                     region.updates.runs(region.base), region.has_signal});
   }
   return found;
 }

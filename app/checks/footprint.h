@@ -19,7 +19,7 @@ struct Usage {
   RegionId region = 0;
   Runs reads;
   Runs writes;
-  Runs updates;  ///< By atomic operations, which do not conflict with each other.
+  Runs updates;             ///< By atomic operations, which do not conflict with each other.
   bool has_signal = false;  ///< A volatile or atomic store, which someone may be polling.
 };
 

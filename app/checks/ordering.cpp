@@ -67,7 +67,8 @@ void Ordering::warp_sync(const simulator::Actor& actor, bool is_whole) {
     if (!warp.met) warp.met = std::make_unique<decltype(warp.met)::element_type>();
     simulator::Lanes<std::uint32_t> joined{};
     for_each_lane(actor.lanes, [&](std::uint32_t lane) {
-      for (std::uint32_t other = 0; other < warp_size; ++other) joined[other] = std::max(joined[other], (*warp.met)[lane][other]);
+      for (std::uint32_t other = 0; other < warp_size; ++other)
+        joined[other] = std::max(joined[other], (*warp.met)[lane][other]);
       joined[lane] = warp.latest;
     });
     for_each_lane(actor.lanes, [&](std::uint32_t lane) { (*warp.met)[lane] = joined; });

@@ -24,7 +24,7 @@ class Ordering {
  public:
   /// One warp's view: all that it did, and all that was done before `barrier` in its block, is behind it.
   struct WarpState {
-    std::uint32_t whole = 0;  ///< The clock after the last meeting of the whole warp.
+    std::uint32_t whole = 0;   ///< The clock after the last meeting of the whole warp.
     std::uint32_t latest = 0;  ///< The same for any meeting of its lanes.
     /// For each lane, when it last met each other lane. Made at the first meeting of only some lanes.
     std::unique_ptr<simulator::Lanes<simulator::Lanes<std::uint32_t>>> met;

@@ -1,6 +1,7 @@
 #include "checks/races.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace warpstep::checks {
 namespace {
@@ -53,7 +54,8 @@ class Races::Visit {
       lane_ = lane;
       now_.thread = first_thread_ + lane;
       const std::uint32_t within = offset % page_size;
-      for (std::uint32_t cell = within >> page->shift; cell << page->shift < std::min(within + size, page_size); ++cell) {
+      for (std::uint32_t cell = within >> page->shift; cell << page->shift < std::min(within + size, page_size);
+           ++cell) {
         writes ? write(*page, cell) : read(*page, cell);
       }
     });
@@ -120,6 +122,9 @@ class Races::Visit {
     if (access_.also_reads && last.instruction != 0 && distance(last) <= 1 && last.clock >= block_.barrier) {
       races_.instructions_[last.instruction].peeks = true;
     }
+    if (Marks& marks = races_.instructions_[now_.instruction].marks; !marks.is_ruled_out) {
+      marks.note(access_, lane_, last.instruction != 0 && distance(last) <= 1);
+    }
     const Record other = is_behind(last) && !page.far_reads.empty() ? page.far_reads[cell] : last;
     if (!is_behind(other)) conflict(other);
     if (is_contested) conflict(written);
@@ -181,6 +186,17 @@ class Races::Visit {
   std::uint32_t lane_ = 0;
 };
 
+void Races::Marks::note(const simulator::WarpAccess& access, std::uint32_t lane, bool was_tested) {
+  const Address cell = access.buffer.range.begin + access.offsets[lane];
+  std::uint64_t stored = 0;
+  std::memcpy(&stored, access.buffer.bytes + access.offsets[lane], std::min<std::size_t>(access.size, sizeof stored));
+  if (!value) first_cell = cell;
+  is_ruled_out =
+      !was_tested || access.also_reads || access.buffer.storage != Storage::global || value.value_or(stored) != stored;
+  has_other_cells |= cell != first_cell;
+  value = stored;
+}
+
 Races::Races(Dim3 block)
     : thread_bits_(std::bit_width(std::max<std::uint64_t>(block.count(), warp_size) - 1)),
       ordering_((block.count() + warp_size - 1) / warp_size) {}
@@ -240,10 +256,18 @@ std::vector<Race> Races::found() const {
   for (const Pair& pair : pairs_) {
     const Instruction& first = instructions_[pair.first];
     const Instruction& second = instructions_[pair.second];
-    const bool is_peek = (first.peeks && second.strength == Strength::atomic) ||
-                         (second.peeks && first.strength == Strength::atomic);
+    const bool is_peek =
+        (first.peeks && second.strength == Strength::atomic) || (second.peeks && first.strength == Strength::atomic);
     if (is_peek) continue;
     Race& race = races.emplace_back(pair.race);
+    // A line that reads what it writes, such as `a[i]++`, computes its value, even if that comes out the same each
+    // time.
+    const bool is_one_line = !race.first.by.trace.empty() && !race.second.by.trace.empty() &&
+                             race.first.by.trace[0].line == race.second.by.trace[0].line &&
+                             race.first.access != race.second.access;
+    const auto only_marks = [](const Instruction& one) { return one.access == AccessKind::read || one.marks.holds(); };
+    if (only_marks(first) && only_marks(second) && !(is_one_line && (first.collides || second.collides)))
+      race.kind = RaceKind::marking;
     race.first.collides = first.collides;
     race.second.collides = second.collides;
   }

@@ -50,12 +50,24 @@ class Races : public simulator::Observer {
     bool is_written = false;
   };
 
+  /// Whether a store to global memory has only ever put one value into cells that its warp had just tested.
+  struct Marks {
+    std::optional<std::uint64_t> value;
+    Address first_cell = 0;
+    bool has_other_cells = false;
+    bool is_ruled_out = false;
+
+    void note(const simulator::WarpAccess& access, std::uint32_t lane, bool was_tested);
+    bool holds() const { return has_other_cells && !is_ruled_out; }
+  };
+
   struct Instruction {
     simulator::Site site = 0;
     simulator::Strength strength = simulator::Strength::plain;
     AccessKind access = AccessKind::read;
     bool is_trusted = false;
     bool collides = false;
+    Marks marks;
     bool peeks = false;  ///< Its warp went on to update the cell atomically.
   };
 

@@ -41,6 +41,10 @@ std::optional<Finding> explain_symbol_call(const Evidence& evidence, const Call&
 /// For a warning of nvcc's about a line that has run.
 std::optional<Finding> explain_direct_use(const CompilerMessage& message);
 
+Finding explain_host_overrun(const Evidence& evidence, const HostOverrun& overrun);
+/// For when the address of `variable` was given to a call. Empty unless it holds a pointer, which was surely meant.
+std::optional<std::string> advise_against_ampersand(const Region* variable);
+Finding explain_early_timing(const Call& call);
 /// For a call that succeeded.
 std::optional<Finding> explain_doubtful_call(const Evidence& evidence, const Call& call);
 

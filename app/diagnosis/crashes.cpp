@@ -115,7 +115,13 @@ std::optional<Finding> find_cause(const Evidence& evidence, const Crash& crash) 
     return explain_bad_free(evidence, uses);
   if (crash.signal != SIGSEGV && crash.signal != SIGBUS) return std::nullopt;
   for (const PointerUse& use : uses) {
-    if (auto finding = fits(use, crash) ? explain_use(evidence, use, crash) : std::nullopt) return finding;
+    auto finding = fits(use, crash) ? explain_use(evidence, use, crash) : std::nullopt;
+    if (finding && finding->kind == "uninitialized-pointer" && crash.inside.starts_with("cudaMalloc") &&
+        !use.is_dereferenced()) {
+      finding->fix =
+          fmt::format("Pass `&{}`: `{}` needs to know where to store the new pointer.", use.name, crash.inside);
+    }
+    if (finding) return finding;
   }
   // The line hides its pointer in a cast or a macro, or goes on over several lines.
   if (const Region* block = crash.address ? step.region_at(*crash.address) : nullptr) {

@@ -28,8 +28,12 @@ bool is_argument(const Launch& launch, const Region& block) {
 
 }  // namespace
 
-Diagnoser::Diagnoser(const std::vector<CompilerMessage>& messages) {
-  for (const CompilerMessage& message : messages) {
+Diagnoser::Diagnoser(const Program& program) {
+  for (const CompilerMessage& message : program.messages) {
+    // That a line has run says nothing of a part of it that has a condition.
+    const std::string_view line = program.sources.line_text(message.location);
+    const std::vector<std::string> words = names_in(line);
+    if (std::ranges::count(words, "if") != 0 || line.find('?') != std::string_view::npos) continue;
     if (auto finding = explain_direct_use(message)) on_lines_.push_back(*std::move(finding));
   }
 }
@@ -56,14 +60,23 @@ std::size_t Diagnoser::add(Finding finding) {
 }
 
 std::optional<std::size_t> Diagnoser::cause_of(const Finding& finding) const {
+  if (stack_smash_ && finding.severity == Severity::error) return stack_smash_;
   const auto leads_to_it = [&](const Finding& other) {
+    if (other.kind == "bad-copy" && finding.kind == other.kind && finding.severity == Severity::warning)
+      return other.regions == finding.regions;
+    // One missing wait shows wherever that work's results are used.
+    if (other.kind == "missing-sync" && finding.kind == other.kind && !other.related.empty() &&
+        !finding.related.empty()) {
+      return other.related[0].location == finding.related[0].location;
+    }
     if (other.severity != Severity::error || finding.severity != Severity::error) return false;
     if (other.kind == "size-overflow") {
       return std::ranges::count(finding.related, other.related.front().location, &Related::location) != 0;
     }
     if (other.regions.empty() || finding.regions.empty()) return false;
     // A second misuse of the same bad memory is the same mistake.
-    if (other.kind == "use-after-free" || other.kind == "uninitialized-pointer") return other.regions[0] == finding.regions[0];
+    if (other.kind == "use-after-free" || other.kind == "uninitialized-pointer")
+      return other.regions[0] == finding.regions[0];
     // Whatever went wrong with a buffer may have left it unwritten.
     return finding.kind == "uninitialized-read" && std::ranges::count(other.regions, finding.regions[0]) != 0;
   };
@@ -87,6 +100,10 @@ void Diagnoser::examine(const Evidence& evidence) {
   }
   for (const Finding& finding : on_lines_) {
     if (step.kind != StepKind::kernel && step.covers(finding.location)) add(finding);
+  }
+  for (const HostOverrun& overrun : step.overruns) {
+    const std::size_t finding = add(explain_host_overrun(evidence, overrun));
+    if (overrun.access == AccessKind::write && overrun.buffer.is_variable) stack_smash_ = finding;
   }
   for (const EarlyAccess& access : step.early_accesses) add(explain_early_access(evidence, access));
   for (const Call& call : step.calls) {
@@ -115,13 +132,15 @@ void Diagnoser::examine_launch(const Evidence& evidence, const Launch& launch) {
   for (const Refusal& refusal : refusals_) {
     for (const UnsetRead& read : launch.run->unset_reads) {
       const Region* block = evidence.now().region_at(read.place.address);
-      if (block != nullptr && is_argument(*refusal.launch, *block)) findings_[refusal.finding].regions.push_back(block->id);
+      if (block != nullptr && is_argument(*refusal.launch, *block))
+        findings_[refusal.finding].regions.push_back(block->id);
     }
   }
   for (Finding& finding : explain_kernel_run(evidence, launch)) {
     if (finding.kind == "uninitialized-read" && !finding.cells.empty()) {
       const MarkedBytes cell = finding.cells.front();
-      if (auto tail = tails_.convict(cell.region, {static_cast<Address>(cell.offset), cell.size})) add(*std::move(tail));
+      if (auto tail = tails_.convict(cell.region, {static_cast<Address>(cell.offset), cell.size}))
+        add(*std::move(tail));
     }
     const bool is_error = finding.severity == Severity::error;
     const std::size_t index = add(std::move(finding));
@@ -138,14 +157,17 @@ void Diagnoser::examine_success(const Evidence& evidence, const Call& call) {
       add_consequence(add(*std::move(tail)), call.location, "this copies them, although no thread came to them");
     }
   }
+  if (call.unfinished) add(explain_early_timing(call));
   if (call.is_unchecked) {
     add({.kind = "unchecked-launch",
          .severity = Severity::note,
          .location = call.location,
-         .message = "This graph ran on the GPU, but its kernels were not checked: it holds work that Warpstep cannot follow."});
+         .message = "This graph ran on the GPU, but its kernels were not checked: it holds work that Warpstep cannot "
+                    "follow."});
   }
   if (++examined_[{call.location, call.name}] > max_examinations) return;
-  auto finding = call.kind == CallKind::allocate ? explain_size_overflow(evidence, call) : explain_doubtful_call(evidence, call);
+  auto finding =
+      call.kind == CallKind::allocate ? explain_size_overflow(evidence, call) : explain_doubtful_call(evidence, call);
   if (finding) add(*std::move(finding));
 }
 
@@ -154,7 +176,8 @@ void Diagnoser::examine_call(const Evidence& evidence, const Call& call) {
   if (call.kind == CallKind::read_error) {
     const auto finding = std::exchange(uncollected_, std::nullopt);
     if (finding && is_failure(call.status) && call.location.line != findings_[*finding].location.line + 1) {
-      add_consequence(*finding, call.location, fmt::format("`{}` finds that error only here, where it looks like a later call's", call.name));
+      add_consequence(*finding, call.location,
+                      fmt::format("`{}` finds that error only here, where it looks like a later call's", call.name));
     }
     return;
   }
@@ -204,7 +227,8 @@ void Diagnoser::examine_end(const Evidence& evidence) {
   if (fault_ != 0 && fault_reports_ == 0 && step.kind == StepKind::exit) {
     add_consequence(fault_finding_, step.location, "the program ends without waiting, so it never hears of the fault");
   }
-  if (step.kind == StepKind::exit && std::ranges::count(step.in_flight, unflushed_) != 0) add(explain_lost_output(*unflushed_));
+  if (step.kind == StepKind::exit && std::ranges::count(step.in_flight, unflushed_) != 0)
+    add(explain_lost_output(*unflushed_));
   if (step.kind != StepKind::stopped) {
     for (Finding& tail : tails_.remaining()) add(std::move(tail));
   }

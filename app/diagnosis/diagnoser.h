@@ -10,7 +10,7 @@ namespace warpstep::diagnosis {
 
 class Diagnoser {
  public:
-  explicit Diagnoser(const std::vector<CompilerMessage>& messages);
+  explicit Diagnoser(const Program& program);
 
   /// Call once for each step, in order, with that step as `evidence.now()`.
   void examine(const Evidence& evidence);
@@ -41,10 +41,11 @@ class Diagnoser {
   std::size_t step_ = 0;
   std::vector<Refusal> refusals_;
   Tails tails_;
-  std::vector<Finding> on_lines_;  ///< To be made if their lines run.
+  std::vector<Finding> on_lines_;                                   ///< To be made if their lines run.
   std::map<std::pair<SourceLocation, std::string>, int> examined_;  ///< How often each call that succeeded was.
-  std::shared_ptr<const Launch> unflushed_;  ///< It printed, and the host has not waited since.
-  std::optional<std::size_t> uncollected_;   ///< About the call that left the pending error.
+  std::shared_ptr<const Launch> unflushed_;                         ///< It printed, and the host has not waited since.
+  std::optional<std::size_t> uncollected_;                          ///< About the call that left the pending error.
+  std::optional<std::size_t> stack_smash_;                          ///< After it, any variable may hold anything.
   Status fault_ = 0;
   std::size_t fault_finding_ = 0;
   int fault_reports_ = 0;

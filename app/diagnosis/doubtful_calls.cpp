@@ -18,7 +18,8 @@ std::optional<Finding> explain_fill_value(const Evidence& evidence, const Call& 
   const std::string defined = with_definitions(evidence.sources, {given, call.location}).back().text;
   const bool is_float = element.kind == TypeKind::floating;
   const bool is_byte = call.value >= -128 && call.value <= 255;
-  const bool is_lost_fraction = call.value == 0 && defined.find('.') != std::string::npos && std::strtod(defined.c_str(), nullptr) != 0;
+  const bool is_lost_fraction =
+      call.value == 0 && defined.find('.') != std::string::npos && std::strtod(defined.c_str(), nullptr) != 0;
   // A byte in hexadecimal is a pattern chosen on purpose, as are all ones and the bytes that make a large int.
   const bool is_pattern = call.value == 255 || defined.starts_with("0x") || defined.starts_with("0X") ||
                           (!is_float && (call.value == -1 || call.value == 127 || call.value == 63));
@@ -26,30 +27,12 @@ std::optional<Finding> explain_fill_value(const Evidence& evidence, const Call& 
   const std::uint64_t bits = (0x0101'0101'0101'0101U * (call.value & 0xFFU)) >> (64 - 8 * element.size);
   return Finding{
       .kind = "bad-fill",
-      .message = fmt::format("`{}` sets each byte, not each `{}`. With `{}`, every byte of {} becomes {}, so each element is {}.", call.name,
-                             element.name, given, block_name(block), call.value & 0xFF, format_number(element, bits)),
+      .message = fmt::format(
+          "`{}` sets each byte, not each `{}`. With `{}`, every byte of {} becomes {}, so each element is {}.",
+          call.name, element.name, given, block_name(block), call.value & 0xFF, format_number(element, bits)),
       .fix = "Fill it with a small kernel, or copy the values from the host. `cudaMemset` is for zeros.",
       .regions = {block.id},
       .cells = {{block.id, static_cast<std::int64_t>(call.target - block.range.begin), call.bytes}}};
-}
-
-std::optional<Finding> explain_host_overrun(const Evidence& evidence, const Call& call, Address address, AccessKind access) {
-  const Region* block = evidence.now().region_at(address);
-  if (block == nullptr || !is_host_only(block->space) || block->life == Life::freed || block->is_temporary ||
-      block->allocator == "literal" || block->range.contains(address, call.bytes)) {
-    return std::nullopt;
-  }
-  Finding finding{.kind = "bad-copy",
-                  .message = fmt::format("`{}` {} {}, but {} has room for {}. CUDA cannot check the host's side, so the call succeeds{}.", call.name,
-                                         access == AccessKind::read ? "reads" : "writes", counted(call.bytes, "byte"), block_name(*block),
-                                         counted(block->range.end() - address, "byte"), access == AccessKind::read ? "" : " and overwrites what lies beyond"),
-                  .fix = "Use one size, in bytes, for the host's buffer and for this call.",
-                  .related = {{block->created, "it gets its size here"}},
-                  .regions = {block->id}};
-  if (const std::string question = question_allocation(evidence, *block); !question.empty()) finding.message += " " + question;
-  if (block->is_variable && block->type->is_pointer_like())
-    finding.fix = fmt::format("Pass `{0}`, not `&{0}`: that is the address of the pointer itself.", block->name);
-  return finding;
 }
 
 /// The count of elements was given where bytes are wanted.
@@ -59,20 +42,51 @@ std::optional<Finding> explain_short_transfer(const Evidence& evidence, const Ca
   const auto size = size_argument(evidence, call.name, call.location);
   const bool is_count = call.bytes * element.size == block.range.size;
   const std::vector<std::string> names = size ? names_in(size->text) : std::vector<std::string>();
-  const bool is_pointer_size = call.bytes == sizeof(Address) && names.size() == 2 && names[0] == "sizeof" && !size_of(Step(), names[1]);
+  const bool is_pointer_size =
+      call.bytes == sizeof(Address) && names.size() == 2 && names[0] == "sizeof" && !size_of(Step(), names[1]);
   if (!size || (!is_count && !is_pointer_size) || (call.bytes == element.size && !is_pointer_size)) return std::nullopt;
   const char* verb = call.kind == CallKind::fill ? "sets" : "copies";
   const std::string question = question_size(evidence, *size, verb, element.name, element.size);
   if (question.empty()) return std::nullopt;
-  return Finding{.kind = "bad-copy",
-                 .severity = Severity::warning,
-                 .message = fmt::format("{} holds {}, but `{}` {} only {} of them. {}", block_name(block), holding(block), call.name, verb,
-                                        format_count(call.bytes / element.size), question),
-                 .fix = "Give the size in bytes.",
-                 .regions = {block.id}};
+  return Finding{
+      .kind = "bad-copy",
+      .severity = Severity::warning,
+      .message = fmt::format("{} holds {}, but `{}` {} only {} of them. {}", block_name(block), holding(block),
+                             call.name, verb, format_count(call.bytes / element.size), question),
+      .fix = "Give the size in bytes.",
+      .regions = {block.id}};
 }
 
 }  // namespace
+
+std::optional<std::string> advise_against_ampersand(const Region* variable) {
+  if (variable == nullptr || !variable->is_variable || !variable->type->is_pointer_like()) return std::nullopt;
+  if (variable->type->kind == TypeKind::container)
+    return fmt::format("Pass `{0}.data()`, not `&{0}`: that is the object, and not its elements.", variable->name);
+  return fmt::format("Pass `{0}`, not `&{0}`: that is where the pointer itself is kept.", variable->name);
+}
+
+Finding explain_host_overrun(const Evidence& evidence, const HostOverrun& overrun) {
+  const Region& block = overrun.buffer;
+  const bool writes = overrun.access == AccessKind::write;
+  Finding finding{
+      .kind = "bad-copy",
+      .location = overrun.location,
+      .message = fmt::format("`{}` {} {}{}, but {} has room for {}.", overrun.call, writes ? "writes" : "reads",
+                             overrun.is_flat ? "" : "across ", counted(overrun.range.size, "byte"), block_name(block),
+                             counted(block.range.end() - overrun.range.begin, "byte")),
+      .fix = advise_against_ampersand(&block).value_or(
+          overrun.is_flat ? "Use one size, in bytes, for the host's buffer and for this call."
+                          : "Give the host's side its own pitch: the bytes in one of its rows."),
+      .related = {{block.created, "it gets its size here"}},
+      .regions = {block.id}};
+  if (const std::string question = question_allocation(evidence, block); !question.empty())
+    finding.message += " " + question;
+  finding.message += " CUDA cannot check the host's side, so it reports no error.";
+  if (writes && !block.is_variable)
+    finding.message += " Warpstep cut the copy short, since it would have wrecked the heap.";
+  return finding;
+}
 
 std::optional<Finding> explain_doubtful_call(const Evidence& evidence, const Call& call) {
   if ((call.kind != CallKind::copy && call.kind != CallKind::fill) || call.bytes == 0) return std::nullopt;
@@ -84,11 +98,6 @@ std::optional<Finding> explain_doubtful_call(const Evidence& evidence, const Cal
   const Region* block = cuda_block(call.target) != nullptr ? cuda_block(call.target) : cuda_block(call.source);
   std::optional<Finding> finding = explain_symbol_call(evidence, call);
   if (!finding && call.kind == CallKind::fill && block != nullptr) finding = explain_fill_value(evidence, call, *block);
-  // Only a step of one line still has the host's memory as the call found it.
-  if (call.kind == CallKind::copy && step.kind == StepKind::line && step.location == call.location) {
-    if (!finding) finding = explain_host_overrun(evidence, call, call.target, AccessKind::write);
-    if (!finding) finding = explain_host_overrun(evidence, call, call.source, AccessKind::read);
-  }
   if (!finding && block != nullptr) finding = explain_short_transfer(evidence, call, *block);
   if (finding) finding->location = call.location;
   return finding;

@@ -67,11 +67,16 @@ std::string error_meaning(Status status) {
     case cudaErrorIllegalInstruction: return "A kernel ran an instruction that is not valid where it stood.";
     case cudaErrorMisalignedAddress: return "A kernel used an address that is not a multiple of the value's size.";
     case cudaErrorLaunchFailure: return "A kernel stopped abnormally, as after a trap or when its stack overflows.";
-    case cudaErrorCooperativeLaunchTooLarge: return "A cooperative launch needs all its blocks on the GPU at once, and they do not fit.";
-    case cudaErrorStreamCaptureUnsupported: return "This call cannot be made while a stream is being captured, and the default stream cannot be captured.";
-    case cudaErrorStreamCaptureInvalidated: return "An earlier call that is not allowed during a capture has spoilt it.";
-    case cudaErrorStreamCaptureUnjoined: return "A stream that joined the capture was not waited for by the one that began it.";
-    case cudaErrorStreamCaptureImplicit: return "The default stream waits for all others, so it cannot be used while one is being captured.";
+    case cudaErrorCooperativeLaunchTooLarge:
+      return "A cooperative launch needs all its blocks on the GPU at once, and they do not fit.";
+    case cudaErrorStreamCaptureUnsupported:
+      return "This call cannot be made while a stream is being captured, and the default stream cannot be captured.";
+    case cudaErrorStreamCaptureInvalidated:
+      return "An earlier call that is not allowed during a capture has spoilt it.";
+    case cudaErrorStreamCaptureUnjoined:
+      return "A stream that joined the capture was not waited for by the one that began it.";
+    case cudaErrorStreamCaptureImplicit:
+      return "The default stream waits for all others, so it cannot be used while one is being captured.";
     default: return fmt::format("CUDA describes it as: {}.", cudaGetErrorString(static_cast<cudaError_t>(status)));
   }
 }

@@ -18,7 +18,6 @@ struct Evidence {
   std::vector<PointerUse> uses_on(SourceLocation location) const {
     return read_pointer_uses(now(), sources.line_text(location));
   }
-  
 
   /// "line 12", or "line 12 of util.h".
   std::string line(SourceLocation location) const;

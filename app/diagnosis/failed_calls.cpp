@@ -49,6 +49,11 @@ std::optional<Finding> explain_release(const Evidence& evidence, const Call& cal
     finding.message =
         fmt::format("`{}` points to {}, which `{}` cannot release.", side.name, evidence.origin(*block), call.name);
     finding.fix = block->is_variable ? "Do not free it." : fmt::format("Release it with {}.", proper_release(*block));
+    if (const auto advice = advise_against_ampersand(block)) {
+      finding.message = fmt::format("`{}` is given the address of the variable `{}`, and not what that points to.",
+                                    call.name, block->name);
+      finding.fix = *advice;
+    }
   }
   return finding;
 }
@@ -57,17 +62,32 @@ std::optional<Finding> explain_side(const Evidence& evidence, const Call& call, 
   const Region* block = side.pointer.target;
   const bool is_unset = side.pointer.state == PointerState::null || side.pointer.state == PointerState::never_set;
   if (is_unset && side.use) return explain_unset_pointer(evidence, *side.use, "`" + call.name + "` refuses it");
+  if (side.pointer.state == PointerState::null) {
+    return Finding{.kind = "bad-copy",
+                   .message = fmt::format("`{}` is given a null pointer.", call.name),
+                   .fix = "Allocate both sides first. A `std::vector` has no elements until it is given a size."};
+  }
+  if (const auto advice = advise_against_ampersand(block); advice && call.bytes > block->range.size) {
+    Finding finding{
+        .kind = "bad-copy",
+        .message = fmt::format("`{}` is given the address of the variable `{}`, and not what that points to.",
+                               call.name, block->name),
+        .fix = *advice};
+    if (const Region* meant = follow(evidence.now(), Value::of(*block)).target) finding.regions.push_back(meant->id);
+    return finding;
+  }
   if (side.pointer.state == PointerState::dangling)
     return explain_dangling_pointer(evidence, side.name, side.pointer, "`" + call.name + "` is given it");
   if (!side.is_cuda() || block->range.contains(side.pointer.address, call.bytes)) return std::nullopt;
   const std::string question = question_allocation(evidence, *block);
-  return Finding{
-      .kind = "bad-copy",
-      .message = fmt::format("`{}` is asked for {}, but `{}` has room for {}.{}", call.name, counted(call.bytes, "byte"),
-                             side.name, counted(block->range.end() - side.pointer.address, "byte"), question.empty() ? "" : " " + question),
-      .fix = "Use one size, in bytes, for the allocation and for this call.",
-      .related = {{block->created, "it is allocated here"}},
-      .regions = {block->id}};
+  return Finding{.kind = "bad-copy",
+                 .message = fmt::format("`{}` is asked for {}, but `{}` has room for {}.{}", call.name,
+                                        counted(call.bytes, "byte"), side.name,
+                                        counted(block->range.end() - side.pointer.address, "byte"),
+                                        question.empty() ? "" : " " + question),
+                 .fix = "Use one size, in bytes, for the allocation and for this call.",
+                 .related = {{block->created, "it is allocated here"}},
+                 .regions = {block->id}};
 }
 
 std::optional<Finding> explain_transfer(const Evidence& evidence, const Call& call) {
@@ -119,7 +139,8 @@ Finding explain_failed_call(const Evidence& evidence, const Call& call) {
   // What the call should have written is still unwritten, and that is its consequence.
   for (const Address side : {call.target, call.source}) {
     const Region* block = is_transfer ? evidence.now().region_at(side) : nullptr;
-    if (block != nullptr && is_cuda_space(block->space) && std::ranges::count(finding.regions, block->id) == 0) finding.regions.push_back(block->id);
+    if (block != nullptr && is_cuda_space(block->space) && std::ranges::count(finding.regions, block->id) == 0)
+      finding.regions.push_back(block->id);
   }
   return finding;
 }

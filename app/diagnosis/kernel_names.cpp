@@ -122,10 +122,13 @@ PlaceName name_place(const Evidence& evidence, const Launch& launch, const Place
   const DeviceVariable& variable = place.variable;
   if (place.storage == Storage::global) return name_global(evidence, launch, place);
   if (place.storage == Storage::heap) {
-    return {"", fmt::format("byte {} of {} from a kernel's `malloc` or `new`", place.offset(), format_bytes(place.holder.size))};
+    return {"", fmt::format("byte {} of {} from a kernel's `malloc` or `new`", place.offset(),
+                            format_bytes(place.holder.size))};
   }
   if (variable.name.empty()) return {"", place.storage == Storage::shared ? "shared memory" : "a local variable"};
-  return {"`" + variable.name + "`", "`" + variable.name + subscripts(floor_divide(place.offset(), variable.element_size), variable.extents) + "`"};
+  return {
+      "`" + variable.name + "`",
+      "`" + variable.name + subscripts(floor_divide(place.offset(), variable.element_size), variable.extents) + "`"};
 }
 
 void PlaceName::mark(Finding& finding) const {
@@ -134,7 +137,9 @@ void PlaceName::mark(Finding& finding) const {
   finding.cells.push_back(*bytes);
 }
 
-std::string thread_name(const Launch& launch, const ThreadAt& at) { return "thread " + index_text(at.thread, launch.shape.block); }
+std::string thread_name(const Launch& launch, const ThreadAt& at) {
+  return "thread " + index_text(at.thread, launch.shape.block);
+}
 
 std::string full_thread_name(const Launch& launch, const ThreadAt& at) {
   return thread_name(launch, at) + " of block " + index_text(at.block, launch.shape.grid);
@@ -146,7 +151,8 @@ std::string luck_remark(const Launch& launch) {
   switch (launch.run ? launch.run->agreement : Agreement::unknown) {
     case Agreement::same: return " The GPU reported no error, so if the answer is right, that is luck.";
     case Agreement::different:
-      return " The GPU reported no error, but its results differ from those of a replay with the same input, so if the answer "
+      return " The GPU reported no error, but its results differ from those of a replay with the same input, so if the "
+             "answer "
              "is right, that is luck.";
     default: return "";
   }

@@ -22,12 +22,28 @@ struct Symptom {
 bool follows_from(const Symptom& later, const Symptom& cause) {
   if (cause.finding.severity > later.finding.severity) return false;
   if (cause.thread != nullptr && later.thread != nullptr) {
-    return cause.finding.kind == later.finding.kind && cause.thread->block == later.thread->block && cause.thread->thread == later.thread->thread;
+    return cause.finding.kind == later.finding.kind && cause.thread->block == later.thread->block &&
+           cause.thread->thread == later.thread->thread;
   }
   // Threads that miss each other at a barrier go on to race, whatever they touch.
   if (cause.finding.kind == "barrier-divergence") return true;
   return (!later.variable.empty() && later.variable == cause.variable) ||
          std::ranges::find_first_of(later.lines, cause.lines) != later.lines.end();
+}
+
+/// Whether threads that skipped a barrier left their part of shared memory unwritten, or went on to race.
+bool has_consequences(const KernelRun& run, const Divergence& divergence) {
+  const ThreadAt& skipper = divergence.other;
+  const auto is_skipper = [&](const ThreadAt& one) {
+    return one.block == skipper.block && one.thread == skipper.thread;
+  };
+  return std::ranges::any_of(run.unset_reads,
+                             [&](const UnsetRead& read) {
+                               return read.place.storage == Storage::shared && read.by.block == skipper.block;
+                             }) ||
+         std::ranges::any_of(run.races, [&](const Race& race) {
+           return race.kind == RaceKind::unordered && (is_skipper(race.first.by) || is_skipper(race.second.by));
+         });
 }
 
 class Collector {
@@ -36,8 +52,15 @@ class Collector {
 
   void add_strays(const KernelRun& run) {
     for (const StrayAccess& stray : run.strays) {
+      const auto gave_address = [&](const UnsetRead& read) {
+        return read.use == UnsetUse::address && read.used_by.location == stray.by.location;
+      };
+      if (std::ranges::any_of(run.unset_reads, gave_address)) continue;
       const PlaceName name = name_place(evidence_, launch_, stray.place);
-      add({explain_stray(evidence_, launch_, stray), name.variable, {stray.by.location}, &stray.by,
+      add({explain_stray(evidence_, launch_, stray),
+           name.variable,
+           {stray.by.location},
+           &stray.by,
            fmt::format("the same thread {} {} here", verb(stray.access), name.cell)});
     }
   }
@@ -45,13 +68,8 @@ class Collector {
   void add_divergences(const KernelRun& run, Severity severity) {
     for (const Divergence& divergence : run.divergences) {
       Finding finding = explain_divergence(evidence_, launch_, divergence);
-      if (finding.severity != severity) continue;
-      // Threads that left early have also not written their part of shared memory.
-      for (Symptom& symptom : symptoms_) {
-        if (divergence.kind != DivergenceKind::exited || symptom.finding.kind != "uninitialized-read" || !symptom.finding.regions.empty()) continue;
-        symptom.finding.related.push_back({finding.location, "some threads of the block end without coming to this barrier"});
-      }
-      add({std::move(finding), {}, {}, nullptr, "not all threads meet here either"});
+      if (has_consequences(run, divergence)) finding.severity = Severity::error;
+      if (finding.severity == severity) add({std::move(finding), {}, {}, nullptr, "not all threads meet here either"});
     }
   }
 
@@ -61,7 +79,11 @@ class Collector {
       const SourceLocation second = race.second.by.location;
       if (!first.known() && !second.known()) continue;
       const std::string variable = name_place(evidence_, launch_, race.place).variable;
-      add({explain_race(evidence_, launch_, race), variable, {first, second}, nullptr, fmt::format("threads race on {} here too", variable)});
+      add({explain_race(evidence_, launch_, race),
+           variable,
+           {first, second},
+           nullptr,
+           fmt::format("threads race on {} here too", variable)});
     }
   }
 
@@ -70,17 +92,22 @@ class Collector {
       const PlaceName name = name_place(evidence_, launch_, read.place);
       // A library's own scratch memory has no type, and what it does there is its own affair.
       if (!read.by.location.known() && (name.region == nullptr || name.region->type->size <= 1)) continue;
-      add({explain_unset_read(evidence_, launch_, read), name.variable, {read.by.location}, nullptr,
+      add({explain_unset_read(evidence_, launch_, read),
+           name.variable,
+           {read.by.location},
+           nullptr,
            fmt::format("{} reads {} here before it is written", thread_name(launch_, read.by), name.cell)});
     }
   }
 
   void add_fault(const KernelRun& run) {
-    Finding finding{.kind = "kernel-fault",
-                    .location = run.faulted.location,
-                    .message = fmt::format("`{}` stopped with error {}{}. {}", launch_.kernel, error_label(run.fault),
-                                           run.faulted.trace.empty() ? "" : " in " + full_thread_name(launch_, run.faulted), error_meaning(run.fault)),
-                    .fix = "Check what this line assumes about the kernel's arguments."};
+    Finding finding{
+        .kind = "kernel-fault",
+        .location = run.faulted.location,
+        .message = fmt::format("`{}` stopped with error {}{}. {}", launch_.kernel, error_label(run.fault),
+                               run.faulted.trace.empty() ? "" : " in " + full_thread_name(launch_, run.faulted),
+                               error_meaning(run.fault)),
+        .fix = "Check what this line assumes about the kernel's arguments."};
     if (run.lacks_cooperation && run.fault == launch_failure) {
       finding.message += " It waits for its whole grid, which only a cooperative launch can do.";
       finding.fix = "Launch it with `cudaLaunchCooperativeKernel`.";
@@ -104,14 +131,16 @@ class Collector {
   void add(Symptom symptom) {
     Finding& finding = symptom.finding;
     if (!finding.location.known()) finding.location = launch_.location;
-    const auto cause = std::ranges::find_if(symptoms_, [&](const Symptom& other) { return follows_from(symptom, other); });
+    const auto cause =
+        std::ranges::find_if(symptoms_, [&](const Symptom& other) { return follows_from(symptom, other); });
     if (cause == symptoms_.end() || symptom.note.empty()) {
       symptoms_.push_back(std::move(symptom));
       return;
     }
     Finding& first = cause->finding;
     first.cells.insert(first.cells.end(), finding.cells.begin(), finding.cells.end());
-    if (first.location != finding.location && std::ranges::count(first.related, finding.location, &Related::location) == 0) {
+    if (first.location != finding.location &&
+        std::ranges::count(first.related, finding.location, &Related::location) == 0) {
       first.related.push_back({finding.location, symptom.note});
     }
   }
@@ -139,11 +168,12 @@ std::vector<Finding> explain_kernel_run(const Evidence& evidence, const Launch& 
   if (run.fault != 0 && !is_explained) collector.add_fault(run);
   std::vector<Finding> findings = collector.findings();
   if (!run.unchecked.empty()) {
-    findings.push_back({.kind = "unchecked-launch",
-                        .severity = Severity::note,
-                        .location = launch.location,
-                        .message = fmt::format("`{}` ran{}, but not all of its memory accesses were checked: {}.", launch.kernel,
-                                               evidence.device.kind == DeviceKind::gpu ? " on the GPU" : "", run.unchecked)});
+    findings.push_back(
+        {.kind = "unchecked-launch",
+         .severity = Severity::note,
+         .location = launch.location,
+         .message = fmt::format("`{}` ran{}, but not all of its memory accesses were checked: {}.", launch.kernel,
+                                evidence.device.kind == DeviceKind::gpu ? " on the GPU" : "", run.unchecked)});
   }
   return findings;
 }

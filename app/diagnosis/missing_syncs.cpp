@@ -14,7 +14,8 @@ std::string name_cell(const Step& step, Address address, Finding& finding) {
   if (block == nullptr || block->name.empty() || block->type->size == 0) return "memory";
   const std::uint64_t index = (address - block->range.begin) / block->type->size;
   finding.regions.push_back(block->id);
-  finding.cells.push_back({block->id, static_cast<std::int64_t>(address - block->range.begin), block->type->innermost().size});
+  finding.cells.push_back(
+      {block->id, static_cast<std::int64_t>(address - block->range.begin), block->type->innermost().size});
   return "`" + element_path(*block, index) + "`";
 }
 
@@ -50,17 +51,22 @@ const Call* vain_wait(const Evidence& evidence, const Work& work) {
   return nullptr;
 }
 
-std::string started_note(const Work& work) { return work.launch != 0 ? "this launch returns at once" : "this call returns at once"; }
+std::string started_note(const Work& work) {
+  return work.launch != 0 ? "this launch returns at once" : "this call returns at once";
+}
 
 }  // namespace
 
 Finding explain_early_access(const Evidence& evidence, const EarlyAccess& access) {
   const Step& step = evidence.now();
   Work work{"a kernel"};
-  if (!step.in_flight.empty()) work = {step.in_flight.back()->kernel, step.in_flight.back()->number, 0, step.in_flight.back()->location};
+  if (!step.in_flight.empty())
+    work = {step.in_flight.back()->kernel, step.in_flight.back()->number, 0, step.in_flight.back()->location};
   work = access.work.value_or(work);
-  Finding finding{.kind = "missing-sync", .location = access.location,
-                  .fix = fmt::format("Call `cudaDeviceSynchronize()` between the {} and this line.", work.launch != 0 ? "launch" : "call")};
+  Finding finding{.kind = "missing-sync",
+                  .location = access.location,
+                  .fix = fmt::format("Call `cudaDeviceSynchronize()` between the {} and this line.",
+                                     work.launch != 0 ? "launch" : "call")};
   const std::string name = name_at(evidence, access, finding);
   if (access.fatal) {
     finding.message = fmt::format(
@@ -73,13 +79,15 @@ Finding explain_early_access(const Evidence& evidence, const EarlyAccess& access
     finding.message = fmt::format("The host {} {} while `{}` may still be {} it.", verb(access.access), name, work.name,
                                   access.work_writes ? "writing" : "reading");
     finding.message += evidence.device.kind == DeviceKind::gpu || !is_managed
-                           ? " In this run the work had finished, because Warpstep waited for it; on its own the program may get wrong values."
+                           ? " In this run the work had finished, because Warpstep waited for it; on its own the "
+                             "program may get wrong values."
                            : " On Linux that gives old or half-written values, with no error.";
     if (is_managed && work.launch != 0) finding.message += " On Windows it is a crash.";
   }
   finding.related.push_back({work.location, started_note(work) + ", and nothing waits for it"});
   if (const Call* wait = access.work ? vain_wait(evidence, work) : nullptr) {
-    finding.related.push_back({wait->location, fmt::format("this waits, but not for that work in {}", stream_name(step, work.stream))});
+    finding.related.push_back(
+        {wait->location, fmt::format("this waits, but not for that work in {}", stream_name(step, work.stream))});
   }
   return finding;
 }
@@ -95,16 +103,32 @@ Finding explain_stream_conflict(const Evidence& evidence, const Call& call, cons
       call.kind == CallKind::launch ? "kernel" : "`" + call.name + "`", stream_name(step, call.stream),
       call.kind == CallKind::release ? "frees" : verb(conflict.access), name, earlier.name, other,
       conflict.earlier_access == AccessKind::write ? "writing" : "reading");
-  finding.fix = "Put both in one stream; or record an event after the first, and give it to `cudaStreamWaitEvent` before the second.";
+  finding.fix =
+      "Put both in one stream; or record an event after the first, and give it to `cudaStreamWaitEvent` before the "
+      "second.";
   finding.related.push_back({earlier.location, started_note(earlier) + ", and the other stream does not wait for it"});
   return finding;
+}
+
+Finding explain_early_timing(const Call& call) {
+  const Work work = call.unfinished.value_or(Work());
+  return {.kind = "missing-sync",
+          .severity = Severity::warning,
+          .location = call.location,
+          .message = fmt::format("The time is asked for while `{}` may still be running. On its own the program may "
+                                 "get `cudaErrorNotReady`, and no time.",
+                                 work.name),
+          .fix = "Call `cudaEventSynchronize` on the second event first.",
+          .related = {{work.location, started_note(work) + ", and nothing waits for it"}}};
 }
 
 Finding explain_lost_output(const Launch& launch) {
   return {.kind = "missing-sync",
           .severity = Severity::note,
           .location = launch.location,
-          .message = fmt::format("`{}` calls `printf`, but the program ends without waiting for it. CUDA does not promise to show the text then.", launch.kernel),
+          .message = fmt::format("`{}` calls `printf`, but the program ends without waiting for it. CUDA does not "
+                                 "promise to show the text then.",
+                                 launch.kernel),
           .fix = "Call `cudaDeviceSynchronize()` after the launch."};
 }
 

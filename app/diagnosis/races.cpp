@@ -7,7 +7,9 @@
 namespace warpstep::diagnosis {
 namespace {
 
-std::string action(const RacingAccess& access) { return access.is_atomic && access.access == AccessKind::write ? "updates" : verb(access.access); }
+std::string action(const RacingAccess& access) {
+  return access.is_atomic && access.access == AccessKind::write ? "updates" : verb(access.access);
+}
 
 bool has_barrier_between(const Sources& sources, SourceLocation first, SourceLocation last) {
   for (int line = first.line; first.file == last.file && line <= last.line; ++line) {
@@ -17,61 +19,89 @@ bool has_barrier_between(const Sources& sources, SourceLocation first, SourceLoc
   return false;
 }
 
-std::string advise_barrier(const Evidence& evidence, const Race& race, const RacingAccess& writer, const RacingAccess& other) {
-  const char* barrier = race.within_warps ? "`__syncwarp()` or `__syncthreads()`" : "`__syncthreads()`";
+std::string advise_barrier(const Evidence& evidence, const Launch& launch, const Race& race, const RacingAccess& writer,
+                           const RacingAccess& other) {
   const auto [first, last] = std::minmax(writer.by.location, other.by.location);
+  // Of a cell's many readers only two are kept, so others may have been in other warps.
+  const bool in_one_warp = race.within_warps && (first == last || launch.shape.block.count() <= 32);
+  const char* barrier = in_one_warp ? "`__syncwarp()` or `__syncthreads()`" : "`__syncthreads()`";
   if (first == last) {
-    return fmt::format("Call {} after each round of {}. If a round reads cells that it also writes, read into a local, wait, and then write.",
-                       barrier, evidence.line(first));
+    return fmt::format(
+        "Call {} after each round of {}. If a round reads cells that it also writes, read into a local, wait, and then "
+        "write.",
+        barrier, evidence.line(first));
   }
   if (has_barrier_between(evidence.sources, first, last)) {
-    return fmt::format("Call {} after {} too, so that no thread comes round to {} while another is still there. All threads must reach it.",
-                       barrier, evidence.line(last), evidence.line(first));
+    return fmt::format(
+        "Call {} at the end of each round too, after {}, so that no thread comes round to {} while another is still "
+        "there. All threads must reach it.",
+        barrier, evidence.line(last), evidence.line(first));
   }
-  return fmt::format("Call {} between {} and {}, where all threads reach it.", barrier, evidence.line(first), evidence.line(last));
+  return fmt::format("Call {} between {} and {}, where all threads reach it.", barrier, evidence.line(first),
+                     evidence.line(last));
 }
 
-std::string advise(const Evidence& evidence, const Race& race, const RacingAccess& writer, const RacingAccess& other) {
+std::string advise(const Evidence& evidence, const Launch& launch, const Race& race, const RacingAccess& writer,
+                   const RacingAccess& other) {
+  if (race.kind == RaceKind::marking) {
+    return "If the reader acts the same on the old value and the new, nothing is needed. Otherwise claim the cell with "
+           "`atomicCAS`, or mark in a second array.";
+  }
   if (race.kind == RaceKind::unfenced) {
-    return "Call `__threadfence()` after the writes and before the lock is released or the flag is set, and again after "
+    return "Call `__threadfence()` after the writes and before the lock is released or the flag is set, and again "
+           "after "
            "it is taken.";
   }
   const bool in_one_line = writer.by.location == other.by.location;
   if (writer.collides && !writer.is_atomic && (in_one_line || !race.within_blocks)) {
-    return "If the threads are adding to one total, use `atomicAdd`. Otherwise give each thread a cell of its own: check "
+    return "If the threads share one result, use an atomic, such as `atomicAdd` or `atomicMax`. Otherwise give each "
+           "thread a cell of its own: check "
            "that its index uses both `blockIdx` and `threadIdx`.";
   }
-  if (race.within_blocks) return advise_barrier(evidence, race, writer, other);
-  return "`__syncthreads()` orders only one block. Write the results to a second buffer, or do the later part in a launch "
-         "of its own.";
+  if (race.within_blocks) return advise_barrier(evidence, launch, race, writer, other);
+  return "`__syncthreads()` orders only one block. Write the results to a second buffer, or do the later part in a "
+         "launch "
+         "of its own. If a counter or a flag is meant to order them, call `__threadfence()` before changing it.";
 }
 
 }  // namespace
 
 Finding explain_race(const Evidence& evidence, const Launch& launch, const Race& race) {
-  const bool first_writes = race.first.access == AccessKind::write && (race.second.access == AccessKind::read || race.second.is_atomic);
+  const bool first_writes =
+      race.first.access == AccessKind::write && (race.second.access == AccessKind::read || race.second.is_atomic);
   const RacingAccess& writer = first_writes ? race.first : race.second;
   const RacingAccess& other = first_writes ? race.second : race.first;
   const PlaceName name = name_place(evidence, launch, race.place);
   const bool same_block = writer.by.block == other.by.block;
-  const std::string other_name = same_block ? thread_name(launch, other.by) + " of the same " + (race.within_warps ? "warp" : "block")
-                                            : full_thread_name(launch, other.by);
-  Finding finding{
-      .kind = "data-race",
-      .severity = race.kind == RaceKind::unordered ? Severity::error : Severity::warning,
-      .location = writer.by.location.known() ? writer.by.location : other.by.location,
-      .message = fmt::format("In `{}`, {} {} {} on {}, and {} {} it on {}. Nothing orders the two, so the result depends on which comes first.",
-                             launch.kernel, full_thread_name(launch, writer.by), action(writer), name.cell, evidence.line(writer.by.location),
-                             other_name, action(other), evidence.line(other.by.location)),
-      .fix = advise(evidence, race, writer, other)};
-  if (race.kind == RaceKind::unfenced) finding.message += " A lock or a flag stands between them, but without a fence it does not carry other writes along.";
-  if (race.kind == RaceKind::lockstep) finding.message += " `volatile` was enough before Volta, when the lanes of a warp ran in lockstep.";
-  if (race.kind == RaceKind::unordered && race.within_warps && !writer.collides)
+  const std::string other_name =
+      same_block ? thread_name(launch, other.by) + " of the same " + (race.within_warps ? "warp" : "block")
+                 : full_thread_name(launch, other.by);
+  Finding finding{.kind = "data-race",
+                  .severity = race.kind == RaceKind::unordered ? Severity::error
+                              : race.kind == RaceKind::marking ? Severity::note
+                                                               : Severity::warning,
+                  .location = writer.by.location.known() ? writer.by.location : other.by.location,
+                  .message = fmt::format(
+                      "In `{}`, {} {} {} on {}, and {} {} it on {}. Nothing orders the two, so {}.", launch.kernel,
+                      full_thread_name(launch, writer.by), action(writer), name.cell, evidence.line(writer.by.location),
+                      other_name, action(other), evidence.line(other.by.location),
+                      race.kind == RaceKind::marking ? "it may see the cell before or after it is marked"
+                                                     : "the result depends on which comes first"),
+                  .fix = advise(evidence, launch, race, writer, other)};
+  if (race.kind == RaceKind::unfenced)
+    finding.message +=
+        " A lock or a flag stands between them, but without a fence it does not carry other writes along.";
+  if (race.kind == RaceKind::lockstep)
+    finding.message += " `volatile` was enough before Volta, when the lanes of a warp ran in lockstep.";
+  if (race.kind == RaceKind::unordered && race.within_warps && !writer.collides &&
+      (writer.by.location == other.by.location || launch.shape.block.count() <= 32))
     finding.message += " Even the lanes of one warp need not run in lockstep.";
-  if (race.count > 1) finding.message += fmt::format(" There are {} like it.", counted(race.count - 1, "more pair"));
-  finding.message += luck_remark(launch);
+  if (race.count > 1)
+    finding.message += fmt::format(" These lines make {} like it.", counted(race.count - 1, "more pair"));
+  if (race.kind != RaceKind::marking) finding.message += luck_remark(launch);
   if (other.by.location != finding.location) {
-    finding.related.push_back({other.by.location, fmt::format("{} {} {} here", thread_name(launch, other.by), action(other), name.cell)});
+    finding.related.push_back(
+        {other.by.location, fmt::format("{} {} {} here", thread_name(launch, other.by), action(other), name.cell)});
   }
   name.mark(finding);
   return finding;

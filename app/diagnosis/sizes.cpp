@@ -23,16 +23,21 @@ bool is_wrapped(std::int64_t meant, std::int64_t got) {
 Finding overflow_at(const Written& size, std::int64_t meant, std::int64_t got) {
   return {.kind = "size-overflow",
           .location = size.location,
-          .message = fmt::format("`{}` should be {}, but it is worked out in 32 bits and overflows, to {}{}.", size.text,
-                                 format_count(meant), got < 0 ? "-" : "", format_count(std::abs(got))),
-          .fix = "Make the first factor a `size_t`, as in `(size_t)rows * columns * sizeof(float)`, and keep the result in one."};
+          .message = fmt::format("`{}` should be {}, but it is worked out in 32 bits and overflows, to {}{}.",
+                                 size.text, format_count(meant), got < 0 ? "-" : "", format_count(std::abs(got))),
+          .fix =
+              "Make the first factor a `size_t`, as in `(size_t)rows * columns * sizeof(float)`, and keep the result "
+              "in one."};
 }
 
 }  // namespace
 
 std::optional<Written> size_argument(const Evidence& evidence, const std::string& function, SourceLocation location) {
   if (function.find("2D") != std::string::npos || function.find("3D") != std::string::npos) return std::nullopt;
-  const std::size_t index = function == "malloc" ? 0 : function.starts_with("cudaMem") ? 2 : function == "cudaMallocPitch" ? 2 : 1;
+  const std::size_t index = function == "malloc"              ? 0
+                            : function.starts_with("cudaMem") ? 2
+                            : function == "cudaMallocPitch"   ? 2
+                                                              : 1;
   const std::vector<std::string> arguments = call_arguments(evidence.sources, location, function);
   return index < arguments.size() ? std::optional(Written{arguments[index], location}) : std::nullopt;
 }
@@ -47,15 +52,20 @@ std::string question_size(const Evidence& evidence, const Written& size, const s
     const std::string operand = sizeof_operand(with_sizeof->text);
     const auto bytes = size_of(evidence.now(), operand);
     const bool is_type = size_of(Step(), operand).has_value();
-    if (!bytes || (is_type ? *bytes >= element_size : *bytes != sizeof(Address) || operand.find_first_of("*[") != std::string::npos)) return "";
-    return fmt::format("On {}, `sizeof({})` is {}{}; did you mean a count times `sizeof({})`?", evidence.line(with_sizeof->location),
-                       operand, *bytes, is_type ? "" : ", the size of the pointer itself", element);
+    if (!bytes || (is_type ? *bytes >= element_size
+                           : *bytes != sizeof(Address) || operand.find_first_of("*[") != std::string::npos))
+      return "";
+    return fmt::format("On {}, `sizeof({})` is {}{}; did you mean a count times `sizeof({})`?",
+                       evidence.line(with_sizeof->location), operand, *bytes,
+                       is_type ? "" : ", the size of the pointer itself", element);
   }
-  // A name that nothing here defines may hold bytes for all that is known, and so may a product with the element's size.
+  // A name that nothing here defines may hold bytes for all that is known, and so may a product with the element's
+  // size.
   const auto may_be_bytes = [&](const Written& part) {
     const std::string factor = std::to_string(element_size);
-    return part.text.ends_with("* " + factor) || part.text.ends_with("*" + factor) || part.text.starts_with(factor + " *") ||
-           part.text.starts_with(factor + "*") || part.text.find("yte") != std::string::npos;
+    return part.text.ends_with("* " + factor) || part.text.ends_with("*" + factor) ||
+           part.text.starts_with(factor + " *") || part.text.starts_with(factor + "*") ||
+           part.text.find("yte") != std::string::npos;
   };
   if (std::ranges::any_of(parts, may_be_bytes)) return "";
   const bool is_sum = size.text.find_first_of("+-<") != std::string::npos && size.text.find("->") == std::string::npos;
@@ -70,12 +80,22 @@ std::string question_allocation(const Evidence& evidence, const Region& block) {
   return size ? question_size(evidence, *size, "allocated", block.type->name, block.type->size) : "";
 }
 
+std::optional<std::string> advise_on_pitch(const Region& block) {
+  if (block.allocator != "cudaMallocPitch" && block.allocator != "cudaMalloc3D") return std::nullopt;
+  return fmt::format(
+      "`{}` pads each row to a pitch, which is in bytes. Find a row with `({}*)((char*)base + y * pitch)`, copy with "
+      "`cudaMemcpy2D`, and guard both x and y.",
+      block.allocator, block.type->name);
+}
+
 std::optional<Finding> explain_size_overflow(const Evidence& evidence, const Call& call) {
   const Step& step = evidence.now();
   const auto bytes = static_cast<std::int64_t>(call.bytes);
   std::optional<Finding> finding;
   // After a folded loop the variables have moved on.
-  const auto size = step.kind == StepKind::loop || call.name == "cudaMallocPitch" ? std::nullopt : size_argument(evidence, call.name, call.location);
+  const auto size = step.kind == StepKind::loop || call.name == "cudaMallocPitch"
+                        ? std::nullopt
+                        : size_argument(evidence, call.name, call.location);
   if (size) {
     if (const auto meant = evaluate(evidence.sources, step, *size); meant && is_wrapped(*meant, bytes)) {
       finding = overflow_at(*size, *meant, bytes);
@@ -92,7 +112,8 @@ std::optional<Finding> explain_size_overflow(const Evidence& evidence, const Cal
   if (!finding && bytes < 0 && bytes > -(std::int64_t{1} << 40)) {
     finding = {.kind = "size-overflow",
                .location = call.location,
-               .message = fmt::format("The size is -{}: a number went negative, or overflowed an `int`.", format_count(-bytes)),
+               .message = fmt::format("The size is -{}: a number went negative, or overflowed an `int`.",
+                                      format_count(-bytes)),
                .fix = "Check the numbers that the size is made of, and work it out in `size_t`."};
   }
   if (!finding) return finding;

@@ -35,7 +35,8 @@ std::span<const Token> first_expression(std::span<const Token> tokens) {
 }
 
 std::vector<std::string_view> lines_of(const Sources& sources, int file) {
-  return static_cast<std::size_t>(file) < sources.files.size() ? sources.files[file].lines() : std::vector<std::string_view>();
+  return static_cast<std::size_t>(file) < sources.files.size() ? sources.files[file].lines()
+                                                               : std::vector<std::string_view>();
 }
 
 /// Calls `visit(tokens, at, location)` for each use of `name` from `start` upwards, until it returns true.
@@ -52,7 +53,8 @@ void search_upwards(const Sources& sources, SourceLocation start, std::string_vi
 
 const Region* find_variable(const Step& step, std::string_view name) {
   for (const Region& region : step.regions | std::views::reverse) {
-    const bool in_scope = region.frame < 0 ? region.space != Space::parameter : region.frame + 1 == std::ssize(step.frames);
+    const bool in_scope =
+        region.frame < 0 ? region.space != Space::parameter : region.frame + 1 == std::ssize(step.frames);
     if (region.is_variable && in_scope && region.name == name) return &region;
   }
   return nullptr;
@@ -63,7 +65,11 @@ class Evaluator {
   using Number = std::optional<std::int64_t>;
 
   Evaluator(const Sources& sources, const Step& step, const Written& expression, int depth)
-      : sources_(sources), step_(step), location_(expression.location), tokens_(code_tokens(expression.text)), depth_(depth) {}
+      : sources_(sources),
+        step_(step),
+        location_(expression.location),
+        tokens_(code_tokens(expression.text)),
+        depth_(depth) {}
 
   Number run() {
     const Number result = shift();
@@ -71,7 +77,9 @@ class Evaluator {
   }
 
  private:
-  std::string_view peek(std::size_t ahead = 0) const { return at_ + ahead < tokens_.size() ? tokens_[at_ + ahead].text : ""; }
+  std::string_view peek(std::size_t ahead = 0) const {
+    return at_ + ahead < tokens_.size() ? tokens_[at_ + ahead].text : "";
+  }
 
   /// From an opening bracket to just past its partner.
   std::string group() {
@@ -95,7 +103,8 @@ class Evaluator {
     if (token.text == "sizeof" && peek() == "(") return size_of(step_, group());
     const std::string text(token.text);
     if (token.kind == TokenKind::number) {
-      return text.find_first_of(".'") == std::string::npos ? Number(std::strtoll(text.c_str(), nullptr, 0)) : std::nullopt;
+      return text.find_first_of(".'") == std::string::npos ? Number(std::strtoll(text.c_str(), nullptr, 0))
+                                                           : std::nullopt;
     }
     if (const Region* variable = find_variable(step_, text)) return Value::of(*variable).integer();
     const auto definition = definition_of(sources_, text, location_);
@@ -145,7 +154,8 @@ std::vector<std::string> call_arguments(const Sources& sources, SourceLocation l
   const auto lines = lines_of(sources, location.file);
   std::vector<std::string> arguments;
   // The line of a call that takes several may be any of them.
-  for (int first = location.line; first >= 1 && first > location.line - max_statement_lines && first <= std::ssize(lines); --first) {
+  for (int first = location.line;
+       first >= 1 && first > location.line - max_statement_lines && first <= std::ssize(lines); --first) {
     if (lines[first - 1].find(function) == std::string_view::npos) continue;
     std::string statement;
     for (const std::string_view line : lines | std::views::drop(first - 1) | std::views::take(max_statement_lines)) {
@@ -197,7 +207,9 @@ std::vector<Written> with_definitions(const Sources& sources, const Written& exp
   for (std::size_t i = 0; i < all.size() && all.size() < max_depth; ++i) {
     for (const std::string& name : names_in(all[i].text)) {
       const auto definition = definition_of(sources, name, all[i].location);
-      const auto is_same = [&](const Written& other) { return other.location == definition->location && other.text == definition->text; };
+      const auto is_same = [&](const Written& other) {
+        return other.location == definition->location && other.text == definition->text;
+      };
       if (definition && std::ranges::none_of(all, is_same)) all.push_back(*definition);
     }
   }
@@ -209,13 +221,19 @@ std::optional<Written> valueless_declaration(const Sources& sources, SourceLocat
   for (const std::string& name : names_in(sources.line_text(location))) {
     search_upwards(sources, location, name, [&](std::span<const Token> tokens, std::size_t at, SourceLocation place) {
       const std::string_view before = at > 0 ? tokens[at - 1].text : "";
-      const bool starts_with_type = tokens.size() > 1 && tokens[0].kind == TokenKind::word && tokens[1].kind == TokenKind::word;
-      const bool follows_type = at > 0 && tokens[at - 1].kind == TokenKind::word && before != "return" && before != "else";
-      if (!follows_type && !(starts_with_type && before == "," && text_of(tokens).find('(') == std::string::npos)) return false;
+      const bool starts_with_type =
+          tokens.size() > 1 && tokens[0].kind == TokenKind::word && tokens[1].kind == TokenKind::word;
+      const bool is_pointer = at == 2 && before == "*" && tokens[0].kind == TokenKind::word;
+      const bool follows_type =
+          is_pointer || (at > 0 && tokens[at - 1].kind == TokenKind::word && before != "return" && before != "else");
+      if (!follows_type && !(starts_with_type && before == "," && text_of(tokens).find('(') == std::string::npos))
+        return false;
       const auto declarator = first_expression(tokens.subspan(at));
       const std::size_t end = at + declarator.size();
-      const bool is_parameter = std::ranges::count(tokens.first(at), "(", &Token::text) > std::ranges::count(tokens.first(at), ")", &Token::text);
-      if (!found && !is_parameter && end < tokens.size() && text_of(declarator).find_first_of("=({") == std::string::npos &&
+      const bool is_parameter = std::ranges::count(tokens.first(at), "(", &Token::text) >
+                                std::ranges::count(tokens.first(at), ")", &Token::text);
+      if (!found && !is_parameter && end < tokens.size() &&
+          text_of(declarator).find_first_of("=({") == std::string::npos &&
           text_of(tokens.first(at)).find("__") == std::string::npos) {
         found = {name, place};
       }
@@ -227,13 +245,14 @@ std::optional<Written> valueless_declaration(const Sources& sources, SourceLocat
 
 std::optional<std::uint64_t> size_of(const Step& step, std::string_view operand) {
   static const std::map<std::string, std::uint64_t, std::less<>> sizes = {
-      {"char", 1},     {"bool", 1},  {"uint8_t", 1}, {"short", 2},   {"half", 2},    {"int", 4},
-      {"unsigned", 4}, {"float", 4}, {"int32_t", 4}, {"uint32_t", 4}, {"long", 8},   {"double", 8},
-      {"size_t", 8},   {"int64_t", 8}, {"uint64_t", 8}};
+      {"char", 1}, {"bool", 1},     {"uint8_t", 1}, {"short", 2},   {"half", 2},
+      {"int", 4},  {"unsigned", 4}, {"float", 4},   {"int32_t", 4}, {"uint32_t", 4},
+      {"long", 8}, {"double", 8},   {"size_t", 8},  {"int64_t", 8}, {"uint64_t", 8}};
   const std::vector<std::string> names = names_in(operand);
   if (names.empty()) return std::nullopt;
   if (operand.ends_with('*')) return sizeof(Address);
-  if (std::ranges::all_of(names, [](const std::string& name) { return sizes.contains(name); })) return sizes.at(names.back());
+  if (std::ranges::all_of(names, [](const std::string& name) { return sizes.contains(name); }))
+    return sizes.at(names.back());
   const Region* variable = find_variable(step, names[0]);
   if (variable == nullptr) return std::nullopt;
   if (operand == names[0]) return variable->type->size;

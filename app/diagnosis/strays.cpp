@@ -11,7 +11,9 @@ namespace warpstep::diagnosis {
 namespace {
 
 /// "thread 250 of block 0 reads"
-std::string actor(const Launch& launch, const StrayAccess& stray) { return full_thread_name(launch, stray.by) + " " + verb(stray.access); }
+std::string actor(const Launch& launch, const StrayAccess& stray) {
+  return full_thread_name(launch, stray.by) + " " + verb(stray.access);
+}
 
 std::string count_remark(const StrayAccess& stray) {
   return stray.count > 1 ? fmt::format(" This line makes {} like it.", counted(stray.count - 1, "more access")) : "";
@@ -19,7 +21,7 @@ std::string count_remark(const StrayAccess& stray) {
 
 std::string silence_remark(const Launch& launch, const StrayAccess& stray) {
   const std::string luck = luck_remark(launch);
-  return stray.fatal ? "" : luck.empty() ? " A GPU reports no error for an access this close." : luck;
+  return stray.fatal ? "" : luck.empty() ? " A GPU usually reports no error for this." : luck;
 }
 
 Finding explain_host_pointer(const Evidence& evidence, const Launch& launch, const StrayAccess& stray,
@@ -54,20 +56,26 @@ Finding explain_host_pointer(const Evidence& evidence, const Launch& launch, con
   return finding;
 }
 
-Finding explain_out_of_bounds(const Evidence& evidence, const Launch& launch, const StrayAccess& stray, const Route& route) {
+Finding explain_out_of_bounds(const Evidence& evidence, const Launch& launch, const StrayAccess& stray,
+                              const Route& route) {
   const Region& block = *route.pointer.target;
   const PlaceName name = name_place(evidence, launch, stray.place);
-  Finding finding{
-      .kind = "out-of-bounds",
-      .message = fmt::format("`{}` {} {}, but {} {}.", route.path, route.pointer.address == block.range.begin ? "holds" : "points into",
-                             holding(block), actor(launch, stray), name.cell),
-      .fix = "Keep each thread's index inside the buffer, with a guard such as `if (i < n)`."};
+  Finding finding{.kind = "out-of-bounds",
+                  .message = fmt::format("`{}` {} {}, but {} {}.", route.path,
+                                         route.pointer.address == block.range.begin ? "holds" : "points into",
+                                         holding(block), actor(launch, stray), name.cell),
+                  .fix = advise_on_pitch(block).value_or(
+                      stray.place.address < block.range.begin
+                          ? "Check that the index cannot go below 0, as `i - 1` does for the first thread."
+                          : "Keep each thread's index inside the buffer, with a guard such as `if (i < n)`. If there "
+                            "is one, check how the index is worked out, and the size that was allocated.")};
   // The size is in question only if the access would fit, were the size a count of elements.
   const std::uint64_t offset = stray.place.address - block.range.begin;
   const bool would_fit = offset < block.range.size * block.type->size;
   if (const std::string question = would_fit ? question_allocation(evidence, block) : ""; !question.empty()) {
     finding.message += " " + question;
-    finding.fix = fmt::format("Give `{}` the size in bytes. If that is right already, guard the index with `if (i < n)`.", block.allocator);
+    finding.fix = fmt::format(
+        "Give `{}` the size in bytes. If that is right already, guard the index with `if (i < n)`.", block.allocator);
   }
   finding.message += count_remark(stray) + silence_remark(launch, stray);
   if (block.created.known())
@@ -89,7 +97,8 @@ PointerUse as_host_use(const Evidence& evidence, const Step& step, const Launch&
 Finding explain_global_stray(const Evidence& evidence, const Launch& launch, const StrayAccess& stray) {
   const Step& step = step_with_parameters(evidence, launch);
   if (const Region* variable = stood_in_for(step, stray.place.address)) {
-    Finding finding = explain_stand_in(*variable, fmt::format("it reaches `{}` as a pointer, and {} through that", launch.kernel, actor(launch, stray)));
+    Finding finding = explain_stand_in(*variable, fmt::format("it reaches `{}` as a pointer, and {} through that",
+                                                              launch.kernel, actor(launch, stray)));
     finding.location = launch.location;
     finding.related.push_back({stray.by.location, "this follows an address in host memory"});
     return finding;
@@ -126,18 +135,29 @@ Finding explain_global_stray(const Evidence& evidence, const Launch& launch, con
 Finding explain_shared_stray(const Evidence& evidence, const Launch& launch, const StrayAccess& stray) {
   const DeviceVariable& variable = stray.place.variable;
   const PlaceName name = name_place(evidence, launch, stray.place);
-  Finding finding{.kind = "out-of-bounds", .fix = "Check the index against the array's size, and that against the size of the block."};
+  Finding finding{.kind = "out-of-bounds",
+                  .fix = "Check the index against the array's size, and that against the size of the block."};
   if (name.variable.empty()) {
-    finding.message = fmt::format("In `{}`, {} far outside the block's shared memory.", launch.kernel, actor(launch, stray));
+    finding.message =
+        fmt::format("In `{}`, {} far outside the block's shared memory.", launch.kernel, actor(launch, stray));
     return finding;
   }
   finding.message = fmt::format("The shared array {} holds {}, but {} {}.", name.variable,
-                                counted(stray.place.holder.size / variable.element_size, variable.element), actor(launch, stray), name.cell);
+                                counted(stray.place.holder.size / variable.element_size, variable.element),
+                                actor(launch, stray), name.cell);
   if (variable.is_dynamic()) {
     const std::vector<std::string> configuration = call_arguments(evidence.sources, launch.location, "<<<");
-    const std::string question = configuration.size() < 3 ? "" : question_size(evidence, {configuration[2], launch.location}, "gives it", variable.element, variable.element_size);
-    finding.message += stray.place.holder.size == 0 ? " It is `extern`, and the launch gives it no size." : question.empty() ? "" : " " + question;
-    finding.fix = fmt::format("An `extern __shared__` array gets its size, in bytes, from the launch's third argument: `<<<blocks, threads, count * sizeof({})>>>`.", variable.element);
+    const std::string question = configuration.size() < 3
+                                     ? ""
+                                     : question_size(evidence, {configuration[2], launch.location}, "gives it",
+                                                     variable.element, variable.element_size);
+    finding.message += stray.place.holder.size == 0 ? " It is `extern`, and the launch gives it no size."
+                       : question.empty()           ? ""
+                                                    : " " + question;
+    finding.fix = fmt::format(
+        "An `extern __shared__` array gets its size, in bytes, from the launch's third argument: `<<<blocks, threads, "
+        "count * sizeof({})>>>`.",
+        variable.element);
   }
   finding.message += count_remark(stray) + silence_remark(launch, stray);
   return finding;
@@ -158,24 +178,37 @@ Finding explain_kind(const Evidence& evidence, const Launch& launch, const Stray
   if (stray.kind == StrayKind::bad_free) return explain_bad_release(launch, stray);
   if (stray.kind == StrayKind::misaligned) {
     const PlaceName name = name_place(evidence, launch, place);
-    Finding finding{.kind = "misaligned-access",
-                    .message = fmt::format("In `{0}`, {1} {2} bytes at {3}, but that address is {4} past a multiple of {2}.", launch.kernel,
-                                           actor(launch, stray), place.size, name.cell, counted(place.address % place.size, "byte")),
-                    .fix = fmt::format("Start the array at a multiple of {} bytes, or give it an allocation of its own.", place.size)};
+    Finding finding{
+        .kind = "misaligned-access",
+        .message = fmt::format("In `{0}`, {1} {2} bytes at {3}, but that address is {4} past a multiple of {2}.",
+                               launch.kernel, actor(launch, stray), place.size, name.cell,
+                               counted(place.address % place.size, "byte")),
+        .fix =
+            fmt::format("Start the array at a multiple of {} bytes, or give it an allocation of its own.", place.size)};
     name.mark(finding);
     return finding;
   }
   if (stray.kind == StrayKind::freed) {
     return {.kind = "use-after-free",
-            .message = fmt::format("In `{}`, {} memory that a kernel has freed.{}", launch.kernel, actor(launch, stray), count_remark(stray)),
+            .message = fmt::format("In `{}`, {} memory that a kernel has freed.{}", launch.kernel, actor(launch, stray),
+                                   count_remark(stray)),
             .fix = "Free it after its last use by any thread, with a barrier between if threads share it."};
   }
   if (place.storage == Storage::global) return explain_global_stray(evidence, launch, stray);
+  if (place.storage == Storage::local && !place.variable.name.empty()) {
+    const PlaceName name = name_place(evidence, launch, place);
+    return {.kind = "out-of-bounds",
+            .message = fmt::format("The local array {} holds {}, but {} {}.{}", name.variable,
+                                   counted(place.holder.size / place.variable.element_size, place.variable.element),
+                                   actor(launch, stray), name.cell, count_remark(stray)),
+            .fix = "Check the index against the array's size."};
+  }
   if (place.storage == Storage::shared) return explain_shared_stray(evidence, launch, stray);
   const bool is_heap = place.storage == Storage::heap;
   return {.kind = "out-of-bounds",
           .message = fmt::format("In `{}`, {} {}.{}", launch.kernel, actor(launch, stray),
-                                 is_heap ? name_place(evidence, launch, place).cell : "outside its own local variables", count_remark(stray)),
+                                 is_heap ? name_place(evidence, launch, place).cell : "outside its own local variables",
+                                 count_remark(stray)),
           .fix = is_heap ? "Check the index, and that the size is in bytes." : "Check the index into the local array."};
 }
 

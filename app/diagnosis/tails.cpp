@@ -61,7 +61,8 @@ std::optional<std::string> larger_extent(const Launch& launch, const Region& blo
   return std::nullopt;
 }
 
-std::optional<Finding> suspect(const Evidence& evidence, const Launch& launch, const Coverage& coverage, const Region& block) {
+std::optional<Finding> suspect(const Evidence& evidence, const Launch& launch, const Coverage& coverage,
+                               const Region& block) {
   const LaunchShape& shape = launch.shape;
   const std::uint64_t size = element_size(block);
   const std::uint64_t threads = shape.grid.count() * shape.block.count();
@@ -72,18 +73,32 @@ std::optional<Finding> suspect(const Evidence& evidence, const Launch& launch, c
   const bool is_flat = shape.grid.count() == shape.grid.x && shape.block.count() == shape.block.x;
   const bool looks_rounded = done == threads && (!is_flat || count - done < shape.block.x);
   const auto division = extent || looks_rounded ? rounding_down(evidence, launch) : std::nullopt;
-  if (!extent && !division) return std::nullopt;
+  const bool repeats = launch.run->ignores_block && launch.run->races.empty() && threads >= count &&
+                       done == shape.block.count() && coverage.bytes_written != 0;
+  if (!extent && !division && !repeats) return std::nullopt;
   Finding finding{
       .kind = "unprocessed-tail",
       .location = launch.location,
-      .message = fmt::format("`{}` is launched with {} {} of {} threads, one for each element, but {}. So {} of {} are never {}, starting at `{}`.",
-                             launch.kernel, format_shape(shape.grid), shape.grid.count() == 1 ? "block" : "blocks", format_shape(shape.block),
-                             extent.value_or(block_name(block) + " holds " + holding(block)), counted(count - done, "element"), block_name(block),
-                             coverage.bytes_written != 0 ? "written" : "read", element_path(block, coverage.first_gap / size)),
-      .fix = "Round the number of blocks up, as in `(n + threads - 1) / threads`, and guard the kernel with `if (i < n)`.",
+      .message =
+          fmt::format("`{}` is launched with {} {} of {} threads, one for each element, but {}. So {} of {} are never "
+                      "{}, starting at `{}`.",
+                      launch.kernel, format_shape(shape.grid), shape.grid.count() == 1 ? "block" : "blocks",
+                      format_shape(shape.block), extent.value_or(block_name(block) + " holds " + holding(block)),
+                      counted(count - done, "element"), block_name(block),
+                      coverage.bytes_written != 0 ? "written" : "read", element_path(block, coverage.first_gap / size)),
+      .fix =
+          "Round the number of blocks up, as in `(n + threads - 1) / threads`, and guard the kernel with `if (i < n)`.",
       .step = evidence.steps.size() - 1,
       .regions = {block.id},
-      .cells = {{block.id, static_cast<std::int64_t>(coverage.first_gap), is_flat ? block.range.size - coverage.first_gap : size}}};
+      .cells = {{block.id, static_cast<std::int64_t>(coverage.first_gap),
+                 is_flat ? block.range.size - coverage.first_gap : size}}};
+  if (repeats) {
+    finding.message += " The kernel never looks at `blockIdx`, so every block does the same ones.";
+    finding.fix = "Find each thread's element with `blockIdx.x * blockDim.x + threadIdx.x`.";
+    return finding;
+  }
+  if (!is_flat)
+    finding.fix += " Check too that x spans the columns and y the rows, in the grid and in the kernel alike.";
   if (division) finding.related.push_back({division->location, "this division of integers rounds down"});
   return finding;
 }

@@ -55,19 +55,23 @@ struct Call {
   Address target = 0;  ///< The block allocated or released, or the destination.
   Address source = 0;  ///< A copy's source; for an allocation, where the new pointer was stored.
   std::uint64_t bytes = 0;
-  int direction = -1;  ///< A copy's cudaMemcpyKind.
-  int value = 0;       ///< What a fill was given.
-  bool is_flat = true;  ///< False for a copy or a fill by rows.
+  int direction = -1;         ///< A copy's cudaMemcpyKind.
+  int value = 0;              ///< What a fill was given.
+  bool is_flat = true;        ///< False for a copy or a fill by rows.
   bool is_unchecked = false;  ///< It launches kernels that cannot be followed.
   Address stream = 0;
   std::optional<Address> symbol;  ///< What was given as a device variable.
   std::optional<StreamConflict> conflict;
-  std::vector<UnsetByte> unset;  ///< The first and the last, if there are any.
+  std::optional<Work> unfinished;  ///< Work that a timed event comes after, and the host has not waited for.
+  std::vector<UnsetByte> unset;    ///< The first and the last, if there are any.
 
   SourceLocation location;
   bool result_used = false;  ///< Whether the program's code reads the returned status.
 
-  void serialize(auto& io) { io(name, kind, status, target, source, bytes, direction, value, is_flat, is_unchecked, stream, symbol, conflict, unset); }
+  void serialize(auto& io) {
+    io(name, kind, status, target, source, bytes, direction, value, is_flat, is_unchecked, stream, symbol, conflict,
+       unfinished, unset);
+  }
 };
 
 struct Argument {

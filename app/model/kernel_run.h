@@ -81,6 +81,7 @@ struct StrayAccess {
 enum class RaceKind : std::uint8_t {
   unordered,
   lockstep,  ///< Between volatile accesses in one warp, which was safe before Volta.
+  marking,   ///< Threads test cells and set them all to one value, as a search marks what it has seen.
   unfenced,  ///< A lock or a flag stands between the two, but no fence.
 };
 
@@ -156,6 +157,7 @@ struct KernelRun {
   Status fault = 0;
   ThreadAt faulted;
   bool lacks_cooperation = false;  ///< It asked for its grid's barrier, which only a cooperative launch has.
+  bool ignores_block = false;      ///< It never asks for blockIdx.
   bool printed = false;
   std::vector<StrayAccess> strays;
   std::vector<Divergence> divergences;
@@ -163,7 +165,7 @@ struct KernelRun {
   std::vector<UnsetRead> unset_reads;
   std::vector<Coverage> coverage;
   std::vector<RegionId> written;
-  std::string unchecked;  ///< Why it was not checked in full; empty when it was.
+  std::string unchecked;                     ///< Why it was not checked in full; empty when it was.
   Agreement agreement = Agreement::unknown;  ///< Between the GPU's results and the replay's, where that matters.
 
   void for_each_thread(const auto& visit) {
@@ -174,8 +176,8 @@ struct KernelRun {
     for (UnsetRead& read : unset_reads) visit(read.by), visit(read.used_by);
   }
   void serialize(auto& io) {
-    io(fault, faulted, lacks_cooperation, printed, strays, divergences, races, unset_reads, coverage, written,
-       unchecked, agreement);
+    io(fault, faulted, lacks_cooperation, ignores_block, printed, strays, divergences, races, unset_reads, coverage,
+       written, unchecked, agreement);
   }
 };
 

@@ -78,6 +78,17 @@ struct CallMade {
 
   void serialize(auto& io) { io(call, launch, allocated, released, changed, in_flight, errors); }
 };
+/// A copy is about to use memory that is not CUDA's. Answered with how many of the bytes fit in a heap block that is
+/// too small, since writing more would wreck the heap; otherwise with 0.
+struct HostSide {
+  std::string call;
+  AddressRange range;
+  AccessKind access = AccessKind::read;
+  bool is_flat = true;
+
+  void serialize(auto& io) { io(call, range, access, is_flat); }
+};
+
 /// The results of the last launch are in memory now.
 struct KernelFinished {};
 /// Sent a few times a second while the simulator runs a long launch.
@@ -97,7 +108,7 @@ struct Unsupported {
   void serialize(auto& io) { io(what, trace); }
 };
 
-using Event = std::variant<Hello, HeapLogFull, StandIn, ChooseDevice, DeviceChosen, SymbolLoaded, CallMade,
+using Event = std::variant<Hello, HeapLogFull, StandIn, ChooseDevice, DeviceChosen, SymbolLoaded, CallMade, HostSide,
                            KernelFinished, Progress, Unsupported>;
 
 /// A cudaIpcMemHandle_t.

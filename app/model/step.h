@@ -70,6 +70,16 @@ struct UnsetHostRead {
   SourceLocation location;
 };
 
+/// A copy was asked to go past the end of the host's buffer.
+struct HostOverrun {
+  std::string call;
+  AddressRange range;
+  AccessKind access = AccessKind::read;
+  bool is_flat = true;
+  Region buffer;
+  SourceLocation location;
+};
+
 struct Crash {
   int signal = 0;
   std::optional<Address> address;  ///< The CPU gives none for an address that no process could have.
@@ -93,6 +103,7 @@ struct Step {
   std::vector<std::shared_ptr<const Launch>> in_flight;  ///< That the host has not yet waited for.
   std::vector<EarlyAccess> early_accesses;
   std::vector<UnsetHostRead> unset_reads;
+  std::vector<HostOverrun> overruns;
   ErrorState errors;
   std::string output;  ///< Printed in this step, when output is captured.
 

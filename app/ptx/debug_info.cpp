@@ -92,6 +92,8 @@ struct Entry {
   std::uint64_t size = 0;  ///< In bytes; for a subrange, its count.
   std::vector<std::uint64_t> extents;
   InlinedCall call;
+  std::optional<std::uint32_t> local_offset;
+  const Entry* function = nullptr;  ///< The one that it is in.
 
   const std::string& key() const { return linker_name.empty() ? name : linker_name; }
 };
@@ -104,6 +106,12 @@ Entry read_entry(Cursor& cursor, const Abbreviation& layout) {
       if (attribute == DW_AT_name) entry.name = text;
       if (attribute == DW_AT_MIPS_linkage_name || attribute == DW_AT_linkage_name) entry.linker_name = text;
       continue;
+    }
+    // A variable in local memory is at the frame's depot, plus a constant.
+    if (Cursor place = cursor; attribute == DW_AT_location && form == DW_FORM_block1 &&
+                               place.fixed(1) > 1 + sizeof(Address) && place.fixed(1) == DW_OP_addr) {
+      place.skip(sizeof(Address));
+      if (place.fixed(1) == DW_OP_plus_uconst) entry.local_offset = place.leb128();
     }
     const std::uint64_t number = cursor.attribute(form);
     if (attribute == DW_AT_type) entry.type = number;
@@ -153,20 +161,27 @@ DebugInfo read_debug_info(std::span<const std::uint8_t> abbreviations, std::span
     }
     Entry& entry = entries[offset] = read_entry(cursor, layout->second);
     if (Entry* parent = parents.empty() ? nullptr : parents.back()) {
+      entry.function = parent->tag == DW_TAG_subprogram ? parent : parent->function;
       if (entry.tag == DW_TAG_subrange_type) parent->extents.push_back(entry.size);
       if (entry.tag == DW_TAG_formal_parameter && parent->tag == DW_TAG_subprogram) {
         found.parameter_names[parent->key()].push_back(entry.name);
       }
     }
-    const auto outer = std::find_if(parents.rbegin(), parents.rend(), [](const Entry* parent) { return parent->tag != DW_TAG_lexical_block; });
+    const auto outer = std::find_if(parents.rbegin(), parents.rend(),
+                                    [](const Entry* parent) { return parent->tag != DW_TAG_lexical_block; });
     if (entry.tag == DW_TAG_inlined_subroutine && outer != parents.rend() && (*outer)->tag == DW_TAG_subprogram) {
       found.inlined_calls[(*outer)->key()].push_back(entry.call);
     }
     if (layout->second.has_children) parents.push_back(&entry);
   }
   for (const auto& [offset, entry] : entries) {
-    if (entry.tag != DW_TAG_variable || entry.linker_name.empty()) continue;
-    found.variables[entry.linker_name] = describe(entries, entry);
+    if (entry.tag != DW_TAG_variable) continue;
+    const DeviceVariable variable = describe(entries, entry);
+    if (!entry.linker_name.empty()) found.variables[entry.linker_name] = variable;
+    if (entry.local_offset && entry.function != nullptr && !variable.extents.empty() &&
+        variable.element != DeviceVariable().element) {
+      found.local_arrays[entry.function->key()].push_back({*entry.local_offset, variable});
+    }
   }
   return found;
 }

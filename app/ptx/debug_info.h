@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "model/kernel_run.h"
+#include "ptx/module.h"
 
 namespace warpstep::ptx {
 
@@ -23,6 +23,7 @@ struct InlinedCall {
 struct DebugInfo {
   std::map<std::string, std::vector<std::string>> parameter_names;
   std::map<std::string, DeviceVariable> variables;
+  std::map<std::string, std::vector<LocalArray>> local_arrays;
   std::map<std::string, std::vector<InlinedCall>> inlined_calls;
 };
 

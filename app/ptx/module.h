@@ -84,6 +84,12 @@ struct Instruction {
   std::string spelling() const;
 };
 
+/// An array in a function's local memory.
+struct LocalArray {
+  std::uint32_t offset = 0;
+  DeviceVariable source;
+};
+
 struct Function {
   std::string name;
   bool is_kernel = false;
@@ -92,11 +98,12 @@ struct Function {
   std::vector<std::uint32_t> parameters;  ///< Indices into `variables`, as are the results.
   std::vector<std::uint32_t> results;
   std::vector<ScalarType> registers;
+  std::vector<LocalArray> local_arrays;
   std::vector<Instruction> instructions;
   std::map<std::string, std::uint32_t, std::less<>> labels;  ///< Indices into `instructions`.
-  int target = 0;  ///< 75 for sm_75.
-  std::uint32_t max_threads = 0;             ///< From __launch_bounds__, or 0.
-  std::vector<std::string> parameter_names;  ///< As in the source; empty without debug information.
+  int target = 0;                                            ///< 75 for sm_75.
+  std::uint32_t max_threads = 0;                             ///< From __launch_bounds__, or 0.
+  std::vector<std::string> parameter_names;                  ///< As in the source; empty without debug information.
 };
 
 struct Module {

@@ -63,6 +63,7 @@ void add_source_names(Module& module, DebugInfo info, const std::vector<std::str
   for (auto& [name, variable] : module.variables) describe(variable);
   for (auto& [name, function] : module.functions) {
     function.parameter_names = std::move(info.parameter_names[name]);
+    function.local_arrays = std::move(info.local_arrays[name]);
     std::ranges::for_each(function.variables, describe);
     for (const InlinedCall& call : info.inlined_calls[name]) mark_inlined(function, call, labels);
   }
@@ -79,7 +80,8 @@ Module parse(std::string_view text) {
   while (!lexer.at_end()) {
     const bool is_extern = lexer.accept(".extern");
     const std::string_view word = lexer.take();
-    if (word == ".target" && lexer.peek().starts_with("sm_")) std::from_chars(lexer.peek().begin() + 3, lexer.peek().end(), target);
+    if (word == ".target" && lexer.peek().starts_with("sm_"))
+      std::from_chars(lexer.peek().begin() + 3, lexer.peek().end(), target);
     if (word == ".version" || word == ".target" || word == ".address_size") {
       lexer.skip_line();
     } else if (word == ".file") {

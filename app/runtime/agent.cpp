@@ -27,7 +27,9 @@ class Agent {
 
  private:
   /// Whether the GPU's memory can be read now. Its errors stay with this thread, so the program never sees them.
-  bool settle_gpu() const { return !runtime_.graphs.is_any_capturing() && WARPSTEP_REAL(cudaDeviceSynchronize)() == cudaSuccess; }
+  bool settle_gpu() const {
+    return !runtime_.graphs.is_any_capturing() && WARPSTEP_REAL(cudaDeviceSynchronize)() == cudaSuccess;
+  }
 
   static bool answer(protocol::WarmUp /*request*/) {
     // A program with no CUDA in it may not be linked to libcudart at all.

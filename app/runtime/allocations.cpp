@@ -45,7 +45,8 @@ void Allocation::remove_fill() {
 }
 
 void Allocation::mark_written(Address address, std::uint64_t bytes) const {
-  if (shadow && range.contains(address, bytes)) std::memset(shadow.get() + offset_of(address), simulator::shadow::written, bytes);
+  if (shadow && range.contains(address, bytes))
+    std::memset(shadow.get() + offset_of(address), simulator::shadow::written, bytes);
 }
 
 void Allocation::mark_copied(Address address, std::uint64_t bytes, const Allocation* source, Address from) const {

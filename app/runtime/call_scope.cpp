@@ -19,7 +19,8 @@ cudaError_t CallScope::refusal() {
   if (effect_ == Effect::query) return cudaSuccess;
   if (runtime.sticky_error != 0) return static_cast<cudaError_t>(runtime.sticky_error);
   if (!runtime.streams.exists(reinterpret_cast<cudaStream_t>(event.call.stream))) return cudaErrorInvalidResourceHandle;
-  const bool stops_device = !stream_ && ((effect_ == Effect::wait && !awaited_) || event.call.kind == CallKind::allocate);
+  const bool stops_device =
+      !stream_ && ((effect_ == Effect::wait && !awaited_) || event.call.kind == CallKind::allocate);
   const bool is_work = stream_ && effect_ != Effect::context;
   return stops_device || is_work ? runtime.graphs.admit(stream_, runtime.streams) : cudaSuccess;
 }
@@ -30,7 +31,7 @@ bool CallScope::perform(const std::function<cudaError_t()>& on_gpu, const std::f
   const auto wait = [&] {
     has_waited_ = true;
     if (const Status fault = runtime.launches.synchronise()) runtime.sticky_error = fault;
-    awaited_ && runtime.sticky_error == 0 ? runtime.streams.finish(*awaited_) : runtime.streams.finish_all();
+    awaited_&& runtime.sticky_error == 0 ? runtime.streams.finish(*awaited_) : runtime.streams.finish_all();
   };
   if (effect_ == Effect::wait) wait();
   status = is_gpu() ? on_gpu() : refusal();

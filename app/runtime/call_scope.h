@@ -69,7 +69,7 @@ cudaError_t give(T* out, const std::type_identity_t<T>& value) {
 
 /// The body of an entry point that a GPU is simply passed: its arguments in brackets, then the simulator's answer as an
 /// expression, which may use `runtime`.
-#define WARPSTEP_PASS(function, effect, arguments, ...)                         \
-  simple_call(                                                                  \
-      #function, effect, [&] { return WARPSTEP_REAL(function) arguments; },     \
-      [&]([[maybe_unused]] Runtime & runtime) -> cudaError_t { return __VA_ARGS__; })
+#define WARPSTEP_PASS(function, effect, arguments, ...)                     \
+  simple_call(                                                              \
+      #function, effect, [&] { return WARPSTEP_REAL(function) arguments; }, \
+      [&]([[maybe_unused]] Runtime& runtime) -> cudaError_t { return __VA_ARGS__; })

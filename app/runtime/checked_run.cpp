@@ -27,6 +27,7 @@ CheckedRun run_checked(const simulator::Kernel& kernel, const Launch& launch, si
   KernelRun run{.fault = status_of(outcome.end),
                 .faulted = outcome.ended_by,
                 .lacks_cooperation = kernel.uses_grid_barrier && !request.is_cooperative,
+                .ignores_block = !kernel.uses_block_index,
                 .printed = !outcome.printed.empty(),
                 .strays = bounds.strays(),
                 .divergences = divergences.found(),

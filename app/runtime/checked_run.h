@@ -12,7 +12,7 @@ struct CheckedRun {
   std::vector<checks::Usage> usages;
 };
 
-/// `request` needs only what `launch` does not say. 
+/// `request` needs only what `launch` does not say.
 CheckedRun run_checked(const simulator::Kernel& kernel, const Launch& launch, simulator::LaunchRequest request);
 
 }  // namespace warpstep::runtime

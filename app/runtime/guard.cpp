@@ -82,7 +82,8 @@ void Guard::raise() {
       if (allocation.space == Space::managed) cover(true, allocation, allocation.range);
     }
   }
-  for (const auto& [key, hull] : hulls) protect(closed_.emplace_back(pages_of(hull)), key.first ? PROT_NONE : PROT_READ);
+  for (const auto& [key, hull] : hulls)
+    protect(closed_.emplace_back(pages_of(hull)), key.first ? PROT_NONE : PROT_READ);
 }
 
 void Guard::lower() {

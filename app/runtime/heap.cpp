@@ -24,8 +24,6 @@ namespace {
 
 using protocol::HeapOperation;
 
-
-
 struct Heap {
   protocol::HeapLog log;
   std::atomic_flag busy;

@@ -10,7 +10,6 @@ namespace {
 
 constexpr std::uint64_t max_replay_bytes = 256U << 20U;
 
-
 bool fetch(std::uint8_t* to, AddressRange from) {
   return quietly(WARPSTEP_REAL(cudaMemcpy)(to, pointer_to(from.begin), from.size, cudaMemcpyDefault)) == cudaSuccess;
 }

@@ -16,6 +16,8 @@ namespace {
 constexpr std::uint64_t replay_budget_per_launch = 40'000'000;
 constexpr std::uint64_t replay_budget_per_run = 200'000'000;
 
+/// Past this, as with a library's kernels, a name loses its template arguments.
+constexpr std::size_t max_name_length = 80;
 constexpr std::chrono::milliseconds progress_interval(250);
 
 void describe_kernel(const simulator::Kernel& kernel, const LaunchCall& call, Launch& launch) {
@@ -52,7 +54,8 @@ Status refusal_for(const LaunchShape& shape, const DeviceInfo& device) {
 Status simulated_refusal(const LaunchCall& call, const Launch& launch, const DeviceInfo& device) {
   if (const Status refusal = refusal_for(launch.shape, device)) return refusal;
   const auto is_cluster = [](const cudaLaunchAttribute& attribute) {
-    return attribute.id == cudaLaunchAttributeClusterDimension && attribute.val.clusterDim.x * attribute.val.clusterDim.y * attribute.val.clusterDim.z > 1;
+    return attribute.id == cudaLaunchAttributeClusterDimension &&
+           attribute.val.clusterDim.x * attribute.val.clusterDim.y * attribute.val.clusterDim.z > 1;
   };
   if (std::ranges::any_of(call.attributes, is_cluster)) stop_unsupported({"thread block clusters"});
   const std::uint64_t resident =
@@ -74,7 +77,8 @@ cudaError_t launch_for_real(const LaunchCall& call) {
                                            call.stream, attributes.data(), static_cast<unsigned>(attributes.size())};
     return WARPSTEP_REAL(cudaLaunchKernelExC)(&configuration, call.host_function, call.arguments);
   }
-  const auto launch = call.is_cooperative ? WARPSTEP_REAL(cudaLaunchCooperativeKernel) : WARPSTEP_REAL(cudaLaunchKernel);
+  const auto launch =
+      call.is_cooperative ? WARPSTEP_REAL(cudaLaunchCooperativeKernel) : WARPSTEP_REAL(cudaLaunchKernel);
   return launch(call.host_function, call.grid, call.block, call.arguments, call.shared_bytes, call.stream);
 }
 
@@ -87,6 +91,7 @@ Launch Launches::launch(const LaunchCall& call, const DeviceInfo& device, Status
   const KernelEntry* entry = modules_.find_kernel(call.host_function);
   if (entry != nullptr) {
     launch.kernel = readable_name(entry->name);
+    if (launch.kernel.size() > max_name_length) launch.kernel = launch.kernel.substr(0, launch.kernel.find('<'));
     if (const simulator::Kernel* kernel = entry->decoded()) describe_kernel(*kernel, call, launch);
   }
   if (const auto limit = dynamic_shared_limits.find(call.host_function); limit != dynamic_shared_limits.end()) {
@@ -159,8 +164,9 @@ void Launches::run_on_gpu(const KernelEntry& entry, const LaunchCall& call, cons
   } else if (replayed_ > replay_budget_per_run) {
     launch.run = {.unchecked = "this run has used up its budget for checking"};
   } else {
-    replay = simulate(entry, launch, DeviceKind::gpu,
-                      {.budget = replay_budget_per_launch, .heap = &replay_heap, .is_cooperative = call.is_cooperative});
+    replay =
+        simulate(entry, launch, DeviceKind::gpu,
+                 {.budget = replay_budget_per_launch, .heap = &replay_heap, .is_cooperative = call.is_cooperative});
     replayed_ += replay.warp_instructions + (uncommitted_ ? uncommitted_->staged_bytes() / 256 : 0);
   }
   KernelRun& run = launch.run ? *launch.run : launch.run.emplace();
@@ -195,8 +201,11 @@ void Launches::reconcile(Status predicted, KernelRun& run) {
 }
 
 void Launches::release_if_signalled() {
-  const auto is_visible = [&](const checks::Usage& usage) { return !is_device_only(allocations_.find(usage.region)->space); };
-  if (std::ranges::none_of(usages_, [&](const checks::Usage& usage) { return usage.has_signal && is_visible(usage); })) return;
+  const auto is_visible = [&](const checks::Usage& usage) {
+    return !is_device_only(allocations_.find(usage.region)->space);
+  };
+  if (std::ranges::none_of(usages_, [&](const checks::Usage& usage) { return usage.has_signal && is_visible(usage); }))
+    return;
   if (uncommitted_) std::exchange(uncommitted_, nullptr)->commit(usages_);
   std::erase_if(usages_, is_visible);
 }

@@ -72,7 +72,8 @@ cudaError_t SimulatedMemory::copy(const Copy& copy) {
   }
   std::uint8_t* to = target != nullptr ? target->host_bytes(copy.target) : pointer_to(copy.target);
   const std::uint8_t* from = source != nullptr ? source->host_bytes(copy.source) : pointer_to(copy.source);
-  copy.for_each_row([&](std::uint64_t into, std::uint64_t out_of) { std::memmove(to + into, from + out_of, copy.width); });
+  copy.for_each_row(
+      [&](std::uint64_t into, std::uint64_t out_of) { std::memmove(to + into, from + out_of, copy.width); });
   return cudaSuccess;
 }
 
@@ -83,7 +84,9 @@ cudaError_t SimulatedMemory::fill(const Copy& fill, int value) {
       !allocation->range.contains(fill.target, fill.target_span())) {
     return cudaErrorInvalidValue;
   }
-  fill.for_each_row([&](std::uint64_t into, std::uint64_t) { std::memset(allocation->host_bytes(fill.target + into), value, fill.width); });
+  fill.for_each_row([&](std::uint64_t into, std::uint64_t) {
+    std::memset(allocation->host_bytes(fill.target + into), value, fill.width);
+  });
   return cudaSuccess;
 }
 

@@ -26,7 +26,8 @@ struct Copy {
   /// Calls `visit` with how far each row lies from `target` and from `source`.
   void for_each_row(const auto& visit) const {
     for (std::uint64_t n = 0; n < rows * slices && width != 0; ++n) {
-      visit(n / rows * target_slice_pitch + n % rows * target_pitch, n / rows * source_slice_pitch + n % rows * source_pitch);
+      visit(n / rows * target_slice_pitch + n % rows * target_pitch,
+            n / rows * source_slice_pitch + n % rows * source_pitch);
     }
   }
 };

@@ -1,9 +1,9 @@
 #include "runtime/simulated_properties.h"
 
 #include <algorithm>
-#include <utility>
 #include <array>
 #include <string_view>
+#include <utility>
 
 #include "runtime/simulated_memory.h"
 

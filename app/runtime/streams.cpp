@@ -12,7 +12,8 @@ constexpr std::size_t max_pending = 64;
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local int per_thread_depth = 0;
 
-std::optional<StreamConflict> find_conflict(const Work& work, const checks::Usage& earlier, const checks::Usage& later) {
+std::optional<StreamConflict> find_conflict(const Work& work, const checks::Usage& earlier,
+                                            const checks::Usage& later) {
   using checks::Usage;
   for (const auto first : {&Usage::writes, &Usage::updates, &Usage::reads}) {
     for (const auto second : {&Usage::reads, &Usage::writes, &Usage::updates}) {
@@ -96,7 +97,8 @@ std::optional<StreamConflict> Streams::submit(StreamId id, Work work, std::vecto
 
 void Streams::locate_last(SourceLocation location) {
   for (auto& [id, stream] : streams_) {
-    if (!stream.pending.empty() && stream.pending.back().number == work_count_) stream.pending.back().work.location = location;
+    if (!stream.pending.empty() && stream.pending.back().number == work_count_)
+      stream.pending.back().work.location = location;
   }
 }
 
@@ -117,7 +119,16 @@ void Streams::forget_destroyed() {
   std::set<StreamId> live = {legacy};
   for (const auto& [handle, id] : ids_) live.insert(id);
   for (const auto& [thread, id] : per_thread_) live.insert(id);
-  std::erase_if(streams_, [&](const auto& entry) { return !live.contains(entry.first) && entry.second.pending.empty(); });
+  std::erase_if(streams_,
+                [&](const auto& entry) { return !live.contains(entry.first) && entry.second.pending.empty(); });
+}
+
+std::optional<Work> Streams::unfinished(const Clock& clock) const {
+  for (const auto& [id, stream] : streams_) {
+    if (!stream.pending.empty() && stream.pending.front().number <= latest(clock, id))
+      return stream.pending.front().work;
+  }
+  return std::nullopt;
 }
 
 std::vector<std::uint32_t> Streams::launches_in_flight() const {

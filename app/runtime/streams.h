@@ -69,6 +69,8 @@ class Streams {
   void finish(const Clock& clock);
   void finish_all();
 
+  /// Some work that is behind `clock` and still in flight.
+  std::optional<Work> unfinished(const Clock& clock) const;
   std::vector<std::uint32_t> launches_in_flight() const;
   void for_each_usage(const std::function<void(const Work&, const checks::Usage&)>& visit) const;
 

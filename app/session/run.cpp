@@ -11,7 +11,7 @@ namespace warpstep::session {
 Run::Run(const Program& program, const timeline::RecordOptions& options)
     : sources_(program.sources),
       recorder_(program, options),
-      diagnoser_(program.messages),
+      diagnoser_(program),
       record_{.types = recorder_.types(), .device_store = options.device_store} {}
 
 void Run::advance() {

@@ -16,7 +16,7 @@ struct State {
   Phase phase = Phase::compiling;
   std::shared_ptr<const Program> program;  ///< While compiling, it has only its sources.
   Record record;
-  std::string problem;  ///< Why it failed, unless the reason is a compile error.
+  std::string problem;   ///< Why it failed, unless the reason is a compile error.
   std::string progress;  ///< How far a long step is.
 };
 

@@ -7,6 +7,7 @@ namespace {
 
 /// Hardware gives a block its shared memory in units of this, and faults only past the last.
 constexpr std::uint64_t shared_granule = 128;
+constexpr std::uint64_t usual_stack_size = 1024;
 
 }  // namespace
 
@@ -22,6 +23,22 @@ Access::Access(Warp& warp, const Op& op, LaneMask lanes, std::uint32_t size, Acc
     // A kernel's parameters have generic addresses; a device function's are in its local memory.
     for (DeviceAddress& address : addresses_) address += address < window::size ? window::local : 0;
   }
+  if (op.local_array != nullptr && !warp.is_trusted(op)) keep_within(*op.local_array);
+}
+
+void Access::keep_within(const ptx::LocalArray& array) {
+  const Frame& frame = *warp_.frame;
+  Buffer near{
+      .range = {window::local + frame.local_base + frame.routine->depot + array.offset, array.source.element_size},
+      .storage = Storage::local,
+      .variable = &array.source};
+  for (const std::uint64_t extent : array.source.extents) near.range.size *= extent;
+  for_each_lane(left_, [&](std::uint32_t lane) {
+    if (near.range.contains(addresses_[lane], size_)) return;
+    stray(lane, StrayKind::outside, near,
+          !AddressRange{window::local, frame.local_base + usual_stack_size}.contains(addresses_[lane]));
+    left_ &= ~lane_bit(lane);
+  });
 }
 
 Access::Access(Warp& warp, const Op& op, std::uint32_t lane, DeviceAddress address, std::uint32_t size)
@@ -64,12 +81,11 @@ bool Access::find(std::uint32_t lane, Buffer& buffer) {
   const DeviceAddress base = address - address % window::size;
   if (base == window::shared) return find_shared(lane, buffer);
   if (base == window::local || base == window::param) {
-    buffer = base == window::param
-                 ? grid.parameter_buffer
-                 : Buffer{.range = {base, warp_.frame->local_base + warp_.frame->routine->local_size},
-                          .bytes = warp_.local_at(0, 0),
-                          .shadow = warp_.local_shadow_at(0, 0),
-                          .storage = Storage::local};
+    buffer = base == window::param ? grid.parameter_buffer
+                                   : Buffer{.range = {base, warp_.frame->local_base + warp_.frame->routine->local_size},
+                                            .bytes = warp_.local_at(0, 0),
+                                            .shadow = warp_.local_shadow_at(0, 0),
+                                            .storage = Storage::local};
     if (!buffer.range.contains(address, size_)) stray(lane, StrayKind::outside, buffer, true);
     return true;
   }

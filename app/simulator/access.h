@@ -29,6 +29,8 @@ class Access {
   void announce(const Part& part, LaneMask unchanged = 0, bool also_reads = false) const;
 
  private:
+  /// Reports and drops the lanes that leave it.
+  void keep_within(const ptx::LocalArray& array);
   /// False when no buffer holds the lane's address.
   bool find(std::uint32_t lane, Buffer& buffer);
   bool find_shared(std::uint32_t lane, Buffer& buffer);

@@ -67,7 +67,8 @@ void complete(Block& block, Barrier& barrier) {
   block.completed = &barrier;
   for (Warp& warp : block.warps) {
     release(
-        warp, [&](const Path& path) { return path.wait == Wait::barrier && (path.lanes & barrier.waiting[warp.index]) != 0; },
+        warp,
+        [&](const Path& path) { return path.wait == Wait::barrier && (path.lanes & barrier.waiting[warp.index]) != 0; },
         [&](const Op& op, LaneMask lanes) {
           if (op.run != nullptr) op.run(warp, op, lanes);
         });
@@ -139,8 +140,8 @@ void end_in_deadlock(Block& block) {
       block.barriers, [&](const Barrier& one) { return (one.waiting[warp.index] & path.lanes) != 0; });
   const std::uint32_t expected = barrier.expected != 0 ? barrier.expected : block.live_threads();
   report(block.grid, barrier.first.site, DivergenceKind::deadlock, [&] {
-    return Divergence{DivergenceKind::deadlock, describe(block, barrier.first), {}, barrier.arrivals,
-                      expected - barrier.arrivals};
+    return Divergence{
+        DivergenceKind::deadlock, describe(block, barrier.first), {}, barrier.arrivals, expected - barrier.arrivals};
   });
   warp.enter(*path.frame);
   warp.end_launch(op_of(path), path.lanes, End::deadlock);
@@ -158,8 +159,11 @@ void arrive_at_collective(Warp& warp, const Op& op, LaneMask lanes) {
   });
   if (left_out == 0) return;
   report(*warp.grid, warp.site(op), DivergenceKind::not_in_mask, [&] {
-    return Divergence{DivergenceKind::not_in_mask, warp.describe(op, first_lane(left_out)), {},
-                      masks[first_lane(left_out)], static_cast<std::uint32_t>(std::popcount(left_out))};
+    return Divergence{DivergenceKind::not_in_mask,
+                      warp.describe(op, first_lane(left_out)),
+                      {},
+                      masks[first_lane(left_out)],
+                      static_cast<std::uint32_t>(std::popcount(left_out))};
   });
 }
 

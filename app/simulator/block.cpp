@@ -26,7 +26,8 @@ void prepare_warp(Warp& warp, Block& block, std::uint32_t index) {
   warp.block = &block;
   warp.index = index;
   // No operation writes to a literal.
-  warp.banks[static_cast<std::size_t>(Bank::constants)] = const_cast<std::uint32_t*>(block.grid.kernel.constants.data());
+  warp.banks[static_cast<std::size_t>(Bank::constants)] =
+      const_cast<std::uint32_t*>(block.grid.kernel.constants.data());
   warp.banks[static_cast<std::size_t>(Bank::specials)] = warp.specials[0].data();
   for (std::uint32_t lane = 0; lane < warp_size; ++lane) {
     const Dim3 thread = index_in(request.block, index * warp_size + lane);

@@ -118,8 +118,7 @@ std::string assertion_message(const Caller& caller) {
   const ThreadAt at = caller.warp.describe(caller.op, caller.lane);
   return caller.text_at(caller.argument(1)) + ":" + std::to_string(caller.argument(2)) + ": " +
          caller.text_at(caller.argument(3)) + ": block: " + index_text(at.block) +
-         ", thread: " + index_text(at.thread) + " Assertion `" +
-         caller.text_at(caller.argument(0)) + "` failed.\n";
+         ", thread: " + index_text(at.thread) + " Assertion `" + caller.text_at(caller.argument(0)) + "` failed.\n";
 }
 
 void print_call(const Caller& caller) {
@@ -137,7 +136,8 @@ void free_call(const Caller& caller) {
   if (address == 0 || grid.request.heap->release(address)) return;
   const std::function<StrayAccess()> describe = [&] {
     const DeviceHeap::Block* block = DeviceHeap::holds(address) ? grid.request.heap->near(address) : nullptr;
-    return StrayAccess{StrayKind::bad_free, AccessKind::write, (block != nullptr ? block->buffer : Buffer()).place(address, 0),
+    return StrayAccess{StrayKind::bad_free, AccessKind::write,
+                       (block != nullptr ? block->buffer : Buffer()).place(address, 0),
                        caller.warp.describe(caller.op, caller.lane), 1};
   };
   grid.tell(&Observer::on_stray, caller.warp.site(caller.op), false, describe);
@@ -157,7 +157,8 @@ void call_builtin(Warp& warp, const Op& op, const std::string& name, const CallS
                     : name == "free" && has_heap   ? free_call
                                                    : nullptr;
   if (call == nullptr) {
-    const bool launches = name.find("LaunchDevice") != std::string::npos || name.find("GetParameterBuffer") != std::string::npos;
+    const bool launches =
+        name.find("LaunchDevice") != std::string::npos || name.find("GetParameterBuffer") != std::string::npos;
     warp.end_launch(op, lanes, End::unsupported,
                     launches ? "dynamic parallelism" : "`" + readable_name(name) + "` in device code");
   }

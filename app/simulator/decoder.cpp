@@ -14,8 +14,9 @@ using ptx::StateSpace;
 
 // 10 Special Registers. Those that differ between warps or blocks, in the order of `Special`.
 constexpr std::array<std::string_view, static_cast<std::size_t>(Special::count)> special_names = {
-    "%tid.x",   "%tid.y",   "%tid.z",    "%ntid.x",   "%ntid.y",   "%ntid.z", "%ctaid.x",
-    "%ctaid.y", "%ctaid.z", "%nctaid.x", "%nctaid.y", "%nctaid.z", "%warpid", "%dynamic_smem_size", "%total_smem_size", "%smid", "%nsmid", "%envreg1", "%envreg2"};
+    "%tid.x",           "%tid.y",   "%tid.z",    "%ntid.x",   "%ntid.y",   "%ntid.z", "%ctaid.x",
+    "%ctaid.y",         "%ctaid.z", "%nctaid.x", "%nctaid.y", "%nctaid.z", "%warpid", "%dynamic_smem_size",
+    "%total_smem_size", "%smid",    "%nsmid",    "%envreg1",  "%envreg2"};
 
 /// Those that depend on the lane alone.
 std::optional<std::uint32_t> lane_special(std::string_view name, std::uint32_t lane) {
@@ -98,6 +99,7 @@ Slot Decoder::named(const ptx::Operand& operand) {
     return constant(symbol->second + operand.value);
   }
   if (const auto* special = std::ranges::find(special_names, operand.name); special != special_names.end()) {
+    layout_.kernel.uses_block_index |= operand.name.starts_with("%ctaid");
     layout_.kernel.uses_grid_barrier |= operand.name.starts_with("%envreg");
     return {static_cast<std::uint32_t>(special - special_names.begin()) * warp_size, Bank::specials};
   }

@@ -5,6 +5,7 @@
 
 #include "simulator/decoder.h"
 #include "simulator/liveness.h"
+#include "simulator/local_arrays.h"
 
 namespace warpstep::simulator {
 namespace {
@@ -47,6 +48,7 @@ void add_routine(Layout& layout, const ptx::Function& function) {
     } else {
       extents.back() = place(layout, variable, is_kernel_parameter ? layout.kernel.parameter_size : routine.local_size);
     }
+    if (variable.name.starts_with("__local_depot")) routine.depot = extents.back().offset;
   }
   routine.local_size = align_up(routine.local_size, 16);
   for (const std::uint32_t index : function.parameters) routine.parameters.push_back(extents[index]);
@@ -83,7 +85,8 @@ void lay_out(Layout& layout, const ptx::Function& entry) {
     }
   }
   for (SharedVariable& variable : kernel.shared) {
-    if (variable.declared->is_extern) variable.offset = kernel.static_shared_size = align_up(kernel.static_shared_size, 16);
+    if (variable.declared->is_extern)
+      variable.offset = kernel.static_shared_size = align_up(kernel.static_shared_size, 16);
   }
 }
 
@@ -115,7 +118,10 @@ void decode_routine(Layout& layout, Routine& routine) {
   std::vector<Slot> registers;
   const auto add_register = [&](ptx::ScalarType type) {
     const bool wide = type.size > 4;
-    registers.push_back({.word = routine.register_words, .bank = Bank::registers, .wide = wide, .is_predicate = type.type_class == ptx::TypeClass::predicate});
+    registers.push_back({.word = routine.register_words,
+                         .bank = Bank::registers,
+                         .wide = wide,
+                         .is_predicate = type.type_class == ptx::TypeClass::predicate});
     routine.register_words += wide ? 2 * warp_size : warp_size;
   };
   for (const ptx::ScalarType type : routine.function->registers) add_register(type);
@@ -145,6 +151,7 @@ void decode_routine(Layout& layout, Routine& routine) {
   static const ptx::Instruction end_of_body{.opcode = "ret"};
   routine.ops.push_back(
       {.control = Control::ret, .pc = static_cast<std::uint32_t>(routine.ops.size()), .source = &end_of_body});
+  find_local_arrays(routine);
   routine.unset_registers = find_unset_registers(routine);
 }
 
@@ -153,8 +160,8 @@ void decode_routine(Layout& layout, Routine& routine) {
 const OpcodeTable& opcode_table() {
   static const OpcodeTable table = [] {
     OpcodeTable rows;
-    for (const auto add : {add_arithmetic, add_bitwise, add_comparison, add_control, add_conversion, add_data_movement, add_memory_access,
-                           add_packed_integers, add_warp_exchange}) {
+    for (const auto add : {add_arithmetic, add_bitwise, add_comparison, add_control, add_conversion, add_data_movement,
+                           add_memory_access, add_packed_integers, add_warp_exchange}) {
       add(rows);
     }
     return rows;

@@ -86,9 +86,10 @@ struct Op {
   std::uint8_t sources = 0;  ///< A bit for each slot that is a register, by whether it is read or written.
   std::uint8_t results = 0;
   Strength strength = Strength::plain;
-  Fence fence = Fence::none;  ///< Made before the operation.
-  bool is_signal = false;     ///< A write of the kind that sets a flag or frees a lock.
-  bool is_trusted = false;    ///< From a library that handles garbage on purpose, as CUB does.
+  Fence fence = Fence::none;                     ///< Made before the operation.
+  bool is_signal = false;                        ///< A write of the kind that sets a flag or frees a lock.
+  bool is_trusted = false;                       ///< From a library that handles garbage on purpose, as CUB does.
+  const ptx::LocalArray* local_array = nullptr;  ///< The one that a load or a store indexes, if that is known.
   std::uint32_t pc = 0;
   const ptx::Instruction* source = nullptr;
 };
@@ -113,9 +114,10 @@ struct Routine {
   std::vector<CallSite> calls;
   std::vector<Extent> parameters;
   std::vector<Extent> results;
-  
+
   std::vector<Slot> unset_registers;  ///< Those that some path reads before it writes them.
   bool has_locals = false;
+  std::uint32_t depot = 0;  ///< Where in the frame its local variables start.
   std::uint32_t register_words = 0;
   std::uint32_t local_size = 0;
 };
@@ -136,6 +138,7 @@ struct Kernel {
   std::vector<std::uint32_t> constants;
   std::vector<SharedVariable> shared;  ///< One for each span, in order.
   bool uses_grid_barrier = false;
+  bool uses_block_index = false;
   std::uint32_t static_shared_size = 0;  ///< Dynamic shared memory starts here.
   std::uint32_t parameter_size = 0;
 

@@ -25,7 +25,9 @@ struct Register {
 /// Returns the stretch of each operation.
 std::vector<std::uint32_t> split(const std::vector<Op>& ops, std::vector<Stretch>& stretches) {
   const auto jumps = [](const Op& op) { return op.control == Control::branch && op.target != op.pc + 1; };
-  const auto continues = [&](const Op& op) { return falls_through(op) || (op.control == Control::branch && !jumps(op)); };
+  const auto continues = [&](const Op& op) {
+    return falls_through(op) || (op.control == Control::branch && !jumps(op));
+  };
   std::vector<std::uint32_t> stretch_of(ops.size() + 1);
   for (const Op& op : ops) {
     if (jumps(op)) stretch_of[op.target] = 1;
@@ -72,8 +74,9 @@ std::vector<Slot> find_unset_registers(const Routine& routine) {
     };
     if (op.guarded && op.guard.bank == Bank::registers) read(op.guard);
     for_each_lane(op.sources, [&](std::uint32_t slot) { read(op.slots[slot]); });
-    for_each_lane(op.guarded ? 0 : op.results,
-                  [&](std::uint32_t slot) { registers[op.slots[slot].word / warp_size].written_in.push_back(stretch); });
+    for_each_lane(op.guarded ? 0 : op.results, [&](std::uint32_t slot) {
+      registers[op.slots[slot].word / warp_size].written_in.push_back(stretch);
+    });
   }
   std::vector<Slot> unset;
   for (const Register& candidate : registers) {

@@ -17,8 +17,8 @@ Unset looked_at(Warp& warp, const Op& op, std::uint32_t lane, Unset unset) {
   if (!unset || unset.mark != shadow::never_written) return unset;
   // Code with no lines is the math library's.
   if (warp.is_trusted(op) || op.source->location.file == 0) return {};
-  unset.mark = warp.grid->origins.add(warp.site(op), 0,
-                                      [&] { return UnsetRead{{Storage::local}, warp.describe(op, lane)}; });
+  unset.mark =
+      warp.grid->origins.add(warp.site(op), 0, [&] { return UnsetRead{{Storage::local}, warp.describe(op, lane)}; });
   return unset.mark == shadow::written ? Unset() : unset;
 }
 
@@ -156,8 +156,9 @@ void run_with_unset(Warp& warp, const Op& op, LaneMask lanes) {
                 [&](std::uint32_t lane) { sources[lane] = compute_from(warp, op, lane, sources[lane]); });
   for_each_lane(op.results, [&](std::uint32_t slot) {
     registers.clear(op.slots[slot], lanes);
-    for_each_lane(unset_lanes,
-                  [&](std::uint32_t lane) { registers.set(*warp.frame->routine, op.slots[slot], lane, sources[lane]); });
+    for_each_lane(unset_lanes, [&](std::uint32_t lane) {
+      registers.set(*warp.frame->routine, op.slots[slot], lane, sources[lane]);
+    });
   });
 }
 

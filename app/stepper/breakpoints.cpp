@@ -20,7 +20,8 @@ Breakpoints::Breakpoints(Tracee& tracee, const std::vector<Site>& sites) : trace
     if (!original || !patch(tracee.memory(), site.address, site.is_guess ? *original : int3)) {
       throw UserError("this system does not let Warpstep set breakpoints through /proc/PID/mem, which stepping needs.");
     }
-    breakpoints_[site.address] = {.site = &site, .original = *original, .armed = !site.is_guess, .is_guess = site.is_guess};
+    breakpoints_[site.address] = {
+        .site = &site, .original = *original, .armed = !site.is_guess, .is_guess = site.is_guess};
   }
   tracee.on_fork = [this](int memory) {
     for (const auto& [address, breakpoint] : breakpoints_) patch(memory, address, breakpoint.original);

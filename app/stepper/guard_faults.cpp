@@ -14,8 +14,8 @@ GuardFaults::Verdict GuardFaults::examine(const Halt& fault) {
   const auto address = reinterpret_cast<Address>(fault.info.si_addr);
   const auto claim = agent_.ask<protocol::Claim>(protocol::FindClaim{address});
   if (!claim.guarded) return {};
-  EarlyAccess access{address, AccessKind::read, claim.work, claim.writes,
-                     claim.exclusive, Tracee::registers(fault.thread).rip};
+  EarlyAccess access{address,      AccessKind::read, claim.work,
+                     claim.writes, claim.exclusive,  Tracee::registers(fault.thread).rip};
   if (access.fatal) return {true, access};
 
   // The signal does not say whether it was a read or a write, but only a write faults again on a readable page.

@@ -22,8 +22,8 @@ struct Overloaded : Handler... {
 };
 
 std::string describe(const protocol::Progress& progress) {
-  return "`" + progress.kernel + "` (launch " + format_count(progress.launch) + "): " + format_count(progress.blocks_done) + " of " +
-         format_count(progress.blocks) + " blocks simulated";
+  return "`" + progress.kernel + "` (launch " + format_count(progress.launch) +
+         "): " + format_count(progress.blocks_done) + " of " + format_count(progress.blocks) + " blocks simulated";
 }
 
 }  // namespace
@@ -98,6 +98,7 @@ bool Recorder::on(protocol::Event& event) {
                  },
                  [&](protocol::SymbolLoaded& symbol) { memory_.add_symbol(symbol.allocation); },
                  [&](protocol::CallMade& made) { record_call(made); },
+                 [&](protocol::HostSide& side) { check_host_side(side); },
                  [&](protocol::KernelFinished) { is_complete = publish_kernel(); },
                  [&](protocol::Progress& progress) {
                    progress_ = progress;
@@ -133,6 +134,27 @@ bool Recorder::on(const stepper::WatchedRead& read) {
   if (step_.unset_reads.size() == max_accesses) return false;
   step_.unset_reads.emplace_back(watched_[read.index]).location = read.location;
   return false;
+}
+
+void Recorder::check_host_side(const protocol::HostSide& side) {
+  const Region* shown = previous_ ? previous_->region_at(side.range.begin) : nullptr;
+  const stepper::HeapBlock* block = stepper_.heap().containing(side.range.begin);
+  Region buffer;
+  if (block != nullptr && !block->freed) {
+    const bool is_shown = shown != nullptr && shown->range.end() == block->range().end();
+    buffer = is_shown ? *shown : Region{.space = Space::heap, .range = block->range(), .created = block->created};
+  } else if (shown != nullptr && shown->is_variable && !shown->is_temporary && is_host_only(shown->space)) {
+    buffer = *shown;
+  }
+  if (buffer.range.size == 0 || buffer.range.contains(side.range.begin, side.range.size)) return;
+  const stepper::Stack stack = stepper_.stack();
+  const SourceLocation location = stack.frames.empty() ? step_.location : stack.frames.back().location;
+  // In a folded loop, another function's variable may have taken that place on the stack.
+  if (buffer.is_variable && location != step_.location) return;
+  if (!buffer.is_variable) stepper_.answer(buffer.range.end() - side.range.begin);
+  if (step_.overruns.size() < max_accesses) {
+    step_.overruns.push_back({side.call, side.range, side.access, side.is_flat, std::move(buffer), location});
+  }
 }
 
 void Recorder::watch_unset(const Call& call) {
@@ -199,7 +221,8 @@ void Recorder::record_call(protocol::CallMade& made) {
   for (const RegionId id : made.released) blocks.release(id, call.location);
   for (const RegionId id : made.changed) blocks.mark_changed(id);
   if (made.in_flight) {
-    std::erase_if(in_flight_, [&](const auto& launch) { return std::ranges::count(*made.in_flight, launch->number) == 0; });
+    std::erase_if(in_flight_,
+                  [&](const auto& launch) { return std::ranges::count(*made.in_flight, launch->number) == 0; });
   }
   stepper_.answer(std::bit_cast<std::uint64_t>(call.location));
   progress_.reset();

@@ -50,6 +50,7 @@ class Recorder {
 
   void record_call(protocol::CallMade& made);
   void record_launch(Launch launch, SourceLocation location);
+  void check_host_side(const protocol::HostSide& side);
   void watch_unset(const Call& call);
   void record_errors(const Call& call, const ErrorState& errors);
   bool publish_kernel();

@@ -49,7 +49,8 @@ TEST_P(Scenarios, HaveTheMarkedFindingsAndNoOthers) {
     std::vector<std::string> found;
     std::string text;
     for (const Finding& finding : record.findings) {
-      found.push_back(std::string(name_of(finding.severity)) + " " + finding.kind + ":" + std::to_string(finding.location.line));
+      found.push_back(std::string(name_of(finding.severity)) + " " + finding.kind + ":" +
+                      std::to_string(finding.location.line));
       text += finding.message + " " + finding.fix;
       for (const Related& related : finding.related) text += " " + related.note;
     }
@@ -67,7 +68,8 @@ INSTANTIATE_TEST_SUITE_P(, Scenarios,
                          ::testing::Combine(::testing::Values("races", "unwritten", "streams", "sizes"),
                                             ::testing::Values(DeviceRequest::simulator, DeviceRequest::gpu)),
                          [](const auto& test) {
-                           return std::get<0>(test.param) + (std::get<1>(test.param) == DeviceRequest::gpu ? "_Gpu" : "_Simulator");
+                           return std::get<0>(test.param) +
+                                  (std::get<1>(test.param) == DeviceRequest::gpu ? "_Gpu" : "_Simulator");
                          });
 
 }  // namespace warpstep::testing

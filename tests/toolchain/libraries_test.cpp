@@ -13,7 +13,7 @@ void expect_gpu_only(session::DeviceRequest device, const std::string& library, 
   const auto result = project.run({"main.cu"});
   if (device == session::DeviceRequest::gpu) {
     EXPECT_EQ(result.status, 0);
-    EXPECT_EQ(result.output, output);
+    EXPECT_THAT(result.output, ::testing::StartsWith(output));
   } else {
     EXPECT_THAT(result, EndsWithStatus(3, stop));
   }

@@ -50,7 +50,11 @@ cudaError_t allocate(const char* name, Space space, void** out, const std::funct
 cudaError_t release(const char* name, void* pointer, bool (*accepts)(Space), const std::function<cudaError_t()>& on_gpu,
                     std::optional<cudaStream_t> stream = {}) {
   // Freeing waits for the device, unless it is in a stream or frees nothing.
-  CallScope scope(name, pointer == nullptr ? Effect::context : stream ? Effect::enqueue : Effect::wait, CallKind::release);
+  CallScope scope(name,
+                  pointer == nullptr ? Effect::context
+                  : stream           ? Effect::enqueue
+                                     : Effect::wait,
+                  CallKind::release);
   if (stream) use_uncaptured_stream(scope, *stream);
   Runtime& runtime = scope.runtime;
   const Allocation* allocation = runtime.allocations.containing(address_of(pointer));
@@ -58,7 +62,8 @@ cudaError_t release(const char* name, void* pointer, bool (*accepts)(Space), con
   scope.event.call.target = address_of(pointer);
   const bool succeeded = scope.perform(on_gpu, [&] {
     if (pointer == nullptr) return cudaSuccess;
-    if (!is_start || !accepts(allocation->space) || !allocation->symbol.empty() || allocation->is_registered) return cudaErrorInvalidValue;
+    if (!is_start || !accepts(allocation->space) || !allocation->symbol.empty() || allocation->is_registered)
+      return cudaErrorInvalidValue;
     runtime.simulated_memory.release(*allocation);
     return cudaSuccess;
   });
@@ -109,7 +114,8 @@ WARPSTEP_EXPORT cudaError_t cudaMallocPitch(void** out, size_t* pitch, size_t wi
 WARPSTEP_EXPORT cudaError_t cudaMalloc3D(cudaPitchedPtr* out, cudaExtent extent) {
   *out = {nullptr, align_up(extent.width, pitch_alignment), extent.width, extent.height};
   return allocate(
-      "cudaMalloc3D", Space::device, &out->ptr, [&] { return product(product(out->pitch, extent.height), extent.depth); },
+      "cudaMalloc3D", Space::device, &out->ptr,
+      [&] { return product(product(out->pitch, extent.height), extent.depth); },
       [&] { return WARPSTEP_REAL(cudaMalloc3D)(out, extent); });
 }
 
@@ -153,7 +159,9 @@ WARPSTEP_EXPORT cudaError_t cudaHostRegister(void* host, size_t size, unsigned f
   const auto on_simulator = [&] {
     if (host == nullptr || size == 0) return cudaErrorInvalidValue;
     const Allocation* known = allocations.containing(address_of(host));
-    return known == nullptr ? cudaSuccess : known->is_registered ? cudaErrorHostMemoryAlreadyRegistered : cudaErrorInvalidValue;
+    return known == nullptr       ? cudaSuccess
+           : known->is_registered ? cudaErrorHostMemoryAlreadyRegistered
+                                  : cudaErrorInvalidValue;
   };
   if (scope.perform([&] { return WARPSTEP_REAL(cudaHostRegister)(host, size, flags); }, on_simulator)) {
     allocations.add(Space::pinned, {address_of(host), size}).is_registered = true;

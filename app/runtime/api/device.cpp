@@ -97,8 +97,9 @@ WARPSTEP_EXPORT cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int pe
 }
 
 WARPSTEP_EXPORT cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
-  return WARPSTEP_PASS(cudaGetDeviceProperties, Effect::query, (properties, device),
-                       device == 0 ? give(properties, simulated_properties(runtime.profile())) : cudaErrorInvalidDevice);
+  return WARPSTEP_PASS(
+      cudaGetDeviceProperties, Effect::query, (properties, device),
+      device == 0 ? give(properties, simulated_properties(runtime.profile())) : cudaErrorInvalidDevice);
 }
 
 WARPSTEP_EXPORT cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
@@ -111,7 +112,8 @@ WARPSTEP_EXPORT cudaError_t cudaGetDeviceFlags(unsigned* flags) {
 }
 
 WARPSTEP_EXPORT cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* preference) {
-  return WARPSTEP_PASS(cudaDeviceGetCacheConfig, Effect::context, (preference), give(preference, cudaFuncCachePreferNone));
+  return WARPSTEP_PASS(cudaDeviceGetCacheConfig, Effect::context, (preference),
+                       give(preference, cudaFuncCachePreferNone));
 }
 
 WARPSTEP_EXPORT cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {

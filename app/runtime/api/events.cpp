@@ -38,7 +38,8 @@ cudaError_t wait_for(const char* name, cudaEvent_t event) {
   CallScope scope(name, Effect::wait, CallKind::wait);
   const auto& events = scope.runtime.streams.events;
   if (const auto known = events.find(event); known != events.end()) scope.wait_only_for(known->second.clock);
-  scope.perform([&] { return WARPSTEP_REAL(cudaEventSynchronize)(event); }, [&] { return check_event(scope.runtime, event); });
+  scope.perform([&] { return WARPSTEP_REAL(cudaEventSynchronize)(event); },
+                [&] { return check_event(scope.runtime, event); });
   return scope.finish();
 }
 
@@ -61,12 +62,14 @@ WARPSTEP_EXPORT cudaError_t cudaEventCreate(cudaEvent_t* out) {
 }
 
 WARPSTEP_EXPORT cudaError_t cudaEventCreateWithFlags(cudaEvent_t* out, unsigned flags) {
-  return create("cudaEventCreateWithFlags", out, flags, [&] { return WARPSTEP_REAL(cudaEventCreateWithFlags)(out, flags); });
+  return create("cudaEventCreateWithFlags", out, flags,
+                [&] { return WARPSTEP_REAL(cudaEventCreateWithFlags)(out, flags); });
 }
 
 WARPSTEP_EXPORT cudaError_t cudaEventDestroy(cudaEvent_t event) {
   CallScope scope("cudaEventDestroy", Effect::context);
-  if (scope.perform([&] { return WARPSTEP_REAL(cudaEventDestroy)(event); }, [&] { return check_event(scope.runtime, event); })) {
+  if (scope.perform([&] { return WARPSTEP_REAL(cudaEventDestroy)(event); },
+                    [&] { return check_event(scope.runtime, event); })) {
     scope.runtime.streams.events.erase(event);
   }
   return scope.finish();
@@ -98,6 +101,12 @@ WARPSTEP_EXPORT cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t
 }
 
 WARPSTEP_EXPORT cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
-  return WARPSTEP_PASS(cudaEventElapsedTime, Effect::context, (milliseconds, start, end), give_elapsed(runtime, milliseconds, start, end));
+  CallScope scope("cudaEventElapsedTime", Effect::context);
+  Streams& streams = scope.runtime.streams;
+  if (scope.perform([&] { return WARPSTEP_REAL(cudaEventElapsedTime)(milliseconds, start, end); },
+                    [&] { return give_elapsed(scope.runtime, milliseconds, start, end); })) {
+    scope.event.call.unfinished = streams.unfinished(streams.events[end].clock);
+  }
+  return scope.finish();
 }
 }

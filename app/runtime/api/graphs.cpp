@@ -22,11 +22,14 @@ Graph copy_of(const void* handle) {
   return graph != nullptr ? *graph : Graph{.is_opaque = true};
 }
 
-cudaError_t check(Runtime& runtime, const void* handle) { return find(runtime, handle) != nullptr ? cudaSuccess : cudaErrorInvalidValue; }
+cudaError_t check(Runtime& runtime, const void* handle) {
+  return find(runtime, handle) != nullptr ? cudaSuccess : cudaErrorInvalidValue;
+}
 
 /// Makes `out` a new handle, for a copy of `from` if that is given.
 template <class Handle>
-cudaError_t create(const char* name, Handle* out, std::optional<cudaGraph_t> from, const std::function<cudaError_t()>& on_gpu) {
+cudaError_t create(const char* name, Handle* out, std::optional<cudaGraph_t> from,
+                   const std::function<cudaError_t()>& on_gpu) {
   CallScope scope(name, Effect::context);
   Runtime& runtime = scope.runtime;
   const auto on_simulator = [&] {
@@ -43,8 +46,8 @@ cudaError_t destroy(const char* name, const void* handle, const std::function<cu
 }
 
 /// `make` gives the node, as a graph so that it can be opaque.
-cudaError_t add_node(const char* name, cudaGraphNode_t* out, cudaGraph_t handle, const std::function<cudaError_t()>& on_gpu,
-                     const std::function<Graph()>& make) {
+cudaError_t add_node(const char* name, cudaGraphNode_t* out, cudaGraph_t handle,
+                     const std::function<cudaError_t()>& on_gpu, const std::function<Graph()>& make) {
   CallScope scope(name, Effect::context);
   Graph* graph = find(scope.runtime, handle);
   const auto on_simulator = [&] {
@@ -89,7 +92,8 @@ WARPSTEP_EXPORT cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStre
   runtime.launches.publish();
   scope.use_stream(stream);
   const auto begin = [&] { return runtime.graphs.begin(scope.stream(), mode); };
-  if (scope.perform([&] { return WARPSTEP_REAL(cudaStreamBeginCapture)(stream, mode); }, begin) && scope.is_gpu()) begin();
+  if (scope.perform([&] { return WARPSTEP_REAL(cudaStreamBeginCapture)(stream, mode); }, begin) && scope.is_gpu())
+    begin();
   return scope.finish();
 }
 
@@ -112,7 +116,8 @@ WARPSTEP_EXPORT cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_
 
 WARPSTEP_EXPORT cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* out) {
   stream = PerThreadDefault::resolve(stream);
-  return WARPSTEP_PASS(cudaStreamIsCapturing, Effect::context, (stream, out), give(out, runtime.graphs.status(runtime.streams.id_of(stream))));
+  return WARPSTEP_PASS(cudaStreamIsCapturing, Effect::context, (stream, out),
+                       give(out, runtime.graphs.status(runtime.streams.id_of(stream))));
 }
 
 WARPSTEP_EXPORT cudaError_t cudaGraphCreate(cudaGraph_t* out, unsigned flags) {
@@ -124,11 +129,14 @@ WARPSTEP_EXPORT cudaError_t cudaGraphClone(cudaGraph_t* out, cudaGraph_t graph) 
 }
 
 WARPSTEP_EXPORT cudaError_t cudaGraphInstantiate(cudaGraphExec_t* out, cudaGraph_t graph, unsigned long long flags) {
-  return create("cudaGraphInstantiate", out, graph, [&] { return WARPSTEP_REAL(cudaGraphInstantiate)(out, graph, flags); });
+  return create("cudaGraphInstantiate", out, graph,
+                [&] { return WARPSTEP_REAL(cudaGraphInstantiate)(out, graph, flags); });
 }
 
-WARPSTEP_EXPORT cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* out, cudaGraph_t graph, unsigned long long flags) {
-  return create("cudaGraphInstantiateWithFlags", out, graph, [&] { return WARPSTEP_REAL(cudaGraphInstantiateWithFlags)(out, graph, flags); });
+WARPSTEP_EXPORT cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* out, cudaGraph_t graph,
+                                                          unsigned long long flags) {
+  return create("cudaGraphInstantiateWithFlags", out, graph,
+                [&] { return WARPSTEP_REAL(cudaGraphInstantiateWithFlags)(out, graph, flags); });
 }
 
 WARPSTEP_EXPORT cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
@@ -140,7 +148,8 @@ WARPSTEP_EXPORT cudaError_t cudaGraphExecDestroy(cudaGraphExec_t instance) {
 }
 
 WARPSTEP_EXPORT cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, size_t* count) {
-  return WARPSTEP_PASS(cudaGraphGetNodes, Effect::context, (graph, nodes, count), give_nodes(runtime, graph, nodes, count));
+  return WARPSTEP_PASS(cudaGraphGetNodes, Effect::context, (graph, nodes, count),
+                       give_nodes(runtime, graph, nodes, count));
 }
 
 WARPSTEP_EXPORT cudaError_t cudaGraphLaunch(cudaGraphExec_t instance, cudaStream_t stream) {
@@ -151,53 +160,73 @@ WARPSTEP_EXPORT cudaError_t cudaGraphLaunch(cudaGraphExec_t instance, cudaStream
   return simple_call("cudaGraphLaunch", Effect::query, [&] { return status; }, [&](Runtime&) { return status; });
 }
 
-WARPSTEP_EXPORT cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* out, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count, const cudaKernelNodeParams* node) {
+WARPSTEP_EXPORT cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* out, cudaGraph_t graph,
+                                                   const cudaGraphNode_t* after, size_t count,
+                                                   const cudaKernelNodeParams* node) {
   return add_node(
-      "cudaGraphAddKernelNode", out, graph, [&] { return WARPSTEP_REAL(cudaGraphAddKernelNode)(out, graph, after, count, node); },
+      "cudaGraphAddKernelNode", out, graph,
+      [&] { return WARPSTEP_REAL(cudaGraphAddKernelNode)(out, graph, after, count, node); },
       [&] {
         if (node->extra != nullptr) return Graph{.is_opaque = true};
-        return Graph{{launch_node("cudaLaunchKernel", {node->func, node->gridDim, node->blockDim, node->kernelParams, node->sharedMemBytes})}};
+        return Graph{{launch_node("cudaLaunchKernel", {node->func, node->gridDim, node->blockDim, node->kernelParams,
+                                                       node->sharedMemBytes})}};
       });
 }
 
-WARPSTEP_EXPORT cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t* out, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count, const cudaMemcpy3DParms* node) {
+WARPSTEP_EXPORT cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t* out, cudaGraph_t graph,
+                                                   const cudaGraphNode_t* after, size_t count,
+                                                   const cudaMemcpy3DParms* node) {
   return add_node(
-      "cudaGraphAddMemcpyNode", out, graph, [&] { return WARPSTEP_REAL(cudaGraphAddMemcpyNode)(out, graph, after, count, node); },
+      "cudaGraphAddMemcpyNode", out, graph,
+      [&] { return WARPSTEP_REAL(cudaGraphAddMemcpyNode)(out, graph, after, count, node); },
       [&] { return Graph{{copy_node("cudaMemcpy3DAsync", *node)}}; });
 }
 
-WARPSTEP_EXPORT cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t* out, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count, void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
+WARPSTEP_EXPORT cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t* out, cudaGraph_t graph,
+                                                     const cudaGraphNode_t* after, size_t count, void* to,
+                                                     const void* from, size_t bytes, cudaMemcpyKind kind) {
   return add_node(
       "cudaGraphAddMemcpyNode1D", out, graph,
       [&] { return WARPSTEP_REAL(cudaGraphAddMemcpyNode1D)(out, graph, after, count, to, from, bytes, kind); },
       [&] { return Graph{{copy_node("cudaMemcpyAsync", to, from, bytes, kind)}}; });
 }
 
-WARPSTEP_EXPORT cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t* out, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count, const cudaMemsetParams* node) {
+WARPSTEP_EXPORT cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t* out, cudaGraph_t graph,
+                                                   const cudaGraphNode_t* after, size_t count,
+                                                   const cudaMemsetParams* node) {
   return add_node(
-      "cudaGraphAddMemsetNode", out, graph, [&] { return WARPSTEP_REAL(cudaGraphAddMemsetNode)(out, graph, after, count, node); },
+      "cudaGraphAddMemsetNode", out, graph,
+      [&] { return WARPSTEP_REAL(cudaGraphAddMemsetNode)(out, graph, after, count, node); },
       [&] {
         const std::size_t width = node->width * node->elementSize;
-        return Graph{{fill_node("cudaMemset2DAsync", node->dst, std::max(node->pitch, width), node->value, width, node->height)},
-                     node->elementSize != 1 && node->value != 0};
+        return Graph{
+            {fill_node("cudaMemset2DAsync", node->dst, std::max(node->pitch, width), node->value, width, node->height)},
+            node->elementSize != 1 && node->value != 0};
       });
 }
 
-WARPSTEP_EXPORT cudaError_t cudaGraphAddHostNode(cudaGraphNode_t* out, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count, const cudaHostNodeParams* node) {
+WARPSTEP_EXPORT cudaError_t cudaGraphAddHostNode(cudaGraphNode_t* out, cudaGraph_t graph, const cudaGraphNode_t* after,
+                                                 size_t count, const cudaHostNodeParams* node) {
   return add_node(
-      "cudaGraphAddHostNode", out, graph, [&] { return WARPSTEP_REAL(cudaGraphAddHostNode)(out, graph, after, count, node); },
-      [&] { return Graph{{host_node("cudaLaunchHostFunc", [kept = *node](cudaStream_t) { kept.fn(kept.userData); })}}; });
+      "cudaGraphAddHostNode", out, graph,
+      [&] { return WARPSTEP_REAL(cudaGraphAddHostNode)(out, graph, after, count, node); },
+      [&] {
+        return Graph{{host_node("cudaLaunchHostFunc", [kept = *node](cudaStream_t) { kept.fn(kept.userData); })}};
+      });
 }
 
-WARPSTEP_EXPORT cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t* out, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count, cudaGraph_t child) {
+WARPSTEP_EXPORT cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t* out, cudaGraph_t graph,
+                                                       const cudaGraphNode_t* after, size_t count, cudaGraph_t child) {
   return add_node(
       "cudaGraphAddChildGraphNode", out, graph,
-      [&] { return WARPSTEP_REAL(cudaGraphAddChildGraphNode)(out, graph, after, count, child); }, [&] { return copy_of(child); });
+      [&] { return WARPSTEP_REAL(cudaGraphAddChildGraphNode)(out, graph, after, count, child); },
+      [&] { return copy_of(child); });
 }
 
-WARPSTEP_EXPORT cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t* out, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count) {
+WARPSTEP_EXPORT cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t* out, cudaGraph_t graph, const cudaGraphNode_t* after,
+                                                  size_t count) {
   return add_node(
-      "cudaGraphAddEmptyNode", out, graph, [&] { return WARPSTEP_REAL(cudaGraphAddEmptyNode)(out, graph, after, count); },
-      [] { return Graph(); });
+      "cudaGraphAddEmptyNode", out, graph,
+      [&] { return WARPSTEP_REAL(cudaGraphAddEmptyNode)(out, graph, after, count); }, [] { return Graph(); });
 }
 }

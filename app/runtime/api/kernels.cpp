@@ -52,7 +52,8 @@ cudaError_t give_occupancy(const Runtime& runtime, int* out, const void* functio
 extern "C" {
 
 WARPSTEP_EXPORT cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* out, const void* function) {
-  return WARPSTEP_PASS(cudaFuncGetAttributes, Effect::context, (out, function), give_attributes(runtime, out, function));
+  return WARPSTEP_PASS(cudaFuncGetAttributes, Effect::context, (out, function),
+                       give_attributes(runtime, out, function));
 }
 
 WARPSTEP_EXPORT cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribute, int value) {
@@ -61,22 +62,28 @@ WARPSTEP_EXPORT cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncA
   const auto on_simulator = [&] {
     const simulator::Kernel* kernel = kernel_of(scope.runtime, function);
     if (kernel == nullptr) return cudaErrorInvalidDeviceFunction;
-    const std::uint64_t most = simulated_properties(Profile::standard).sharedMemPerBlockOptin - kernel->static_shared_size;
+    const std::uint64_t most =
+        simulated_properties(Profile::standard).sharedMemPerBlockOptin - kernel->static_shared_size;
     return is_limit && static_cast<std::uint64_t>(value) > most ? cudaErrorInvalidValue : cudaSuccess;
   };
-  if (scope.perform([&] { return WARPSTEP_REAL(cudaFuncSetAttribute)(function, attribute, value); }, on_simulator) && is_limit) {
+  if (scope.perform([&] { return WARPSTEP_REAL(cudaFuncSetAttribute)(function, attribute, value); }, on_simulator) &&
+      is_limit) {
     scope.runtime.launches.dynamic_shared_limits[function] = value;
   }
   return scope.finish();
 }
 
-WARPSTEP_EXPORT cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* out, const void* function, int threads, size_t shared) {
+WARPSTEP_EXPORT cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* out, const void* function, int threads,
+                                                                          size_t shared) {
   return WARPSTEP_PASS(cudaOccupancyMaxActiveBlocksPerMultiprocessor, Effect::context, (out, function, threads, shared),
                        give_occupancy(runtime, out, function, threads, shared));
 }
 
-WARPSTEP_EXPORT cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* out, const void* function, int threads, size_t shared, unsigned flags) {
+WARPSTEP_EXPORT cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* out, const void* function,
+                                                                                   int threads, size_t shared,
+                                                                                   unsigned flags) {
   return WARPSTEP_PASS(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, Effect::context,
-                       (out, function, threads, shared, flags), give_occupancy(runtime, out, function, threads, shared));
+                       (out, function, threads, shared, flags),
+                       give_occupancy(runtime, out, function, threads, shared));
 }
 }

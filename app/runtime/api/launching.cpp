@@ -18,9 +18,9 @@ cudaError_t launch_now(const char* name, const LaunchCall& call) {
   CallScope scope(name, Effect::enqueue, CallKind::launch);
   Runtime& runtime = scope.runtime;
   scope.use_stream(call.stream);
-  const Launch& launch = scope.event.launch.emplace(
-      runtime.launches.launch(call, runtime.device.value_or(DeviceInfo()),
-                              scope.is_gpu() ? runtime.sticky_error : scope.refusal(), !runtime.graphs.is_any_capturing()));
+  const Launch& launch = scope.event.launch.emplace(runtime.launches.launch(
+      call, runtime.device.value_or(DeviceInfo()), scope.is_gpu() ? runtime.sticky_error : scope.refusal(),
+      !runtime.graphs.is_any_capturing()));
   scope.event.call.status = launch.status;
   if (launch.run) scope.submit({launch.kernel, launch.number}, runtime.launches.usages());
   return scope.finish();
@@ -29,7 +29,8 @@ cudaError_t launch_now(const char* name, const LaunchCall& call) {
 cudaError_t launch_kernel(const char* name, LaunchCall call) {
   call.stream = PerThreadDefault::resolve(call.stream);
   if (!Runtime::instance().graphs.is_any_capturing()) return launch_now(name, call);
-  return run_or_capture(name, call.stream, [&](cudaStream_t) { return launch_for_real(call); }, launch_node(name, call));
+  return run_or_capture(
+      name, call.stream, [&](cudaStream_t) { return launch_for_real(call); }, launch_node(name, call));
 }
 
 }  // namespace
@@ -103,7 +104,8 @@ WARPSTEP_EXPORT cudaError_t cudaLaunchCooperativeKernel(const void* function, di
   return launch_kernel("cudaLaunchCooperativeKernel", {function, grid, block, arguments, shared_bytes, stream, true});
 }
 
-WARPSTEP_EXPORT cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* function, void** arguments) {
+WARPSTEP_EXPORT cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* function,
+                                                void** arguments) {
   LaunchCall call{function, config->gridDim, config->blockDim, arguments, config->dynamicSmemBytes, config->stream};
   call.attributes.assign(config->attrs, config->attrs + config->numAttrs);
   call.is_cooperative = std::ranges::any_of(call.attributes, [](const cudaLaunchAttribute& attribute) {

@@ -44,11 +44,13 @@ cudaError_t give_memory_use(const Runtime& runtime, std::size_t* free_bytes, std
 extern "C" {
 
 WARPSTEP_EXPORT cudaError_t cudaHostGetDevicePointer(void** out, void* host, unsigned flags) {
-  return WARPSTEP_PASS(cudaHostGetDevicePointer, Effect::context, (out, host, flags), give_device_pointer(runtime, out, host));
+  return WARPSTEP_PASS(cudaHostGetDevicePointer, Effect::context, (out, host, flags),
+                       give_device_pointer(runtime, out, host));
 }
 
 WARPSTEP_EXPORT cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* out, const void* pointer) {
-  return WARPSTEP_PASS(cudaPointerGetAttributes, Effect::context, (out, pointer), give(out, attributes_of(runtime, pointer)));
+  return WARPSTEP_PASS(cudaPointerGetAttributes, Effect::context, (out, pointer),
+                       give(out, attributes_of(runtime, pointer)));
 }
 
 WARPSTEP_EXPORT cudaError_t cudaGetSymbolAddress(void** out, const void* symbol) {
@@ -64,15 +66,18 @@ WARPSTEP_EXPORT cudaError_t cudaGetSymbolSize(size_t* out, const void* symbol) {
 }
 
 WARPSTEP_EXPORT cudaError_t cudaMemGetInfo(size_t* free_bytes, size_t* total_bytes) {
-  return WARPSTEP_PASS(cudaMemGetInfo, Effect::context, (free_bytes, total_bytes), give_memory_use(runtime, free_bytes, total_bytes));
+  return WARPSTEP_PASS(cudaMemGetInfo, Effect::context, (free_bytes, total_bytes),
+                       give_memory_use(runtime, free_bytes, total_bytes));
 }
 
 // The simulator has one pool, and it keeps nothing.
 WARPSTEP_EXPORT cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* out, int device) {
-  return WARPSTEP_PASS(cudaDeviceGetDefaultMemPool, Effect::context, (out, device), give(out, reinterpret_cast<cudaMemPool_t>(&runtime.simulated_memory)));
+  return WARPSTEP_PASS(cudaDeviceGetDefaultMemPool, Effect::context, (out, device),
+                       give(out, reinterpret_cast<cudaMemPool_t>(&runtime.simulated_memory)));
 }
 
 WARPSTEP_EXPORT cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* out, int device) {
-  return WARPSTEP_PASS(cudaDeviceGetMemPool, Effect::context, (out, device), give(out, reinterpret_cast<cudaMemPool_t>(&runtime.simulated_memory)));
+  return WARPSTEP_PASS(cudaDeviceGetMemPool, Effect::context, (out, device),
+                       give(out, reinterpret_cast<cudaMemPool_t>(&runtime.simulated_memory)));
 }
 }

@@ -29,7 +29,8 @@ cudaError_t call(void* function, const std::array<Word, 6>& registers, const Sta
 /// Prefetching and advice start with a pointer and a size, which must be of managed memory.
 cudaError_t check_managed_hint(Runtime& runtime, AddressRange range) {
   const Allocation* allocation = runtime.allocations.containing(range.begin);
-  if (allocation == nullptr || allocation->space != Space::managed || !allocation->range.contains(range.begin, range.size)) {
+  if (allocation == nullptr || allocation->space != Space::managed ||
+      !allocation->range.contains(range.begin, range.size)) {
     return cudaErrorInvalidValue;
   }
   return cudaSuccess;

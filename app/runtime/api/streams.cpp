@@ -15,7 +15,8 @@ cudaError_t create(const char* name, cudaStream_t* out, Streams::Properties prop
                    const std::function<cudaError_t()>& on_gpu) {
   CallScope scope(name, Effect::context);
   const auto on_simulator = [&] {
-    return properties.flags > cudaStreamNonBlocking ? cudaErrorInvalidValue : give(out, scope.runtime.make_handle<cudaStream_t>());
+    return properties.flags > cudaStreamNonBlocking ? cudaErrorInvalidValue
+                                                    : give(out, scope.runtime.make_handle<cudaStream_t>());
   };
   if (scope.perform(on_gpu, on_simulator)) scope.runtime.streams.create(*out, properties);
   return scope.finish();
@@ -59,7 +60,8 @@ WARPSTEP_EXPORT cudaError_t cudaStreamCreate(cudaStream_t* out) {
 }
 
 WARPSTEP_EXPORT cudaError_t cudaStreamCreateWithFlags(cudaStream_t* out, unsigned flags) {
-  return create("cudaStreamCreateWithFlags", out, {flags}, [&] { return WARPSTEP_REAL(cudaStreamCreateWithFlags)(out, flags); });
+  return create("cudaStreamCreateWithFlags", out, {flags},
+                [&] { return WARPSTEP_REAL(cudaStreamCreateWithFlags)(out, flags); });
 }
 
 WARPSTEP_EXPORT cudaError_t cudaStreamCreateWithPriority(cudaStream_t* out, unsigned flags, int priority) {
@@ -70,7 +72,8 @@ WARPSTEP_EXPORT cudaError_t cudaStreamCreateWithPriority(cudaStream_t* out, unsi
 WARPSTEP_EXPORT cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   CallScope scope("cudaStreamDestroy", Effect::context);
   Streams& streams = scope.runtime.streams;
-  const bool is_own = streams.exists(stream) && stream != nullptr && stream != cudaStreamLegacy && stream != cudaStreamPerThread;
+  const bool is_own =
+      streams.exists(stream) && stream != nullptr && stream != cudaStreamLegacy && stream != cudaStreamPerThread;
   if (scope.perform([&] { return WARPSTEP_REAL(cudaStreamDestroy)(stream); },
                     [&] { return is_own ? cudaSuccess : cudaErrorInvalidResourceHandle; })) {
     streams.destroy(stream);
@@ -78,29 +81,36 @@ WARPSTEP_EXPORT cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   return scope.finish();
 }
 
-WARPSTEP_EXPORT cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return wait_for("cudaStreamSynchronize", stream); }
+WARPSTEP_EXPORT cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  return wait_for("cudaStreamSynchronize", stream);
+}
 
 WARPSTEP_EXPORT cudaError_t cudaStreamQuery(cudaStream_t stream) { return wait_for("cudaStreamQuery", stream); }
 
 WARPSTEP_EXPORT cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* out) {
-  return WARPSTEP_PASS(cudaStreamGetFlags, Effect::context, (stream, out), give_property(runtime, stream, out, &Streams::Properties::flags));
+  return WARPSTEP_PASS(cudaStreamGetFlags, Effect::context, (stream, out),
+                       give_property(runtime, stream, out, &Streams::Properties::flags));
 }
 
 WARPSTEP_EXPORT cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* out) {
-  return WARPSTEP_PASS(cudaStreamGetPriority, Effect::context, (stream, out), give_property(runtime, stream, out, &Streams::Properties::priority));
+  return WARPSTEP_PASS(cudaStreamGetPriority, Effect::context, (stream, out),
+                       give_property(runtime, stream, out, &Streams::Properties::priority));
 }
 
 WARPSTEP_EXPORT cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
-  return WARPSTEP_PASS(cudaDeviceGetStreamPriorityRange, Effect::context, (least, greatest), give_priorities(least, greatest));
+  return WARPSTEP_PASS(cudaDeviceGetStreamPriorityRange, Effect::context, (least, greatest),
+                       give_priorities(least, greatest));
 }
 
 WARPSTEP_EXPORT cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
   return run_or_capture(
-      "cudaLaunchHostFunc", stream, [&](cudaStream_t queue) { return WARPSTEP_REAL(cudaLaunchHostFunc)(queue, function, data); },
+      "cudaLaunchHostFunc", stream,
+      [&](cudaStream_t queue) { return WARPSTEP_REAL(cudaLaunchHostFunc)(queue, function, data); },
       host_node("cudaLaunchHostFunc", [=](cudaStream_t) { function(data); }));
 }
 
-WARPSTEP_EXPORT cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data, unsigned /*flags*/) {
+WARPSTEP_EXPORT cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data,
+                                                  unsigned /*flags*/) {
   return host_node("cudaStreamAddCallback", [=](cudaStream_t queue) { callback(queue, cudaSuccess, data); })(stream);
 }
 }

@@ -50,7 +50,9 @@ std::vector<UnsetByte> find_unset(const Copy& copy, const Allocation& source) {
     const std::span row(source.shadow.get() + source.offset_of(copy.source + out_of), copy.width);
     if (row[0] == simulator::shadow::written && std::memcmp(row.data(), row.data() + 1, row.size() - 1) == 0) return;
     const auto is_unset = [](std::uint8_t mark) { return mark != simulator::shadow::written; };
-    const auto at = [&](std::uint64_t offset) { return UnsetByte{copy.target + into + offset, copy.source + out_of + offset}; };
+    const auto at = [&](std::uint64_t offset) {
+      return UnsetByte{copy.target + into + offset, copy.source + out_of + offset};
+    };
     if (found.empty()) found.resize(2, at(std::ranges::find_if(row, is_unset) - row.begin()));
     found[1] = at(row.rend() - std::find_if(row.rbegin(), row.rend(), is_unset) - 1);
   });
@@ -61,7 +63,30 @@ cudaError_t symbol_refusal(const Transfer& transfer, Address base) {
   const cudaMemcpyKind kind = transfer.copy.kind;
   const cudaMemcpyKind across = transfer.symbol_side == &Copy::target ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
   if (base == 0) return cudaErrorInvalidSymbol;
-  return kind == across || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault ? cudaSuccess : cudaErrorInvalidMemcpyDirection;
+  return kind == across || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault
+             ? cudaSuccess
+             : cudaErrorInvalidMemcpyDirection;
+}
+
+/// Tells the stepper of a copy between CUDA's memory and the host's, and cuts it short if it would overrun the heap.
+bool cut_to_fit(const Transfer& transfer, Copy& copy, const Allocation* target, const Allocation* source) {
+  if (transfer.value || copy.is_empty() || (target == nullptr) == (source == nullptr)) return false;
+  const bool writes = target == nullptr;
+  const bool is_flat = copy.rows == 1 && copy.slices == 1;
+  const AddressRange own =
+      writes ? AddressRange{copy.source, copy.source_span()} : AddressRange{copy.target, copy.target_span()};
+  const cudaMemcpyKind reversed = writes ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
+  // One that will be refused touches nothing.
+  if (!(writes ? source : target)->range.contains(own.begin, own.size) || copy.kind == reversed ||
+      copy.kind == cudaMemcpyDeviceToDevice)
+    return false;
+  const AddressRange host =
+      writes ? AddressRange{copy.target, copy.target_span()} : AddressRange{copy.source, copy.source_span()};
+  const std::uint64_t room =
+      send(protocol::HostSide{transfer.name, host, writes ? AccessKind::write : AccessKind::read, is_flat});
+  if (room == 0 || !writes) return false;
+  copy = {copy.target, copy.source, std::min(room, copy.width), cudaMemcpyDefault};
+  return true;
 }
 
 cudaError_t perform(const Transfer& transfer, cudaStream_t stream, Timing timing) {
@@ -97,7 +122,12 @@ cudaError_t perform(const Transfer& transfer, cudaStream_t stream, Timing timing
     if (refusal != cudaSuccess) return refusal;
     return transfer.value ? runtime.simulated_memory.fill(copy, *transfer.value) : runtime.simulated_memory.copy(copy);
   };
-  if (scope.perform([&] { return transfer.real(stream); }, on_simulator)) {
+  const bool is_cut = cut_to_fit(transfer, copy, target, source);
+  const auto on_gpu = [&] {
+    return is_cut ? WARPSTEP_REAL(cudaMemcpy)(pointer_to(copy.target), pointer_to(copy.source), copy.width, copy.kind)
+                  : transfer.real(stream);
+  };
+  if (scope.perform(on_gpu, on_simulator)) {
     scope.submit({transfer.name}, record(transfer, copy, target, source));
     if (source != nullptr && source->is_shadow_exact() && source->range.contains(copy.source, copy.source_span()) &&
         (target == nullptr || target->space == Space::pinned)) {

@@ -62,7 +62,8 @@ void load(Warp& warp, const Op& op, LaneMask lanes) {
       if (part.buffer.shadow == nullptr || !part.buffer.is_shadow_exact) continue;
       const U8* marks = part.buffer.shadow + i * sizeof(T);
       U64 doubts = 0;
-      for_lanes(part.lanes, [&](U32 lane) { doubts |= read_at<BitsOf<T>>(marks + part.offsets[lane]) ^ all_written<T>; });
+      for_lanes(part.lanes,
+                [&](U32 lane) { doubts |= read_at<BitsOf<T>>(marks + part.offsets[lane]) ^ all_written<T>; });
       if (doubts != 0) mark_loaded(warp, op, part, i, sizeof(T));
     }
     access.announce(part);

@@ -79,6 +79,21 @@ KERNEL(one_byte_shared, 1, 64) {
   bytes[T / 2] = T;  //! one_byte_shared error data-race cell of its own
 }
 
+KERNEL(breadth_first, 2, 64) {
+  if (b[I] == 0 && I % 2 == 0)
+    if (b[(I + 33) % 128] == 0) b[(I + 33) % 128] = 1;  //! breadth_first note data-race before or after it is marked
+}
+KERNEL(bins_counted_plainly, 1, 32) {
+  b[T % 4]++;  //! bins_counted_plainly error data-race atomicAdd
+}
+KERNEL(return_before_loading, 1, 64) {
+  __shared__ int tile[64];
+  if (T >= 50) return;
+  tile[T] = a[T];
+  __syncthreads();  //! return_before_loading error barrier-divergence reads `tile[50]` here before it is written
+  b[T] = tile[T + 1] + 1;
+}
+
 KERNEL(lock, 3, 96) {
   while (atomicCAS(b, 0, 1) != 0) {}
   __threadfence();

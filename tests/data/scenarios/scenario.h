@@ -12,7 +12,10 @@ inline std::map<std::string, void (*)()>& scenarios() {
   static std::map<std::string, void (*)()> all;
   return all;
 }
-#define SCENARIO(name) void name(); bool name##_is_known = (scenarios()[#name] = name); void name()
+#define SCENARIO(name)                                \
+  void name();                                        \
+  bool name##_is_known = (scenarios()[#name] = name); \
+  void name()
 
 // Device memory that starts as 0, 1, 2, ...
 template <class T>

@@ -70,6 +70,25 @@ SCENARIO(host_too_small) {
   cudaMemcpy(d_x, host.data(), 34 * sizeof(float), cudaMemcpyHostToDevice);  //! host_too_small error bad-copy room for 128 bytes
 }
 
+SCENARIO(host_in_elements) {
+  int n = 4000;
+  float *host = (float*)malloc(n), *d_x = counting<float>(n);
+  cudaMemcpy(host, d_x, n * sizeof(float), cudaMemcpyDeviceToHost);  //! host_in_elements error bad-copy did you mean `n * sizeof(float)`?
+  free(host);
+}
+SCENARIO(address_of_the_pointer) {
+  float host[64] = {}, *d_x = counting<float>(64);
+  cudaMemcpy(&d_x, host, sizeof host, cudaMemcpyHostToDevice);  //! address_of_the_pointer error bad-copy Pass `d_x`, not `&d_x`
+}
+SCENARIO(address_freed) {
+  float* d_x = counting<float>(64);
+  cudaFree(&d_x);  //! address_freed error invalid-free Pass `d_x`, not `&d_x`
+}
+
+__global__ void first_block_only(int* x) { x[threadIdx.x] = 1; }
+SCENARIO(block_forgotten) {
+  first_block_only<<<2, 64>>>(counting<int>(128));  //! block_forgotten error unprocessed-tail never looks at `blockIdx`
+}
 SCENARIO(rounded_down) {
   int n = 1000, host[1000], *d_x = counting<int>(n);
   int blocks = n / 256;

@@ -62,6 +62,14 @@ SCENARIO(freed_in_another_stream) {
   fill<<<1, 64, 0, first>>>(scratch);
   cudaFreeAsync(scratch, second);  //! freed_in_another_stream error missing-sync frees
 }
+SCENARIO(timed_too_early) {
+  set_up();
+  float milliseconds;
+  fill<<<1, 64, 0, first>>>(device);
+  cudaEventRecord(done, first);
+  for (int i = 0; i < 1000000; i++) seen++;
+  cudaEventElapsedTime(&milliseconds, done, done);  //! timed_too_early warning missing-sync cudaEventSynchronize
+}
 SCENARIO(unwaited_printf) {
   greet<<<1, 1>>>();  //! unwaited_printf note missing-sync does not promise
 }

@@ -102,6 +102,15 @@ KERNEL(local_array, 8) {
   counts[a[T] % 4] += 1;  //! local_array error uninitialized-read `counts`
   b[T] = counts[a[T] % 4];
 }
+KERNEL(pointer_without_a_target, 8) {
+  int* scratch;
+  scratch[T] = a[T];  //! pointer_without_a_target error uninitialized-pointer follows `scratch`
+}
+KERNEL(past_a_local_array, 8) {
+  int window[5], other[3] = {1, 2, 3};
+  for (int i = 0; i <= 5; i++) window[i] = a[i];  //! past_a_local_array error out-of-bounds `window` holds 5 ints, but thread 0 of block 0 writes `window[5]`
+  b[T] = window[T % 5] + other[T % 3];
+}
 KERNEL(shuffle_from_nobody, 16) {
   int value = a[T];
   value += __shfl_down_sync(0xFFFFFFFF, value, 16);  //! shuffle_from_nobody error uninitialized-read lane 16
