@@ -44,7 +44,7 @@ class Ordering {
   explicit Ordering(std::uint32_t warps_in_block) : warps_in_block_(warps_in_block) {}
 
   void start_block(simulator::BlockId block);
-  void barrier(simulator::BlockId block);
+  void barrier(simulator::BlockId id);
   void warp_sync(const simulator::Actor& actor, bool is_whole);
   void fence(const simulator::Actor& actor);
   /// For an access that is not plain.

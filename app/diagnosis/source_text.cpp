@@ -181,12 +181,11 @@ std::optional<Written> definition_of(const Sources& sources, const std::string& 
   search_upwards(sources, location, name, [&](std::span<const Token> tokens, std::size_t at, SourceLocation place) {
     const auto rest = tokens.subspan(at + 1);
     const bool is_member = at > 0 && (tokens[at - 1].text == "." || tokens[at - 1].text == "->");
-    if (at == 1 && tokens[0].text == "#define") {
+    const bool is_shape = at > 0 && tokens[at - 1].text == "dim3" && !rest.empty() && rest[0].text == "(";
+    if (is_shape || (at == 1 && tokens[0].text == "#define")) {
       found = {text_of(rest), place};
     } else if (!rest.empty() && rest[0].text == "=" && !is_member) {
       found = {text_of(first_expression(rest.subspan(1))), place};
-    } else if (at > 0 && tokens[at - 1].text == "dim3" && !rest.empty() && rest[0].text == "(") {
-      found = {text_of(rest), place};
     }
     // A parameter, or a variable that is set in some other way.
     return found || (at > 0 && size_of(Step(), tokens[at - 1].text));

@@ -34,6 +34,12 @@ std::optional<std::uint32_t> lane_special(std::string_view name, std::uint32_t l
 
 }  // namespace
 
+const ptx::Variable& reserved_shared() {
+  static const ptx::Variable variable{
+      .name = "%reserved_smem_offset_1", .space = StateSpace::shared, .size = 288, .alignment = 16};
+  return variable;
+}
+
 ptx::ScalarType Decoder::type(std::size_t index) const {
   const auto types = in.types();
   if (index >= types.size()) throw Undecodable();
@@ -132,6 +138,7 @@ Slot Decoder::constant(const Lanes<std::uint64_t>& lanes) {
 
 const ptx::Variable* Decoder::variable(const ptx::Operand& operand) const {
   if (operand.kind == OperandKind::variable) return &routine_.function->variables[operand.index];
+  if (operand.name == reserved_shared().name) return &reserved_shared();
   const auto& variables = layout_.kernel.module->variables;
   const auto found = operand.kind == OperandKind::name ? variables.find(operand.name) : variables.end();
   return found == variables.end() ? nullptr : &found->second;

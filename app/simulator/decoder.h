@@ -66,6 +66,9 @@ class Decoder {
   const std::vector<Slot>& registers_;
 };
 
+/// From compute capability 8.0, cooperative groups keep their barriers in shared memory that the driver sets aside.
+const ptx::Variable& reserved_shared();
+
 using Row = void (*)(Decoder& decoder);
 using OpcodeTable = std::map<std::string_view, Row>;
 

@@ -62,6 +62,7 @@ void add_named(Layout& layout, const ptx::Operand& operand) {
   const ptx::Module& module = *layout.kernel.module;
   const auto function = module.functions.find(operand.name);
   if (function != module.functions.end() && !function->second.is_kernel) add_routine(layout, function->second);
+  if (operand.name == reserved_shared().name) place_shared(layout, reserved_shared());
   const auto found = module.variables.find(operand.name);
   if (found != module.variables.end() && found->second.space == StateSpace::shared) place_shared(layout, found->second);
 }

@@ -58,18 +58,18 @@ struct List {
   }
 };
 
-const std::string integer = ".<u16,u32,u64,s16,s32,s64>";
-const std::string rounded = ".<rn,rz,rm,rp>";
-const std::string whole = ".<rni,rzi,rmi,rpi>";
-const std::string half = ".<f16,f16x2>";
-const std::string brain = ".<bf16,bf16x2>";
+std::string integer() { return ".<u16,u32,u64,s16,s32,s64>"; }
+std::string rounded() { return ".<rn,rz,rm,rp>"; }
+std::string whole() { return ".<rni,rzi,rmi,rpi>"; }
+std::string half() { return ".<f16,f16x2>"; }
+std::string brain() { return ".<bf16,bf16x2>"; }
 
 void add_integer_arithmetic(List& list) {
-  list.add("<add,sub,mul.lo,mul.hi,div,rem,min,max>" + integer, "T T T");
+  list.add("<add,sub,mul.lo,mul.hi,div,rem,min,max>" + integer(), "T T T");
   list.add("<add,sub>.sat.s32", "T T T");
   list.add("<add,min,max>.<u16x2,s16x2>", "T T T");
   list.add("<min,max>.relu.<s32,s16x2>", "T T T");
-  list.add("<mad.lo,mad.hi,sad>" + integer, "T T T T");
+  list.add("<mad.lo,mad.hi,sad>" + integer(), "T T T T");
   list.add("mul.wide.<u16,s16>", "b32 T T");
   list.add("mul.wide.<u32,s32>", "b64 T T");
   list.add("mad.wide.<u16,s16>", "b32 T T b32");
@@ -127,10 +127,10 @@ void add_bitwise(List& list) {
 
 void add_float_arithmetic(List& list) {
   list.add("<add,sub,mul><,.rn,.rz,.rm,.rp><.f32,.ftz.f32,.sat.f32,.ftz.sat.f32,.f64>", "T T T");
-  list.add("fma" + rounded + "<.f32,.ftz.f32,.sat.f32,.ftz.sat.f32,.f64>", "T T T T");
+  list.add("fma" + rounded() + "<.f32,.ftz.f32,.sat.f32,.ftz.sat.f32,.f64>", "T T T T");
   list.add("mad.<rn,rz>.<f32,ftz.sat.f32,f64>", "T T T T");
-  list.add("div" + rounded + ".<f32,ftz.f32,f64>", "T T T");
-  list.add("<rcp,sqrt>" + rounded + ".<f32,ftz.f32,f64>", "T T");
+  list.add("div" + rounded() + ".<f32,ftz.f32,f64>", "T T T");
+  list.add("<rcp,sqrt>" + rounded() + ".<f32,ftz.f32,f64>", "T T");
   list.add("<abs,neg>.<f32,ftz.f32,f64>", "T T");
   list.add("<min,max><,.ftz><,.NaN><,.xorsign.abs>.f32", "T T T");
   list.add("<min,max>.f64", "T T T");
@@ -138,13 +138,13 @@ void add_float_arithmetic(List& list) {
   list.add("testp.<finite,infinite,number,notanumber,normal,subnormal>.<f32,f64> p, a", "none T");
   list.add("add.<f32,f64> d, a, <0d3FB999999999999A,-2.5>", "T T");
 
-  list.add("<add,sub,mul><,.rn,.ftz,.sat,.ftz.sat>" + half, "T T T");
-  list.add("<add,sub,mul><,.rn>" + brain, "T T T");
-  list.add("fma.rn<,.ftz><,.sat,.relu>" + half, "T T T T");
-  list.add("fma.rn<,.relu>" + brain, "T T T T");
+  list.add("<add,sub,mul><,.rn,.ftz,.sat,.ftz.sat>" + half(), "T T T");
+  list.add("<add,sub,mul><,.rn>" + brain(), "T T T");
+  list.add("fma.rn<,.ftz><,.sat,.relu>" + half(), "T T T T");
+  list.add("fma.rn<,.relu>" + brain(), "T T T T");
   list.add("<abs,neg>.<f16,f16x2,ftz.f16,ftz.f16x2,bf16,bf16x2>", "T T");
-  list.add("<min,max><,.ftz><,.NaN><,.xorsign.abs>" + half, "T T T");
-  list.add("<min,max><,.NaN><,.xorsign.abs>" + brain, "T T T");
+  list.add("<min,max><,.ftz><,.NaN><,.xorsign.abs>" + half(), "T T T");
+  list.add("<min,max><,.NaN><,.xorsign.abs>" + brain(), "T T T");
 }
 
 double relative(double result, double exponent) { return std::abs(result) * std::exp2(exponent); }
@@ -163,10 +163,10 @@ void add_approximations(List& list) {
     const double half_turns = std::abs(a) / std::numbers::pi;
     return half_turns <= 2 ? std::exp2(-20.5) : half_turns <= 100 ? std::exp2(-14.7) : 2;
   });
-  add("tanh.approx" + half, [](double, double) { return std::exp2(-10.987); });
-  add("tanh.approx" + brain, [](double, double) { return std::exp2(-8); });
-  add("ex2.approx" + half, [](double, double r) { return relative(std::max(r, std::exp2(-14)), -9.9); });
-  add("ex2.approx.ftz" + brain, [](double, double r) { return relative(r, -7); });
+  add("tanh.approx" + half(), [](double, double) { return std::exp2(-10.987); });
+  add("tanh.approx" + brain(), [](double, double) { return std::exp2(-8); });
+  add("ex2.approx" + half(), [](double, double r) { return relative(std::max(r, std::exp2(-14)), -9.9); });
+  add("ex2.approx.ftz" + brain(), [](double, double r) { return relative(r, -7); });
   // The manual gives these no bound. This is one unit in the last place that each keeps.
   add("<rcp,rsqrt>.approx.ftz.f64", [](double, double r) { return relative(r, -20); });
   add("rsqrt.approx.f64", [](double, double r) { return relative(r, -52); });
@@ -175,7 +175,7 @@ void add_approximations(List& list) {
 void add_comparisons(List& list) {
   const std::string ordered = ".<eq,ne,lt,le,gt,ge>";
   const std::string any = ".<eq,ne,lt,le,gt,ge,equ,neu,ltu,leu,gtu,geu,num,nan>";
-  list.add("setp" + ordered + integer + " p, a, b", "none T T");
+  list.add("setp" + ordered + integer() + " p, a, b", "none T T");
   list.add("setp.<lo,ls,hi,hs>.<u16,u32,u64> p, a, b", "none T T");
   list.add("setp.<eq,ne>.<b16,b32,b64> p, a, b", "none T T");
   list.add("setp" + any + ".<f32,ftz.f32,f64,f16,bf16> p, a, b", "none T T");
@@ -204,18 +204,18 @@ void add_conversions(List& list) {
   list.add("cvt.sat.<s8.s32,s16.s32,s8.s64,s16.s64,s32.s64,s32.u64,u32.u64>", "D T");
   list.add("cvt.<u8,s8,u16,s16>.<u32,s64>", "b32 T");
   list.add("cvt.<s8,u16,s32>.<s8,u32,s16>", "b64 b32");
-  list.add("cvt" + whole + any_integer + ".<f16,f32,f64>", "D T");
-  list.add("cvt" + whole + integer + ".bf16", "D T");
+  list.add("cvt" + whole() + any_integer + ".<f16,f32,f64>", "D T");
+  list.add("cvt" + whole() + integer() + ".bf16", "D T");
   list.add("cvt.rzi.<u8,s8>.bf16 byte, a", "D T", {.before = ".reg .b8 byte;", .after = "cvt.u16.u8 d, byte;"});
-  list.add("cvt" + whole + ".ftz" + integer + ".f32", "D T");
+  list.add("cvt" + whole() + ".ftz" + integer() + ".f32", "D T");
   list.add("cvt.rni.sat.<u8,s32>.<f16,f32,f64>", "D T");
-  list.add("cvt" + rounded + ".<f16,f32,f64>" + any_integer, "D T");
-  list.add("cvt" + rounded + ".bf16" + integer, "D T");
+  list.add("cvt" + rounded() + ".<f16,f32,f64>" + any_integer, "D T");
+  list.add("cvt" + rounded() + ".bf16" + integer(), "D T");
   list.add("cvt.rn.sat.<f16,f32,f64>.s32", "D T");
   list.add("cvt<,.rni,.rzi,.rmi,.rpi>.<f16.f16,bf16.bf16,f32.f32,ftz.f32.f32,f64.f64>", "D T");
   list.add("cvt<,.rni>.<sat.f16.f16,sat.f32.f32,ftz.sat.f32.f32,sat.f64.f64>", "D T");
-  list.add("cvt" + rounded + ".<f16.f32,f16.f64,bf16.f32,bf16.f64,f32.f64,f16.bf16,bf16.f16>", "D T");
-  list.add("cvt" + rounded + ".<ftz.f16.f32,ftz.bf16.f32,ftz.f32.f64,sat.f16.f32,sat.f16.f64,sat.f32.f64>", "D T");
+  list.add("cvt" + rounded() + ".<f16.f32,f16.f64,bf16.f32,bf16.f64,f32.f64,f16.bf16,bf16.f16>", "D T");
+  list.add("cvt" + rounded() + ".<ftz.f16.f32,ftz.bf16.f32,ftz.f32.f64,sat.f16.f32,sat.f16.f64,sat.f32.f64>", "D T");
   list.add("cvt.<f32.f16,f32.bf16,f64.f16,f64.bf16,f64.f32,ftz.f32.f16,ftz.f32.bf16,ftz.f64.f32>", "D T");
   list.add("cvt.sat.<f32.f16,f64.f16,f64.f32>", "D T");
   list.add("cvt.<rn,rz>.<relu,satfinite,relu.satfinite>.<f16,bf16>.f32", "D T");

@@ -30,6 +30,11 @@ TEST_P(Runtime, CooperatingThreadsPrintWhatAGpuPrinted) {
                                      : std::vector<std::string>());
 }
 
+TEST(SimulatedRuntime, CooperativeGroupsAlsoRunWhenBuiltForANewerGpu) {
+  const auto result = command({"run", data_path("programs/cooperation.cu"), "-arch=sm_90", "--device", "sim"});
+  EXPECT_EQ(result.output + "[exit 0]\n", read_file(data_path("programs/cooperation.gpu.txt")));
+}
+
 TEST_P(Runtime, ThrustAndCubPrintWhatAGpuPrinted) {
   const auto record = run(data_path("programs/libraries.cu"), {GetParam()});
   EXPECT_EQ(transcript_of(record), read_file(data_path("programs/libraries.gpu.txt")));
