@@ -16,6 +16,9 @@ constexpr std::size_t max_calls = 200'000;
 constexpr std::size_t max_in_flight = 64;
 constexpr std::size_t max_accesses = 64;
 
+/// By how much glibc rounds a block up. Bit 1 of the header marks one that has pages of its own.
+constexpr std::uint64_t max_heap_slack(std::uint64_t header) { return (header & 2U) != 0 ? 8192 : 64; }
+
 template <class... Handler>
 struct Overloaded : Handler... {
   using Handler::operator()...;
@@ -140,7 +143,11 @@ void Recorder::check_host_side(const protocol::HostSide& side) {
   const Region* shown = previous_ ? previous_->region_at(side.range.begin) : nullptr;
   const stepper::HeapBlock* block = stepper_.heap().containing(side.range.begin);
   Region buffer;
-  if (block != nullptr && !block->freed) {
+  // The log misses what is freed within a CUDA call, so the block must also be as large as glibc's header says.
+  const auto header = block != nullptr
+                          ? stepper_.tracee().read_as<std::uint64_t>(block->record.address - sizeof(std::uint64_t))
+                          : std::nullopt;
+  if (header && !block->freed && *header - block->record.size < max_heap_slack(*header)) {
     const bool is_shown = shown != nullptr && shown->range.end() == block->range().end();
     buffer = is_shown ? *shown : Region{.space = Space::heap, .range = block->range(), .created = block->created};
   } else if (shown != nullptr && shown->is_variable && !shown->is_temporary && is_host_only(shown->space)) {
@@ -217,7 +224,12 @@ void Recorder::record_call(protocol::CallMade& made) {
   record_errors(call, made.errors);
 
   CudaBlocks& blocks = memory_.cuda();
-  if (made.allocated) blocks.add(*made.allocated, call.name, call.location);
+  if (made.allocated) {
+    // CUDA's header turns the C++ form of one into the other.
+    const bool is_renamed = call.name == "cudaHostAlloc" &&
+                            sources_.line_text(call.location).find("cudaMallocHost") != std::string_view::npos;
+    blocks.add(*made.allocated, is_renamed ? "cudaMallocHost" : call.name, call.location);
+  }
   for (const RegionId id : made.released) blocks.release(id, call.location);
   for (const RegionId id : made.changed) blocks.mark_changed(id);
   if (made.in_flight) {

@@ -133,6 +133,9 @@ void StepPanel::draw(const Painter& painter, Rect area, Scene& scene) {
       column.add("nvcc takes a few seconds the first time. The result is kept for the next.",
                  {painter.theme.muted, 13});
   } else {
+    if (const std::string& progress = scene.state().progress; !progress.empty() && scene.player.is_busy()) {
+      column.add("Running " + progress + ". **Esc** stops it.", {painter.theme.muted, 13});
+    }
     draw_step(column, scene, notes_so_far(scene));
   }
   scroll.set_content(0, column.rest.y);

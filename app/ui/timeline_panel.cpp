@@ -67,14 +67,11 @@ void draw_transport(const Painter& painter, Rect area, Scene& scene) {
   const std::string count = scene.record().is_finished() ? fmt::format("Step {} of {}", player.cursor(), last)
                                                          : fmt::format("Step {}", player.cursor());
   area.cut_left(painter.text({area.x, area.centre().y}, count, {painter.theme.text, 12, Face::bold}), 8);
-  const std::string& progress = scene.state().progress;
-  const std::string state = is_running                     ? (progress.empty() ? "running…" : "running " + progress)
-                            : player.cursor() < last       ? "from the record"
-                            : scene.record().is_finished() ? ""
-                                                           : "the program is paused here";
-  std::string plain = state;
-  std::erase(plain, '`');
-  painter.text({area.x, area.centre().y}, plain, {painter.theme.muted, 12});
+  const char* state = is_running                     ? "running…"
+                      : player.cursor() < last       ? "from the record"
+                      : scene.record().is_finished() ? ""
+                                                     : "the program is paused here";
+  painter.text({area.x, area.centre().y}, state, {painter.theme.muted, 12});
 }
 
 struct Lanes {

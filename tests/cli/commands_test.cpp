@@ -59,6 +59,8 @@ TEST(Run, ExitsWithTheStatusForEachEnd) {
   expect_ending(command({"run", program, "--device", "sim", "--", "video"}), 3,
                 "misbehave.cu:10: error: the program was stopped: the simulator does not support the PTX instruction "
                 "`vadd.s32.s32.s32`");
+  expect_ending(command({"run", program, "--device", "sim", "--timeout", "2", "--", "spin"}), 3,
+                "in `spin` (launch 1): 0 of 1 blocks simulated");
   const Scratch scratch;
   expect_ending(command({"run", scratch.write("bad.cu", "int main() {\n  return x;\n}\n")}), 2,
                 "bad.cu:2: error: identifier \"x\" is undefined");
