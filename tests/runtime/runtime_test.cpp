@@ -22,7 +22,8 @@ TEST_P(Runtime, TheMathLibraryHalvesAndCurandGiveWhatAGpuGave) {
 }
 
 TEST_P(Runtime, CooperatingThreadsPrintWhatAGpuPrinted) {
-  const auto record = run(data_path("programs/cooperation.cu"), {GetParam()});
+  // CUDA 12 builds by default for a GPU that has no grid barrier.
+  const auto record = run(data_path("programs/cooperation.cu"), {.device = GetParam(), .flags = {"-arch=sm_75"}});
   EXPECT_EQ(transcript_of(record), read_file(data_path("programs/cooperation.gpu.txt")));
   // A replay cannot see what an earlier kernel allocated on the GPU's own heap.
   EXPECT_EQ(findings_of(record), GetParam() == session::DeviceRequest::gpu

@@ -34,8 +34,8 @@ fs::path Scratch::write(const std::string& name, std::string_view text) const {
   return path_ / name;
 }
 
-Program compiled(const fs::path& source) {
-  Program program = toolchain::compile(source, installation());
+Program compiled(const fs::path& source, const std::vector<std::string>& flags) {
+  Program program = toolchain::compile(BuildRequest{{source}, flags}, installation());
   if (!program.compiled()) throw std::runtime_error(program.messages.back().text);
   return program;
 }
@@ -45,7 +45,7 @@ session::Record run(const fs::path& source, const Setting& setting) {
       session::DeviceChoice(setting.device).record_options(installation(), setting.profile);
   options.arguments = setting.arguments;
   options.device_store = graphics::make_device_store();
-  return session::run_to_end(compiled(source), options, setting.timeout);
+  return session::run_to_end(compiled(source, setting.flags), options, setting.timeout);
 }
 
 std::string output_of(const session::Record& record) {

@@ -40,10 +40,11 @@ struct Setting {
   std::vector<std::string> arguments;
   Profile profile = Profile::standard;
   double timeout = 120;
+  std::vector<std::string> flags;
 };
 
 /// Throws if the file does not compile.
-Program compiled(const std::filesystem::path& source);
+Program compiled(const std::filesystem::path& source, const std::vector<std::string>& flags = {});
 session::Record run(const std::filesystem::path& source, const Setting& setting = {});
 std::string output_of(const session::Record& record);
 /// In the form of a .gpu.txt file.
