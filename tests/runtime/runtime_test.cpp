@@ -16,7 +16,7 @@ TEST_P(Runtime, ProgramsPrintWhatAGpuPrinted) {
 }
 
 TEST_P(Runtime, TheMathLibraryHalvesAndCurandGiveWhatAGpuGave) {
-  const auto record = run(data_path("programs/math_sweep.cu"), {GetParam()});
+  const auto record = run(data_path("programs/math_sweep.cu"), {.device = GetParam(), .flags = {"-arch=sm_75"}});
   EXPECT_EQ(transcript_of(record), read_file(data_path("programs/math_sweep.gpu.txt")));
   EXPECT_THAT(findings_of(record), IsEmpty());
 }
