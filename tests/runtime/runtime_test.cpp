@@ -17,7 +17,9 @@ TEST_P(Runtime, ProgramsPrintWhatAGpuPrinted) {
 
 TEST_P(Runtime, TheMathLibraryHalvesAndCurandGiveWhatAGpuGave) {
   const auto record = run(data_path("programs/math_sweep.cu"), {.device = GetParam(), .flags = {"-arch=sm_75"}});
-  EXPECT_EQ(transcript_of(record), read_file(data_path("programs/math_sweep.gpu.txt")));
+  // The two toolkits' libraries give some NaNs different signs.
+  const std::string recording = WARPSTEP_CUDA_MAJOR == 12 ? "math_sweep.cuda12.gpu.txt" : "math_sweep.gpu.txt";
+  EXPECT_EQ(transcript_of(record), read_file(data_path("programs/" + recording)));
   EXPECT_THAT(findings_of(record), IsEmpty());
 }
 
