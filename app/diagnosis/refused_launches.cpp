@@ -17,7 +17,7 @@ std::string suggest_shape(const LaunchShape& shape, std::uint64_t most) {
     std::uint32_t& largest = block.x >= std::max(block.y, block.z) ? block.x : block.y >= block.z ? block.y : block.z;
     largest /= 2;
   }
-  const auto blocks = [&](std::uint32_t Dim3::* axis) {
+  const auto blocks = [&](std::uint32_t Dim3::*axis) {
     const std::uint64_t threads = std::uint64_t{shape.grid.*axis} * shape.block.*axis;
     return static_cast<std::uint32_t>(std::min<std::uint64_t>((threads + block.*axis - 1) / block.*axis, UINT32_MAX));
   };

@@ -29,7 +29,7 @@ constexpr int own_children = __WALL | __WNOTHREAD;
   dup2(socket, protocol::agent_descriptor);
   if (output >= 0) {
     // A file is opened afresh, so that each run reads it from its start.
-    struct stat input{};
+    struct stat input {};
     const bool is_file = fstat(STDIN_FILENO, &input) == 0 && S_ISREG(input.st_mode);
     dup2(open(is_file ? "/proc/self/fd/0" : "/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(output, STDOUT_FILENO);

@@ -56,7 +56,7 @@ bool is_current(const Manifest& manifest, const CacheKey& key) {
 }  // namespace
 
 std::string fingerprint(const fs::path& file) {
-  struct stat status{};
+  struct stat status {};
   stat(file.c_str(), &status);
   return fmt::format("{} {} {}.{}\n", file.string(), status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 }

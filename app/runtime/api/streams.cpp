@@ -32,7 +32,7 @@ cudaError_t wait_for(const char* name, cudaStream_t stream) {
 }
 
 template <class T>
-cudaError_t give_property(Runtime& runtime, cudaStream_t stream, T* out, T Streams::Properties::* property) {
+cudaError_t give_property(Runtime& runtime, cudaStream_t stream, T* out, T Streams::Properties::*property) {
   if (!runtime.streams.exists(stream)) return cudaErrorInvalidResourceHandle;
   return give(out, runtime.streams.properties(runtime.streams.id_of(stream)).*property);
 }

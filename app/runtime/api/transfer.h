@@ -11,8 +11,8 @@ struct Transfer {
   Node real;                 ///< The call for a GPU.
   std::optional<int> value;  ///< Makes it a fill.
   const void* symbol = nullptr;
-  Address Copy::* symbol_side = nullptr;  ///< The end that is in `symbol`, if one is. It holds the offset.
-  cudaError_t refusal = cudaSuccess;      ///< The simulator's answer, when the arguments are known to be wrong.
+  Address Copy::*symbol_side = nullptr;  ///< The end that is in `symbol`, if one is. It holds the offset.
+  cudaError_t refusal = cudaSuccess;     ///< The simulator's answer, when the arguments are known to be wrong.
 
   /// In the null stream, waiting as CUDA's synchronous calls do.
   cudaError_t run() const;
