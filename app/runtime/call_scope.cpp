@@ -31,7 +31,11 @@ bool CallScope::perform(const std::function<cudaError_t()>& on_gpu, const std::f
   const auto wait = [&] {
     has_waited_ = true;
     if (const Status fault = runtime.launches.synchronise()) runtime.sticky_error = fault;
-    awaited_&& runtime.sticky_error == 0 ? runtime.streams.finish(*awaited_) : runtime.streams.finish_all();
+    if (awaited_ && runtime.sticky_error == 0) {
+      runtime.streams.finish(*awaited_);
+    } else {
+      runtime.streams.finish_all();
+    }
   };
   if (effect_ == Effect::wait) wait();
   status = is_gpu() ? on_gpu() : refusal();

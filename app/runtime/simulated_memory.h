@@ -20,6 +20,7 @@ struct Copy {
   std::uint64_t target_slice_pitch = 0;
   std::uint64_t source_slice_pitch = 0;
 
+  bool is_flat() const { return rows == 1 && slices == 1; }
   bool is_empty() const { return width == 0 || rows == 0 || slices == 0; }
   std::uint64_t target_span() const { return (slices - 1) * target_slice_pitch + (rows - 1) * target_pitch + width; }
   std::uint64_t source_span() const { return (slices - 1) * source_slice_pitch + (rows - 1) * source_pitch + width; }

@@ -13,9 +13,7 @@ int pass_on(const char* name, const std::array<Word, 6>& registers, const StackW
   if (void* driver = found == nullptr ? dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD) : nullptr)
     found = dlsym(driver, name);
   if (found == nullptr) return cudaErrorSymbolNotFound;
-  using Function = int (*)(Word, Word, Word, Word, Word, Word, StackWords);
-  const auto [a, b, c, d, e, f] = registers;
-  return reinterpret_cast<Function>(found)(a, b, c, d, e, f, stack);
+  return call_with(found, registers, stack);
 }
 
 /// The headers add a version to the name that the learner wrote.

@@ -19,13 +19,6 @@ bool is_hint(std::string_view name) {
                          "ResetPersistingL2Cache"});
 }
 
-using Function = cudaError_t (*)(Word, Word, Word, Word, Word, Word, StackWords);
-
-cudaError_t call(void* function, const std::array<Word, 6>& registers, const StackWords& stack) {
-  const auto [a, b, c, d, e, f] = registers;
-  return reinterpret_cast<Function>(function)(a, b, c, d, e, f, stack);
-}
-
 /// Prefetching and advice start with a pointer and a size, which must be of managed memory.
 cudaError_t check_managed_hint(Runtime& runtime, AddressRange range) {
   const Allocation* allocation = runtime.allocations.containing(range.begin);
@@ -45,7 +38,7 @@ int other_call(const char* name, const std::array<Word, 6>& registers, const Sta
   if (spelt.ends_with("_ptsz") || spelt.ends_with("_ptds")) {
     per_thread.emplace();
     const std::string twin(spelt.substr(0, spelt.rfind('_')));
-    if (void* wrapper = dlsym(RTLD_DEFAULT, twin.c_str())) return call(wrapper, registers, stack);
+    if (void* wrapper = dlsym(RTLD_DEFAULT, twin.c_str())) return call_with(wrapper, registers, stack);
   }
   // What the call does is unknown, so it is taken to do the most that its name allows. Counting it as a wait can only
   // hide a missing synchronisation, never invent one.
@@ -55,7 +48,7 @@ int other_call(const char* name, const std::array<Word, 6>& registers, const Sta
   Runtime& runtime = scope.runtime;
   const auto on_gpu = [&] {
     if (does_work) runtime.launches.remove_fills();
-    return call(dlsym(RTLD_NEXT, name), registers, stack);
+    return static_cast<cudaError_t>(call_with(dlsym(RTLD_NEXT, name), registers, stack));
   };
   scope.perform(on_gpu, [&] {
     // Attaching changes what the host may touch only where managed access is exclusive.

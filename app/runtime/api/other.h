@@ -12,6 +12,13 @@ struct StackWords {
   std::array<Word, 16> words;
 };
 
+/// Calls `function` with the arguments as they arrived.
+inline int call_with(void* function, const std::array<Word, 6>& registers, const StackWords& stack) {
+  using Function = int (*)(Word, Word, Word, Word, Word, Word, StackWords);
+  const auto [a, b, c, d, e, f] = registers;
+  return reinterpret_cast<Function>(function)(a, b, c, d, e, f, stack);
+}
+
 /// On a GPU, passes the call on whatever its signature: no such function takes a float. Returns a cudaError_t.
 int other_call(const char* name, const std::array<Word, 6>& registers, const StackWords& stack);
 

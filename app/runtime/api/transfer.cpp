@@ -72,7 +72,6 @@ cudaError_t symbol_refusal(const Transfer& transfer, Address base) {
 bool cut_to_fit(const Transfer& transfer, Copy& copy, const Allocation* target, const Allocation* source) {
   if (transfer.value || copy.is_empty() || (target == nullptr) == (source == nullptr)) return false;
   const bool writes = target == nullptr;
-  const bool is_flat = copy.rows == 1 && copy.slices == 1;
   const AddressRange own =
       writes ? AddressRange{copy.source, copy.source_span()} : AddressRange{copy.target, copy.target_span()};
   const cudaMemcpyKind reversed = writes ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
@@ -83,7 +82,7 @@ bool cut_to_fit(const Transfer& transfer, Copy& copy, const Allocation* target, 
   const AddressRange host =
       writes ? AddressRange{copy.target, copy.target_span()} : AddressRange{copy.source, copy.source_span()};
   const std::uint64_t room =
-      send(protocol::HostSide{transfer.name, host, writes ? AccessKind::write : AccessKind::read, is_flat});
+      send(protocol::HostSide{transfer.name, host, writes ? AccessKind::write : AccessKind::read, copy.is_flat()});
   if (room == 0 || !writes) return false;
   copy = {copy.target, copy.source, std::min(room, copy.width), cudaMemcpyDefault};
   return true;
@@ -108,7 +107,7 @@ cudaError_t perform(const Transfer& transfer, cudaStream_t stream, Timing timing
   call.target = copy.target;
   call.source = copy.source;
   call.bytes = copy.width * copy.rows * copy.slices;
-  call.is_flat = copy.rows == 1 && copy.slices == 1;
+  call.is_flat = copy.is_flat();
   call.value = transfer.value.value_or(0);
   if (!transfer.value) call.direction = copy.kind;
   if (transfer.symbol_side != nullptr) call.symbol = address_of(transfer.symbol);
