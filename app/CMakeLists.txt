@@ -64,7 +64,7 @@ warpstep_library(replay USES warpstep_checks
   SOURCES blocks cell_use differences flags lane_memory lines memory playing regions replay schedules step_finder
           stepping survey variables)
 warpstep_library(diagnosis USES warpstep_replay PRIVATE fmt::fmt CUDA::cudart_static
-  SOURCES bad_pointers crashes diagnoser divergences doubtful_calls error_codes error_search evidence failed_calls
+  SOURCES bad_formats bad_pointers crashes diagnoser divergences doubtful_calls error_codes error_search evidence failed_calls
           handle_names inside_narration kernel_names kernel_runs leaks line_reader missing_syncs narration races
           refused_launches sizes slips source_text strays stream_order stream_words symbols tails unset_reads)
 warpstep_library(speed USES warpstep_replay warpstep_toolchain PRIVATE fmt::fmt CUDA::cudart_static

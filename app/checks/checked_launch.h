@@ -20,8 +20,8 @@ struct CheckedLaunch {
 
   /// Whether it ran to its end, and no check has anything to say.
   bool is_clean() const {
-    return outcome.end == simulator::End::finished && outcome.unset_reads.empty() && strays.empty() &&
-           divergences.empty() && races.empty() && are_races_complete;
+    return outcome.end == simulator::End::finished && outcome.unset_reads.empty() && outcome.bad_formats.empty() &&
+           strays.empty() && divergences.empty() && races.empty() && are_races_complete;
   }
 };
 

@@ -100,6 +100,10 @@ class Collector {
     }
   }
 
+  void add_bad_formats(const KernelRun& run) {
+    for (const BadFormat& format : run.bad_formats) add({explain_bad_format(format)});
+  }
+
   void add_fault(const KernelRun& run) {
     Finding finding{
         .kind = "kernel-fault",
@@ -162,6 +166,7 @@ std::vector<Finding> explain_kernel_run(const Evidence& evidence, const Launch& 
   collector.add_races(run);
   collector.add_unset_reads(run);
   collector.add_divergences(run, Severity::warning);
+  collector.add_bad_formats(run);
   const bool is_explained = std::ranges::any_of(run.strays, &StrayAccess::fatal) ||
                             std::ranges::count(run.divergences, DivergenceKind::deadlock, &Divergence::kind) != 0 ||
                             (run.faulted.trace.empty() && !(run.strays.empty() && run.divergences.empty()));

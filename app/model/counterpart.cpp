@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <charconv>
 #include <cmath>
 #include <map>
@@ -148,11 +147,9 @@ std::string mismatch(const Region& ours, const Region& theirs) {
 }
 
 long double number_of(const CellGrid& grid, std::uint64_t bits) {
-  if (grid.kind == TypeKind::floating)
-    return grid.size == 4 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits)) : std::bit_cast<double>(bits);
+  if (grid.kind == TypeKind::floating) return real_of(bits, grid.size);
   if (grid.kind == TypeKind::unsigned_integer) return static_cast<long double>(bits);
-  const std::uint64_t unused = 64 - 8 * grid.size;
-  return static_cast<long double>(static_cast<std::int64_t>(bits << unused) >> unused);
+  return static_cast<long double>(sign_extend(bits, grid.size));
 }
 
 std::string format_difference(const CellGrid& grid, std::uint64_t ours, std::uint64_t theirs, int digits) {

@@ -81,4 +81,11 @@ std::string environment(const char* name) {
   return value == nullptr ? "" : value;
 }
 
+std::vector<std::filesystem::path> split_folders(const std::string& list) {
+  std::vector<std::filesystem::path> folders;
+  std::istringstream entries(list);
+  for (std::string entry; std::getline(entries, entry, ':');) folders.emplace_back(entry);
+  return folders;
+}
+
 }  // namespace warpstep

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "model/descriptor.h"
 #include "model/janitor.h"
@@ -43,5 +44,7 @@ class TemporaryFolder {
 
 /// The value of an environment variable, or an empty string.
 std::string environment(const char* name);
+/// The entries of a list like PATH.
+std::vector<std::filesystem::path> split_folders(const std::string& list);
 
 }  // namespace warpstep

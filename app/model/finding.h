@@ -21,6 +21,7 @@ constexpr std::string_view name_of(Severity severity) {
 
 constexpr auto finding_kinds = std::to_array<std::string_view>({"bad-copy",
                                                                 "bad-fill",
+                                                                "bad-format",
                                                                 "barrier-divergence",
                                                                 "crash",
                                                                 "cuda-error",

@@ -18,6 +18,8 @@ using RegionId = std::uint64_t;
 /// A cudaError_t.
 using Status = int;
 
+constexpr std::uint32_t max_printf_arguments = 32;
+
 enum class AccessKind : std::uint8_t { read, write };
 
 /// A place in device code, as PTX names it.
@@ -143,6 +145,15 @@ struct Divergence {
   void serialize(auto& io) { io(kind, waiting, other, arrived, missing); }
 };
 
+/// Part of a `printf` format that the host's C library knows, and a GPU does not.
+struct BadFormat {
+  std::string specification;
+  bool is_surplus = false;  ///< It is for an argument past the last that a GPU takes.
+  ThreadAt by;
+
+  void serialize(auto& io) { io(specification, is_surplus, by); }
+};
+
 /// How much of one allocation a kernel read or wrote.
 struct Coverage {
   RegionId region = 0;
@@ -164,6 +175,7 @@ struct KernelRun {
   std::vector<Divergence> divergences;
   std::vector<Race> races;
   std::vector<UnsetRead> unset_reads;
+  std::vector<BadFormat> bad_formats;  ///< The first of each call.
   std::vector<Coverage> coverage;
   std::vector<RegionId> written;
   std::string unchecked;                     ///< Why it was not checked in full; empty when it was.
@@ -175,10 +187,11 @@ struct KernelRun {
     for (Divergence& divergence : divergences) visit(divergence.waiting), visit(divergence.other);
     for (Race& race : races) visit(race.first.by), visit(race.second.by);
     for (UnsetRead& read : unset_reads) visit(read.by), visit(read.used_by);
+    for (BadFormat& format : bad_formats) visit(format.by);
   }
   void serialize(auto& io) {
-    io(fault, faulted, lacks_cooperation, ignores_block, printed, strays, divergences, races, unset_reads, coverage,
-       written, unchecked, agreement);
+    io(fault, faulted, lacks_cooperation, ignores_block, printed, strays, divergences, races, unset_reads, bad_formats,
+       coverage, written, unchecked, agreement);
   }
 };
 

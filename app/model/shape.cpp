@@ -104,8 +104,7 @@ bool looks_planar(const Region& buffer, const Type& number, std::uint64_t width)
   const std::uint64_t count = std::min(contents.host_size(), Contents::page_size) / number.size;
   const auto at = [&](std::uint64_t index) -> double {
     const std::uint64_t bits = contents.read_bits(index * number.size, number.size).value_or(0);
-    if (number.kind != TypeKind::floating) return static_cast<double>(bits);
-    return number.size == 4 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits)) : std::bit_cast<double>(bits);
+    return number.kind == TypeKind::floating ? real_of(bits, number.size) : static_cast<double>(bits);
   };
   double as_planes = 0;
   double as_pixels = 0;
@@ -116,6 +115,10 @@ bool looks_planar(const Region& buffer, const Type& number, std::uint64_t width)
   }
   return as_planes < 0.8 * as_pixels;
 }
+
+struct ShapeGuess : Layout {
+  Basis basis = Basis::count;
+};
 
 /// Each way of guessing fills in the guess and returns true, or leaves it alone.
 class Guesser {
@@ -306,12 +309,6 @@ bool is_buffer(const Region& region) {
   const bool is_untyped_object = &element == &byte_type() && region.range.size <= 256;
   return region.contents && element.size > 0 && !is_shown_as_text && !is_untyped_object &&
          cell_count(region) >= min_cells && (element.is_number() || !fields_of(region).empty());
-}
-
-ShapeGuess guess_shape(const Step& step, const Region& buffer, std::span<const std::shared_ptr<const Step>> history) {
-  BufferUses uses;
-  uses.read(buffer, history);
-  return Guesser(step, buffer, at_step(uses, step)).guess();
 }
 
 void BufferUses::read(const Region& buffer, std::span<const std::shared_ptr<const Step>> history) {

@@ -16,16 +16,6 @@ std::uint64_t cell_count(const Region& buffer);
 /// What a guess rests on, from the weakest up.
 enum class Basis : std::uint8_t { count, launch, variables, named_variables, values, declaration };
 
-struct ShapeGuess : Layout {
-  Basis basis = Basis::count;
-};
-
-/// Tries a pitched allocation, the declared type, integer variables whose product is the count, a copy by rows, and a
-/// launch that covers it. `history` is the run, in which the buffer's allocation, copies and launches are found by its
-/// address. The region must have a field.
-ShapeGuess guess_shape(const Step& step, const Region& buffer,
-                       std::span<const std::shared_ptr<const Step>> history = {});
-
 /// What the calls of a run say about one buffer.
 struct BufferUses {
   std::optional<Rows> pitched;
@@ -40,10 +30,13 @@ struct BufferUses {
   void read(const Region& buffer, std::span<const std::shared_ptr<const Step>> history);
 };
 
-/// A buffer's layout as a run goes on: the best guess so far, until the learner chooses another.
+/// A buffer's layout as a run goes on: the best guess so far, until the learner chooses another. It tries a pitched
+/// allocation, the declared type, integer variables whose product is the count, a copy by rows, and a launch that
+/// covers it.
 class KeptLayout {
  public:
-  /// Starts afresh when the buffer's type or size has changed. Of the history it reads only what is new.
+  /// Starts afresh when the buffer's type or size has changed. `history` is the run, of which it reads only what is
+  /// new. The region must have a field.
   void update(const Step& step, const Region& buffer, std::span<const std::shared_ptr<const Step>> history);
   const Layout& get() const { return layout_; }
   void choose(const Layout& layout);

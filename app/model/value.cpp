@@ -10,11 +10,6 @@
 namespace warpstep {
 namespace {
 
-std::int64_t sign_extend(std::uint64_t bits, std::uint64_t size) {
-  const std::uint64_t unused = 64 - 8 * std::clamp<std::uint64_t>(size, 1, 8);
-  return static_cast<std::int64_t>(bits << unused) >> unused;
-}
-
 std::string format_float(double number, int digits) {
   if (std::isnan(number)) return "NaN";
   std::array<char, 40> text{};
@@ -66,14 +61,20 @@ bool Value::changed_since(const Step& before) const {
   return old.bits() != bits() || old.never_set() != never_set();
 }
 
+std::int64_t sign_extend(std::uint64_t bits, std::uint64_t size) {
+  const std::uint64_t unused = 64 - 8 * std::clamp<std::uint64_t>(size, 1, 8);
+  return static_cast<std::int64_t>(bits << unused) >> unused;
+}
+
+double real_of(std::uint64_t bits, std::uint64_t size) {
+  return size == 4 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits)) : std::bit_cast<double>(bits);
+}
+
 std::string format_number(const Type& type, std::uint64_t bits, int digits) {
   switch (type.kind) {
     case TypeKind::boolean: return bits != 0 ? "true" : "false";
     case TypeKind::unsigned_integer: return std::to_string(bits);
-    case TypeKind::floating:
-      return format_float(
-          type.size == 4 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits)) : std::bit_cast<double>(bits),
-          digits);
+    case TypeKind::floating: return format_float(real_of(bits, type.size), digits);
     case TypeKind::character:
       if (bits < 128 && std::isprint(static_cast<int>(bits)) != 0) return {'\'', static_cast<char>(bits), '\''};
       break;

@@ -30,6 +30,10 @@ struct Value {
   bool changed_since(const Step& before) const;
 };
 
+/// The signed integer, or the float or double, in the low `size` bytes of `bits`.
+std::int64_t sign_extend(std::uint64_t bits, std::uint64_t size);
+double real_of(std::uint64_t bits, std::uint64_t size);
+
 /// A number as a learner would write it. `digits` applies to floating point.
 std::string format_number(const Type& type, std::uint64_t bits, int digits = 6);
 /// With commas: "1,048,576".

@@ -52,10 +52,13 @@ cudaError_t CallScope::refusal() {
   if (effect_ == Effect::query) return cudaSuccess;
   if (runtime.sticky_error != 0) return static_cast<cudaError_t>(runtime.sticky_error);
   if (!runtime.streams.exists(reinterpret_cast<cudaStream_t>(event.call.stream))) return cudaErrorInvalidResourceHandle;
-  const bool stops_device =
-      !stream_ && ((effect_ == Effect::wait && !awaited_) || event.call.kind == CallKind::allocate);
-  const bool is_work = stream_ && effect_ != Effect::context;
-  return stops_device || is_work ? runtime.graphs.admit(stream_, runtime.streams) : cudaSuccess;
+  if (!stream_) {
+    const CallKind kind = event.call.kind;
+    const bool is_unsafe =
+        kind == CallKind::allocate || kind == CallKind::release || (effect_ == Effect::wait && !awaited_);
+    return is_unsafe ? runtime.graphs.admit_unsafe() : cudaSuccess;
+  }
+  return effect_ != Effect::context ? runtime.graphs.admit_work(*stream_, runtime.streams) : cudaSuccess;
 }
 
 bool CallScope::perform(const std::function<cudaError_t()>& on_gpu, const std::function<cudaError_t()>& on_simulator) {

@@ -60,14 +60,44 @@ bool Graphs::wait(StreamId stream, cudaEvent_t event) {
   return true;
 }
 
-cudaError_t Graphs::admit(std::optional<StreamId> stream, const Streams& streams) {
+cudaError_t Graphs::refuse_if(cudaError_t status, const std::function<bool(StreamId, const Capture&)>& objects) {
   for (const auto& [id, member] : members_) {
-    const bool is_implicit = stream == Streams::legacy && (streams.properties(id).flags & cudaStreamNonBlocking) == 0;
-    if (!is_implicit && (stream ? *stream != id : member.capture->allows_stopping())) continue;
+    if (!objects(id, *member.capture)) continue;
     member.capture->is_spoilt = true;
-    return is_implicit ? cudaErrorStreamCaptureImplicit : cudaErrorStreamCaptureUnsupported;
+    return status;
   }
   return cudaSuccess;
+}
+
+cudaError_t Graphs::admit_use(StreamId stream, const Streams& streams) {
+  return refuse_if(cudaErrorStreamCaptureImplicit, [&](StreamId id, const Capture&) {
+    return stream == Streams::legacy && (streams.properties(id).flags & cudaStreamNonBlocking) == 0;
+  });
+}
+
+cudaError_t Graphs::admit_work(StreamId stream, const Streams& streams) {
+  if (const cudaError_t status = admit_use(stream, streams)) return status;
+  return refuse_if(cudaErrorStreamCaptureUnsupported, [&](StreamId id, const Capture&) { return id == stream; });
+}
+
+cudaError_t Graphs::admit_unsafe() {
+  return refuse_if(cudaErrorStreamCaptureUnsupported,
+                   [](StreamId, const Capture& capture) { return !capture.allows_unsafe_calls(); });
+}
+
+cudaError_t Graphs::admit_device_wait() {
+  return refuse_if(cudaErrorStreamCaptureUnsupported, [](StreamId, const Capture&) { return true; });
+}
+
+cudaError_t Graphs::admit_wait_for(cudaEvent_t event) {
+  if (!holds(event)) return admit_unsafe();
+  events_.at(event).capture->is_spoilt = true;
+  return cudaErrorCapturedEvent;
+}
+
+cudaError_t Graphs::admit_link(StreamId stream, cudaEvent_t event) {
+  return refuse_if(cudaErrorStreamCaptureIsolation,
+                   [&](StreamId id, const Capture&) { return id == stream && !holds(event); });
 }
 
 void Graphs::make_opaque() {

@@ -40,9 +40,18 @@ class Graphs {
   bool record(cudaEvent_t event, StreamId stream);
   bool wait(StreamId stream, cudaEvent_t event);
 
-  /// What a capture says to a call that is not captured: one in `stream`, or with none, one that stops the device.
-  /// A refusal spoils the capture.
-  cudaError_t admit(std::optional<StreamId> stream, const Streams& streams);
+  /// What a capture says to a call that is not captured. A refusal spoils the capture.
+  /// @{
+  cudaError_t admit_work(StreamId stream, const Streams& streams);
+  /// Whether the stream is one that a capture holds up, whatever the call.
+  cudaError_t admit_use(StreamId stream, const Streams& streams);
+  /// Allocating, freeing, and waiting for any stream or event, which a capture's mode may allow.
+  cudaError_t admit_unsafe();
+  cudaError_t admit_device_wait();
+  cudaError_t admit_wait_for(cudaEvent_t event);
+  /// For a stream that is to wait for an event that has been recorded.
+  cudaError_t admit_link(StreamId stream, cudaEvent_t event);
+  /// @}
   /// A call that cannot be followed may have changed any graph.
   void make_opaque();
 
@@ -57,8 +66,8 @@ class Graphs {
     std::thread::id thread = std::this_thread::get_id();
     bool is_spoilt = false;
 
-    /// Whether the calling thread may make a call that stops the device.
-    bool allows_stopping() const {
+    /// For the calling thread.
+    bool allows_unsafe_calls() const {
       return mode == cudaStreamCaptureModeRelaxed ||
              (mode == cudaStreamCaptureModeThreadLocal && thread != std::this_thread::get_id());
     }
@@ -69,6 +78,9 @@ class Graphs {
     std::shared_ptr<Capture> capture;
     Clock clock;
   };
+
+  /// Spoils the first capture with a member that `objects`, and then returns `status`.
+  cudaError_t refuse_if(cudaError_t status, const std::function<bool(StreamId, const Capture&)>& objects);
 
   std::map<StreamId, Member> members_;
   std::map<cudaEvent_t, Member> events_;

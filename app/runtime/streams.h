@@ -48,6 +48,7 @@ class Streams {
     Clock clock;
     std::uint64_t number = 0;  ///< Of its latest record.
     std::optional<std::chrono::steady_clock::time_point> recorded;
+    bool is_graph_edge = false;  ///< Its latest record was in a capture, where it only joins streams.
   };
 
   void create(cudaStream_t handle, Properties properties);

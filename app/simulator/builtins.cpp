@@ -10,8 +10,6 @@ namespace warpstep::simulator {
 namespace {
 
 constexpr std::size_t max_text = 1U << 16U;
-/// The specifications of any more are printed as they stand.
-constexpr std::uint32_t max_printf_arguments = 32;
 constexpr std::size_t max_printed = 16U << 20U;
 
 /// One lane's view of a call.
@@ -70,49 +68,70 @@ std::string format_one(const std::string& specification, T value) {
   return text;
 }
 
+/// CUDA's manual allows `*` only as a width, and `h`, `l` and `ll` only. An H100 prints rubbish for the rest, `%llf`
+/// too.
+bool is_known_to_a_gpu(std::string_view specification) {
+  const auto has = [&](std::string_view part) { return specification.find(part) != std::string_view::npos; };
+  const bool is_integer = std::string_view("diouxX").find(specification.back()) != std::string_view::npos;
+  return specification.find_first_of("zjtL") == std::string_view::npos && !has(".*") && !has("hh") &&
+         (is_integer || !has("ll"));
+}
+
+void note_bad_format(const Caller& caller, std::string_view specification, bool is_surplus) {
+  Grid& grid = *caller.warp.grid;
+  if (grid.bad_format_calls.insert(&caller.op).second)
+    grid.outcome.bad_formats.push_back(
+        {std::string(specification), is_surplus, caller.warp.describe(caller.op, caller.lane)});
+}
+
 /// The arguments lie one after another, each aligned to its size. Returns how many were used, as device printf does.
+/// What a GPU would get wrong is printed as it stands.
 std::uint32_t print(const Caller& caller, std::string& out) {
   const std::string format = caller.text_at(caller.argument(0));
   DeviceAddress next = caller.argument(1);
   std::uint32_t used = 0;
-  const auto take = [&](std::uint32_t size) {
+  const auto pass = [&](std::uint32_t size) {
     next = align_up(next, size) + size;
     ++used;
-    return caller.load(next - size, size);
+    return next - size;
   };
+  const auto take = [&](std::uint32_t size) { return caller.load(pass(size), size); };
   for (std::size_t at = 0; at < format.size(); ++at) {
     const std::size_t end =
-        format[at] == '%' ? format.find_first_not_of("-+ #0123456789.*hlzjt", at + 1) : std::string::npos;
-    if (end == std::string::npos || (used >= max_printf_arguments && format[end] != '%')) {
+        format[at] == '%' ? format.find_first_not_of("-+ #0123456789.*hlzjtL", at + 1) : std::string::npos;
+    if (end == std::string::npos) {
       out += format[at];
       continue;
     }
-    std::string specification;
-    for (const char byte : format.substr(at, end - at + 1)) {
-      specification += byte == '*' ? std::to_string(static_cast<int>(take(4))) : std::string(1, byte);
-    }
-    // A negative precision counts as none.
-    if (const std::size_t dot = specification.find(".-"); dot != std::string::npos)
-      specification.erase(dot, specification.find_first_not_of("0123456789", dot + 2) - dot);
-    const auto is = [&](std::string_view letters) { return letters.find(format[end]) != std::string_view::npos; };
-    const bool wide = specification.find_first_of("lzjt") != std::string::npos;
-    if (is("%")) {
-      out += '%';
-    } else if (is("eEfFgGaA")) {
-      // The C library would take `%llf` for a long double, and read past the argument.
-      std::erase_if(specification,
-                    [](char letter) { return std::string_view("lzjt").find(letter) != std::string_view::npos; });
-      out += format_one(specification, std::bit_cast<double>(take(8)));
-    } else if (is("s") && !wide) {
-      out += format_one(specification, caller.text_at(take(8)).c_str());
-    } else if (is("p") || (is("diouxX") && wide)) {
-      out += format_one(specification, take(8));
-    } else if (is("diouxXc")) {
-      out += format_one(specification, static_cast<std::uint32_t>(take(4)));
-    } else {
-      out += specification;
-    }
+    const std::string_view written = std::string_view(format).substr(at, end - at + 1);
     at = end;
+    const auto is = [&](std::string_view letters) { return letters.find(written.back()) != std::string_view::npos; };
+    const bool is_real = is("eEfFgGaA");
+    const bool is_wide = written.find_first_of("lzjt") != std::string_view::npos;
+    if (!is_real && !is("diouxXcps")) {
+      out += is("%") ? "%" : written;
+      continue;
+    }
+    const std::uint32_t size = is_real || is("ps") || (is_wide && !is("c")) ? 8 : 4;
+    if (const bool is_surplus = used >= max_printf_arguments; is_surplus || !is_known_to_a_gpu(written)) {
+      note_bad_format(caller, written, is_surplus);
+      for (auto stars = std::ranges::count(written, '*'); stars > 0; --stars) pass(4);
+      pass(size);
+      out += written;
+      continue;
+    }
+    std::string specification;
+    for (const char byte : written)
+      specification += byte == '*' ? std::to_string(static_cast<int>(take(4))) : std::string(1, byte);
+    const std::uint64_t value = take(size);
+    if (is_real) {
+      out += format_one(specification, std::bit_cast<double>(value));
+    } else if (is("s")) {
+      out += is_wide ? specification : format_one(specification, caller.text_at(value).c_str());
+    } else {
+      out +=
+          size == 8 ? format_one(specification, value) : format_one(specification, static_cast<std::uint32_t>(value));
+    }
   }
   return used;
 }

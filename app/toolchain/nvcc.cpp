@@ -48,9 +48,8 @@ std::string compiler_variables() {
 std::vector<fs::path> library_files(const Job& job) {
   std::vector<fs::path> folders = job.flags.library_folders;
   folders.push_back(job.toolkit.library_directory);
-  std::istringstream more(environment("LIBRARY_PATH"));
-  for (std::string folder; std::getline(more, folder, ':');) {
-    if (folder.starts_with('/')) folders.emplace_back(folder);
+  for (const fs::path& folder : split_folders(environment("LIBRARY_PATH"))) {
+    if (folder.is_absolute()) folders.push_back(folder);
   }
   std::vector<fs::path> files;
   for (const fs::path& folder : folders) {

@@ -10,7 +10,6 @@
 #include <array>
 #include <chrono>
 #include <future>
-#include <sstream>
 
 #include "model/channel.h"
 #include "model/command.h"
@@ -44,10 +43,9 @@ std::vector<fs::path> find_bubblewraps() {
                     chosen.string()));
   }
   std::vector<fs::path> found = {fs::path(WARPSTEP_BUILD_TOOLS) / "bwrap"};
-  std::istringstream folders(environment("PATH"));
   // A relative entry could find one among the files that are to be confined.
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    if (folder.starts_with('/')) found.push_back(fs::path(folder) / "bwrap");
+  for (const fs::path& folder : split_folders(environment("PATH"))) {
+    if (folder.is_absolute()) found.push_back(folder / "bwrap");
   }
   std::erase_if(found, [](const fs::path& path) { return access(path.c_str(), X_OK) != 0; });
   if (!found.empty()) return found;

@@ -22,9 +22,8 @@ bool is_program(const fs::path& path) {
 
 /// `list` has colons between its folders.
 fs::path find_program(const char* name, const std::string& list) {
-  std::istringstream folders(list);
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    if (is_program(fs::path(folder) / name)) return fs::absolute(fs::path(folder) / name);
+  for (const fs::path& folder : split_folders(list)) {
+    if (is_program(folder / name)) return fs::absolute(folder / name);
   }
   return {};
 }

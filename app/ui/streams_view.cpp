@@ -26,27 +26,10 @@ constexpr float least_unit = 62;
 constexpr float greatest_unit = 140;
 /// All but the lanes: the title, the scroll bar and the caveat.
 constexpr float trimmings = 70;
-constexpr float bar_size = 8;
+constexpr float bar_size = 9;
 
 Style lane_style(const Theme& theme, const StreamLane& lane) {
   return {lane.kind ? theme.device : theme.stack, 12, Face::bold};
-}
-
-/// Along `track`, for a window of `shown` at `offset` into `extent`. Dragging changes `offset`.
-void scroll_bar(const Painter& painter, const char* id, Rect track, double& offset, double shown, double extent) {
-  if (extent <= shown + 1e-3) return;
-  const bool is_upright = track.height > track.width;
-  const float length = is_upright ? track.height : track.width;
-  const float grip = std::max(24.0F, static_cast<float>(length * shown / extent));
-  painter.item(id, track);
-  if (ImGui::IsItemActive()) {
-    const float along = is_upright ? painter.mouse().y - track.y : painter.mouse().x - track.x;
-    offset = std::clamp((along - grip / 2) / (length - grip), 0.0F, 1.0F) * (extent - shown);
-  }
-  const auto start = static_cast<float>((length - grip) * offset / (extent - shown));
-  painter.fill(is_upright ? Rect{track.x, track.y + start, track.width, grip}
-                          : Rect{track.x + start, track.y, grip, track.height},
-               faded(painter.theme.muted, ImGui::IsItemHovered() ? 1 : 0.6F), 4);
 }
 
 void draw_arrow(const Painter& painter, Point from, Point to, Colour colour) {

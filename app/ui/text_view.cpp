@@ -9,6 +9,7 @@
 #include "text/encoding.h"
 #include "ui/code_colours.h"
 #include "ui/prose.h"
+#include "ui/widgets.h"
 
 namespace warpstep::ui {
 namespace {
@@ -301,24 +302,6 @@ void TextView::draw_line(const Layout& layout, const TextBuffer& buffer, std::si
     painter.fill({x_of(buffer.column_at(buffer.cursor())) - 1, row.y + 1, 2, row.height - 2}, theme.accent);
 }
 
-void TextView::draw_bar(const Painter& painter, const char* id, Rect track, double& position, double shown,
-                        double whole) {
-  if (whole <= shown || shown <= 0) return;
-  const bool is_upright = track.height > track.width;
-  const float length = is_upright ? track.height : track.width;
-  const float thumb = std::max(20.0F, length * static_cast<float>(shown / whole));
-  const float travel = std::max(1.0F, length - thumb);
-  const float start = travel * static_cast<float>(position / (whole - shown));
-  painter.item(id, track);
-  const float mouse = is_upright ? painter.mouse().y - track.y : painter.mouse().x - track.x;
-  if (ImGui::IsItemActivated()) grip_ = mouse >= start && mouse < start + thumb ? mouse - start : thumb / 2;
-  if (ImGui::IsItemActive()) position = std::clamp((mouse - grip_) / travel, 0.0F, 1.0F) * (whole - shown);
-  const Theme& theme = painter.theme;
-  painter.fill(is_upright ? Rect{track.x + 2, track.y + start, scroll_bar_size - 4, thumb}
-                          : Rect{track.x + start, track.y + 2, thumb, scroll_bar_size - 4},
-               ImGui::IsItemActive() ? theme.accent : faded(theme.muted, ImGui::IsItemHovered() ? 1 : 0.6F), 3);
-}
-
 bool TextView::draw(const Painter& painter, Rect area, TextBuffer& buffer, const Show& show) {
   if (area.width < 4 * scroll_bar_size || area.height < 2 * scroll_bar_size) return false;
   const Clip clip(painter, area);
@@ -351,8 +334,9 @@ bool TextView::draw(const Painter& painter, Rect area, TextBuffer& buffer, const
     for (std::size_t line = first; line <= last; ++line) draw_line(layout, buffer, line, show);
   }
   if (kind_ != Kind::field) {
-    draw_bar(painter, "down", upright_bar, top_, area.height, layout.top_of(buffer.line_count()) + text_line_height);
-    draw_bar(painter, "across", {area.x + layout.gutter, flat_bar.y, layout.room(), bar}, left_, layout.room(), width);
+    scroll_bar(painter, "down", upright_bar, top_, area.height, layout.top_of(buffer.line_count()) + text_line_height);
+    scroll_bar(painter, "across", {area.x + layout.gutter, flat_bar.y, layout.room(), bar}, left_, layout.room(),
+               width);
   }
   ImGui::PopID();
   return is_clicked;

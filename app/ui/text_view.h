@@ -52,7 +52,6 @@ class TextView {
   void scroll(const Layout& layout, const editing::TextBuffer& buffer);
   void follow_comments(const editing::TextBuffer& buffer);
   void draw_line(const Layout& layout, const editing::TextBuffer& buffer, std::size_t line, const Show& show) const;
-  void draw_bar(const Painter& painter, const char* id, Rect track, double& position, double shown, double whole);
 
   Kind kind_;
   /// In the painter's units. A float would be too coarse far down a long file.
@@ -62,7 +61,6 @@ class TextView {
   Reveal reveal_ = Reveal::edge;
   Unit unit_ = Unit::character;
   editing::TextBuffer::Range grabbed_;  ///< What the click that began a drag selected.
-  float grip_ = 0;                      ///< Where a scroll bar's thumb is held.
   bool is_scrolling_ = false;
   std::vector<Tokenizer> tokenizers_;  ///< As each line finds it.
   std::optional<std::uint64_t> tokenized_revision_;

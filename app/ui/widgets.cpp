@@ -189,6 +189,24 @@ float splitter(const Painter& painter, const std::string& id, Rect gap) {
   return is_upright ? painter.mouse().x - gap.centre().x : painter.mouse().y - gap.centre().y;
 }
 
+void scroll_bar(const Painter& painter, const char* id, Rect track, double& position, double shown, double whole) {
+  if (whole <= shown + 1e-3 || shown <= 0) return;
+  const bool is_upright = track.height > track.width;
+  const float length = is_upright ? track.height : track.width;
+  const float thumb = std::max(20.0F, length * static_cast<float>(shown / whole));
+  const float travel = std::max(1.0F, length - thumb);
+  const float start = travel * static_cast<float>(position / (whole - shown));
+  painter.item(id, track);
+  const float mouse = is_upright ? painter.mouse().y - track.y : painter.mouse().x - track.x;
+  float& held_at = *ImGui::GetStateStorage()->GetFloatRef(ImGui::GetItemID());
+  if (ImGui::IsItemActivated()) held_at = mouse >= start && mouse < start + thumb ? mouse - start : thumb / 2;
+  if (ImGui::IsItemActive()) position = std::clamp((mouse - held_at) / travel, 0.0F, 1.0F) * (whole - shown);
+  const Theme& theme = painter.theme;
+  painter.fill(is_upright ? Rect{track.x + 2, track.y + start, track.width - 4, thumb}
+                          : Rect{track.x + start, track.y + 2, thumb, track.height - 4},
+               ImGui::IsItemActive() ? theme.accent : faded(theme.muted, ImGui::IsItemHovered() ? 1 : 0.6F), 3);
+}
+
 ScrollArea::ScrollArea(const Painter& outer, const char* id, Rect area) : painter_(begin_child(outer, id, area)) {}
 
 Rect ScrollArea::visible() const {

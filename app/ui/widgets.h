@@ -43,6 +43,10 @@ Rect panel(const Painter& painter, Rect& area, std::string_view title);
 /// A draggable gap. Returns how far it was dragged in this frame, across its thin side.
 float splitter(const Painter& painter, const std::string& id, Rect gap);
 
+/// Along `track`, for a view of `shown` that is `position` into `whole`. Dragging changes `position`. It is left out
+/// when all shows.
+void scroll_bar(const Painter& painter, const char* id, Rect track, double& position, double shown, double whole);
+
 /// An area that scrolls while it lives. Draw with `painter()`, whose origin is the top left of the content.
 class ScrollArea {
  public:

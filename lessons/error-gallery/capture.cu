@@ -29,6 +29,16 @@ int main() {
   cudaMemsetAsync(d, 0, 64, side);
   TRY(cudaStreamEndCapture(stream, &graph));
 
+  cudaEventRecord(fork, side);
+  cudaStreamBeginCapture(stream, MODE);
+  TRY(cudaStreamWaitEvent(stream, fork));
+  TRY(cudaStreamEndCapture(stream, &graph));
+
+  cudaStreamBeginCapture(stream, MODE);
+  cudaEventRecord(fork, stream);
+  TRY(cudaEventSynchronize(fork));
+  TRY(cudaStreamEndCapture(stream, &graph));
+
   cudaEventDestroy(fork);
   cudaStreamDestroy(side);
   cudaStreamDestroy(stream);

@@ -33,10 +33,12 @@ std::vector<Holding> take_stock(bool is_on_gpu) {
   for (GLuint name = 1; name < newest + 100'000; ++name) textures += glIsTexture(name);
   const toolchain::ProcessTree tree = toolchain::survey_processes(getpid(), SIZE_MAX);
   const auto descriptors = std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
-  std::vector<Holding> stock = {{"memory", "MiB", 10, own_mib("VmRSS:")},
-                                {"descriptors", "", 0, static_cast<double>(descriptors)},
-                                {"textures", "", 0, textures},
-                                {"threads and processes", "", 0, static_cast<double>(tree.threads)}};
+  std::vector<Holding> stock = {
+      {"memory", "MiB", 10, own_mib("VmRSS:")},
+      {"of which the heap in use", "MiB", 1, static_cast<double>(mallinfo().uordblks) / (1U << 20U)},
+      {"descriptors", "", 0, static_cast<double>(descriptors)},
+      {"textures", "", 0, textures},
+      {"threads and processes", "", 0, static_cast<double>(tree.threads)}};
   if (std::size_t free = 0, total = 0; is_on_gpu && cudaMemGetInfo(&free, &total) == cudaSuccess)
     stock.push_back({"the GPU's memory", "MiB", 10, static_cast<double>((total - free) >> 20U)});
   return stock;
@@ -65,8 +67,8 @@ void measure_cycles() {
   installation.user_data = data.path();
   const session::DeviceChoice device(session::DeviceRequest::automatic);
   const bool is_on_gpu = device.kind(Profile::standard) == DeviceKind::gpu;
-  const std::size_t cycles = is_on_gpu ? 24 : 500;
-  const std::size_t warm_up = is_on_gpu ? 4 : 20;
+  const std::size_t cycles = is_on_gpu ? 120 : 500;
+  constexpr std::size_t warm_up = 20;
   // Two crash on the host; no kernel faults.
   const std::array files = {"cases/grid-class/bug.cu", "programs/matmul.cu", "cases/board-struct/bug.cu",
                             "programs/buffers.cu"};
@@ -82,11 +84,13 @@ void measure_cycles() {
       return take_stock(is_on_gpu);
     };
     const std::vector<Holding> before = stock_after(warm_up);
-    const std::vector<Holding> after = stock_after(cycles);
+    const std::vector<Holding> halfway = stock_after(cycles / 2);
+    const std::vector<Holding> after = stock_after(cycles / 2);
     for (std::size_t i = 0; i < before.size(); ++i) {
-      print_figure(fmt::format("growth over {} cycles: {}", cycles, before[i].name), after[i].amount - before[i].amount,
-                   before[i].unit, {Target::at_most, before[i].slack},
-                   fmt::format("from {:.0f} to {:.0f}", before[i].amount, after[i].amount));
+      print_figure(
+          fmt::format("growth over {} cycles: {}", cycles, before[i].name), after[i].amount - before[i].amount,
+          before[i].unit, {Target::at_most, before[i].slack},
+          fmt::format("from {:.0f} over {:.0f} to {:.0f}", before[i].amount, halfway[i].amount, after[i].amount));
     }
   });
 }

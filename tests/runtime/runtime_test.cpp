@@ -62,16 +62,22 @@ int main() { sum<<<1, 64>>>(); })");
   EXPECT_EQ(warning.location.line, 3);
 }
 
-TEST(SimulatedRuntime, FollowsTheDocumentationInItsCorners) {
+TEST_P(Runtime, FollowsTheDocumentationInItsCorners) {
+  const std::vector<std::pair<std::string, std::string>> rows = {{"printf", "0\n0\n"},    {"pointer", "42\n"},
+                                                                 {"graph", "0 0 1\n"},    {"queries", "0 0 5 1 0\n"},
+                                                                 {"callback", "700 0\n"}, {"prefetch", "0 0\n"}};
+  for (const auto& [corner, output] : rows) {
+    // Other processes on a GPU change how much of its memory is free.
+    if (corner == "queries" && GetParam() == session::DeviceRequest::gpu) continue;
+    EXPECT_EQ(output_of(run(data_path("programs/documented.cu"), {GetParam(), {corner}})), output) << corner;
+  }
+}
+
+TEST(SimulatedRuntime, FollowsTheDocumentationOnStacksAndWaitingBlocks) {
   const auto source = data_path("programs/documented.cu");
-  const std::vector<std::pair<std::string, std::string>> rows = {
-      {"stack", "2000\n"},        {"printf", "1.500000 0\n" + std::string(32, '0') + "%d%\n0\n"},
-      {"pointer", "42\n"},        {"sum", "16\n"},
-      {"vote", "16\n"},           {"graph", "0 907 0 1\n"},
-      {"queries", "0 0 5 1 0\n"}, {"callback", "700 0\n"},
-      {"prefetch", "0 0\n"}};
-  for (const auto& [corner, output] : rows)
-    EXPECT_EQ(output_of(run(source, {.arguments = {corner}})), output) << corner;
+  EXPECT_EQ(output_of(run(source, {.arguments = {"stack"}})), "2000\n");
+  for (const char* corner : {"sum", "vote"})
+    EXPECT_EQ(output_of(run(source, {.arguments = {corner}})), "16\n") << corner;
   EXPECT_EQ(output_of(run(source, {.arguments = {"prefetch"}, .profile = Profile::windows})), "101 0\n");
   const InsideRun deep(source, {.arguments = {"stack"}});
   EXPECT_EQ(deep.launch_of("recurse").first->capture->setting.stack_size, 1U << 18U);
@@ -82,7 +88,10 @@ TEST_P(Runtime, TheGuardOnWorkInFlightLetsThreadsAndFilesUseTheRestOfItsPage) {
   const std::vector<std::pair<std::string, std::string>> rows = {
       {"neighbours", "200 200\n"}, {"files", "1024 510\n"}, {"leave", "200\n"}};
   for (const auto& [habit, output] : rows) {
-    const auto record = run(data_path("programs/host_habits.cu"), {GetParam(), {habit, scratch.path() / "cells"}});
+    // The driver's threads keep such a program alive on a GPU, watched or not, until it calls `exit`.
+    const std::string ending = GetParam() == session::DeviceRequest::gpu ? "exit" : "return";
+    const auto record =
+        run(data_path("programs/host_habits.cu"), {GetParam(), {habit, scratch.path() / "cells", ending}});
     EXPECT_EQ(transcript_of(record), output + "[exit 0]\n") << habit;
     EXPECT_THAT(findings_of(record), IsEmpty()) << habit;
   }
@@ -106,6 +115,18 @@ TEST_P(Runtime, OddArgumentsAreAnsweredAsOnAGpu) {
   if (WARPSTEP_CUDA_MAJOR < 13) GTEST_SKIP() << "The answers were recorded under CUDA 13.";
   EXPECT_EQ(transcript_of(run(data_path("programs/runtime_arguments.cu"), {GetParam()})),
             read_file(data_path("programs/runtime_arguments.gpu.txt")));
+}
+
+TEST_P(Runtime, CallsDuringACaptureAreAnsweredAsOnAGpu) {
+  EXPECT_EQ(transcript_of(run(data_path("programs/capture_rules.cu"), {GetParam()})),
+            read_file(data_path("programs/capture_rules.gpu.txt")));
+}
+
+TEST_P(Runtime, KernelsPrintEachFormatAsAGpuDid) {
+  const auto record = run(data_path("programs/formats.cu"), {GetParam()});
+  EXPECT_EQ(transcript_of(record), read_file(data_path("programs/formats.gpu.txt")));
+  EXPECT_THAT(findings_of(record),
+              ElementsAre("bad-format:" + std::to_string(line_marked(data_path("programs/formats.cu"), "unknown"))));
 }
 
 TEST_P(Runtime, AKernelsTextAppearsEvenIfNobodyWaits) {

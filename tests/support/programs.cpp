@@ -78,6 +78,12 @@ const Region& region_named(const Step& step, std::string_view name) {
   return *found;
 }
 
+Layout guess_shape(const Step& step, const Region& buffer, const Steps& history) {
+  KeptLayout kept;
+  kept.update(step, buffer, history);
+  return kept.get();
+}
+
 toolchain::ToolResult command(std::vector<std::string> arguments, std::map<std::string, std::string> environment) {
   arguments.insert(arguments.begin(), installation().prefix / "bin/warpstep");
   environment["XDG_CACHE_HOME"] = installation().user_cache.parent_path();

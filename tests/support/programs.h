@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "model/files.h"
+#include "model/shape.h"
 #include "model/value.h"
 #include "session/device_choice.h"
 #include "session/run.h"
@@ -51,6 +52,9 @@ int line_marked(const std::filesystem::path& source, const std::string& comment)
 /// These throw when there is none.
 const Step& last_step_on(const session::Record& record, int line);
 const Region& region_named(const Step& step, std::string_view name);
+
+/// What the window would first show of a buffer.
+Layout guess_shape(const Step& step, const Region& buffer, const Steps& history = {});
 
 /// Runs the warpstep command.
 toolchain::ToolResult command(std::vector<std::string> arguments, std::map<std::string, std::string> environment = {});

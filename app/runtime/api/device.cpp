@@ -49,7 +49,7 @@ WARPSTEP_EXPORT cudaError_t cudaPeekAtLastError() { return read_error("cudaPeekA
 
 WARPSTEP_EXPORT cudaError_t cudaDeviceSynchronize() {
   return simple_call("cudaDeviceSynchronize", Effect::wait, WARPSTEP_REAL(cudaDeviceSynchronize),
-                     [](Runtime&) { return cudaSuccess; });
+                     [](Runtime& runtime) { return runtime.graphs.admit_device_wait(); });
 }
 
 WARPSTEP_EXPORT cudaError_t cudaDeviceReset() {

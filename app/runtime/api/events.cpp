@@ -10,6 +10,25 @@ cudaError_t check_event(const Runtime& runtime, cudaEvent_t event) {
   return runtime.streams.events.contains(event) ? cudaSuccess : cudaErrorInvalidResourceHandle;
 }
 
+/// For a call that asks about its latest record.
+cudaError_t check_record(const Runtime& runtime, cudaEvent_t event) {
+  if (const cudaError_t status = check_event(runtime, event)) return status;
+  const bool is_left_over = runtime.streams.events.at(event).is_graph_edge && !runtime.graphs.holds(event);
+  return is_left_over ? cudaErrorInvalidValue : cudaSuccess;
+}
+
+cudaError_t check_recording(Runtime& runtime, StreamId stream, cudaEvent_t event) {
+  if (const cudaError_t status = check_event(runtime, event)) return status;
+  if (runtime.graphs.status(stream) == cudaStreamCaptureStatusInvalidated) return cudaErrorStreamCaptureInvalidated;
+  return runtime.graphs.admit_use(stream, runtime.streams);
+}
+
+cudaError_t check_awaiting(Runtime& runtime, StreamId stream, cudaEvent_t event) {
+  if (const cudaError_t status = check_record(runtime, event)) return status;
+  if (const cudaError_t status = check_recording(runtime, stream, event)) return status;
+  return runtime.streams.events[event].recorded ? runtime.graphs.admit_link(stream, event) : cudaSuccess;
+}
+
 cudaError_t create(const char* name, cudaEvent_t* out, unsigned flags, const std::function<cudaError_t()>& on_gpu) {
   CallScope scope(name, Effect::context);
   if (scope.perform(on_gpu, [&] { return give(out, scope.runtime.make_handle<cudaEvent_t>()); })) {
@@ -25,10 +44,12 @@ cudaError_t record(const char* name, cudaEvent_t event, cudaStream_t stream, uns
   CallScope scope(name, Effect::context);
   Runtime& runtime = scope.runtime;
   scope.use_stream(stream);
-  if (scope.perform([&] { return WARPSTEP_REAL(cudaEventRecordWithFlags)(event, stream, flags); },
-                    [&] { return check_event(runtime, event); }) &&
-      !runtime.graphs.record(event, scope.stream())) {
-    Streams::Event& recorded = runtime.streams.events[event];
+  if (!scope.perform([&] { return WARPSTEP_REAL(cudaEventRecordWithFlags)(event, stream, flags); },
+                     [&] { return check_recording(runtime, scope.stream(), event); }))
+    return scope.finish();
+  Streams::Event& recorded = runtime.streams.events[event];
+  recorded.is_graph_edge = runtime.graphs.record(event, scope.stream());
+  if (!recorded.is_graph_edge) {
     recorded.clock = runtime.streams.front(scope.stream());
     recorded.number = scope.report_queued(StreamAction::record);
     scope.event.call.order.event = address_of(event);
@@ -45,17 +66,22 @@ cudaError_t wait_for(const char* name, cudaEvent_t event) {
     scope.wait_only_for(known->second.clock);
     scope.event.call.order = {.awaited = known->second.number, .event = address_of(event)};
   }
-  scope.perform(
-      [&] { return WARPSTEP_REAL(cudaEventSynchronize)(event); },
-      [&] { return scope.runtime.graphs.holds(event) ? cudaErrorCapturedEvent : check_event(scope.runtime, event); });
+  scope.perform([&] { return WARPSTEP_REAL(cudaEventSynchronize)(event); },
+                [&] {
+                  const cudaError_t status = check_record(scope.runtime, event);
+                  return status != cudaSuccess ? status : scope.runtime.graphs.admit_wait_for(event);
+                });
   return scope.finish();
 }
 
 cudaError_t give_elapsed(const Runtime& runtime, float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
+  for (cudaEvent_t event : {start, end}) {
+    if (const cudaError_t status = check_record(runtime, event)) return status;
+    if (runtime.graphs.holds(event)) return cudaErrorCapturedEvent;
+  }
   const auto time_of = [&](cudaEvent_t event) {
-    const auto found = runtime.streams.events.find(event);
-    const bool is_timed = found != runtime.streams.events.end() && (found->second.flags & cudaEventDisableTiming) == 0;
-    return is_timed ? found->second.recorded : std::nullopt;
+    const Streams::Event& known = runtime.streams.events.at(event);
+    return (known.flags & cudaEventDisableTiming) == 0 ? known.recorded : std::nullopt;
   };
   if (!time_of(start) || !time_of(end)) return cudaErrorInvalidResourceHandle;
   return give(milliseconds, std::chrono::duration<float, std::milli>(*time_of(end) - *time_of(start)).count());
@@ -115,7 +141,7 @@ WARPSTEP_EXPORT cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t
   Runtime& runtime = scope.runtime;
   scope.use_stream(stream);
   if (scope.perform([&] { return WARPSTEP_REAL(cudaStreamWaitEvent)(stream, event, flags); },
-                    [&] { return check_event(runtime, event); }) &&
+                    [&] { return check_awaiting(runtime, scope.stream(), event); }) &&
       !runtime.graphs.wait(scope.stream(), event)) {
     const Streams::Event& awaited = runtime.streams.events[event];
     runtime.streams.wait_in_stream(scope.stream(), awaited.clock);

@@ -33,9 +33,17 @@ cudaError_t wait_for(const char* name, cudaStream_t stream, StreamAction action 
   stream = PerThreadDefault::resolve(stream);
   CallScope scope(name, Effect::wait, CallKind::wait);
   scope.use_stream(stream);
-  const bool succeeded =
-      scope.perform([&] { return WARPSTEP_REAL(cudaStreamSynchronize)(stream); }, [] { return cudaSuccess; });
-  if (succeeded && action != StreamAction::none) scope.report_queued(action);
+  const bool is_own = action != StreamAction::none;
+  const auto on_gpu = [&] {
+    // Warpstep's own wait must not spoil the capture of another stream.
+    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+    if (is_own) WARPSTEP_REAL(cudaThreadExchangeStreamCaptureMode)(&mode);
+    const cudaError_t status = WARPSTEP_REAL(cudaStreamSynchronize)(stream);
+    if (is_own) WARPSTEP_REAL(cudaThreadExchangeStreamCaptureMode)(&mode);
+    return status;
+  };
+  if (scope.perform(on_gpu, [&] { return is_own ? cudaSuccess : scope.runtime.graphs.admit_unsafe(); }) && is_own)
+    scope.report_queued(action);
   return scope.finish();
 }
 

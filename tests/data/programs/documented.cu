@@ -1,4 +1,5 @@
-// Corners in which the simulator follows NVIDIA's documentation. No GPU's answers were recorded for them.
+// Corners in which the simulator follows NVIDIA's documentation. An H100 gave the same answers, but `sum` and `vote` wait
+// on other blocks and were not run on one.
 #include <cstdio>
 #include <cstring>
 #include <thread>
@@ -17,9 +18,7 @@ __device__ int misalignment() {
 }
 __global__ void print_corners() {
   volatile char odd[20] = {};
-  printf("%.*f %d\n", -1, 1.5, misalignment() + odd[0]);
-#define EIGHT(x) x x x x x x x x
-  printf(EIGHT("%d%d%d%d") "%d%%\n", 0,0,0,0,0,0,0,0, 0,0,0,0,0,0,0,0, 0,0,0,0,0,0,0,0, 0,0,0,0,0,0,0,0, 7);
+  printf("%d\n", misalignment() + odd[0]);
 }
 
 template <int which>
@@ -51,19 +50,17 @@ __global__ void vote_on_flags(int* out) {
 
 void use_graph(int* cell) {
   cudaStream_t stream;
-  cudaEvent_t start, end, inner;
+  cudaEvent_t start, end;
   cudaGraph_t graph;
   cudaGraphExec_t instance;
   cudaStreamCreate(&stream);
-  for (cudaEvent_t* event : {&start, &end, &inner}) cudaEventCreate(event);
+  for (cudaEvent_t* event : {&start, &end}) cudaEventCreate(event);
   cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal);
   cudaEventRecordWithFlags(start, stream, cudaEventRecordExternal);
   increment<<<1, 1, 0, stream>>>(cell);
   cudaEventRecordWithFlags(end, stream, cudaEventRecordExternal);
-  cudaEventRecord(inner, stream);
   void* other;
   std::thread([&] { printf("%d ", cudaMalloc(&other, 4)); }).join();
-  printf("%d ", cudaEventQuery(inner));
   cudaStreamEndCapture(stream, &graph);
   cudaGraphInstantiate(&instance, graph, 0);
   cudaStreamAttachMemAsync(stream, cell);
@@ -105,6 +102,8 @@ int main(int, char** argv) {
   if (is("callback")) {
     increment<<<1, 1>>>(nullptr);
     cudaStreamAddCallback(0, [](cudaStream_t, cudaError_t status, void*) { printf("%d ", status); }, nullptr, 0);
+    // After a fault, waiting for the device does not wait for the callback.
+    std::this_thread::sleep_for(std::chrono::seconds(1));
   }
 #if CUDART_VERSION >= 13000
   if (is("prefetch")) printf("%d ", cudaMemPrefetchAsync(cell, 4, {cudaMemLocationTypeDevice, 0}, 0));

@@ -72,7 +72,13 @@ int main(int, char** argv) {
   if (is("files")) use_files(cells, argv[2]);
   if (is("blunder")) blunder(cells);
   if (is("leave")) {
-    std::thread([=] { usleep(20000); work_on(cells); printf("%d\n", cells[0]); cudaFree(cells); }).detach();
+    std::thread([=] {
+      usleep(20000);
+      work_on(cells);
+      printf("%d\n", cells[0]);
+      cudaFree(cells);
+      if (strcmp(argv[3], "exit") == 0) exit(0);
+    }).detach();
     pthread_exit(nullptr);
   }
   if (is("static")) {

@@ -304,3 +304,22 @@ SCENARIO(too_long_and_freed_since) {
     cudaFree(d_x);
   }
 }
+__global__ void print_sizes(int which) {
+  if (which == 0) printf("%d %5zu %d\n", 1, sizeof(int), 2);  //! printed_size_t warning bad-format Use `%5llu`, and cast the argument to `unsigned long long`
+  if (which == 1) printf("%.*f\n", 2, 1.5);  //! printed_precision warning bad-format Write the precision into the format
+  if (which == 2) printf("%02hhx\n", which);  //! printed_byte warning bad-format Use `%02x`.
+  if (which == 3) printf("%llf\n", 1.5);  //! printed_long_long_real warning bad-format Use `%f`.
+#define EIGHT(x) x x x x x x x x
+  if (which == 4) printf(EIGHT("%d%d%d%d") "%d\n", 0,0,0,0,0,0,0,0, 0,0,0,0,0,0,0,0, 0,0,0,0,0,0,0,0, 0,0,0,0,0,0,0,0, 7);  //! printed_too_many warning bad-format at most 32 values
+  if (which == 5) printf("%%zu %lu %lld %*d\n", sizeof(int), 1LL, 3, 1);
+}
+void print_in_blocks(int which) {
+  print_sizes<<<2, 2>>>(which);
+  cudaDeviceSynchronize();
+}
+SCENARIO(printed_size_t) { print_in_blocks(0); }
+SCENARIO(printed_precision) { print_in_blocks(1); }
+SCENARIO(printed_byte) { print_in_blocks(2); }
+SCENARIO(printed_long_long_real) { print_in_blocks(3); }
+SCENARIO(printed_too_many) { print_in_blocks(4); }
+SCENARIO(printed_well) { print_in_blocks(5); }
