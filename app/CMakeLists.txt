@@ -23,7 +23,7 @@ warpstep_library(ptx USES warpstep_model
           source_variables)
 target_include_directories(warpstep_ptx SYSTEM PRIVATE ${dw_INCLUDE_DIR})
 warpstep_library(simulator USES warpstep_ptx
-  SOURCES access barriers block builtins decoder device_heap kernel launch liveness local_arrays scheduler simplify sites unset
+  SOURCES access barriers block builtins decoder device_heap kernel launch liveness named_arrays scheduler simplify sites unset
           warp zeroed instructions/arithmetic instructions/atomic_values instructions/bitwise instructions/comparison
           instructions/control instructions/conversion instructions/data_movement instructions/lanewise
           instructions/memory_access instructions/narrow_conversion instructions/narrow_floats
@@ -37,7 +37,7 @@ target_compile_options(warpstep_simulator PRIVATE -ffp-contract=off -frounding-m
 # Nothing reads the exception flags, and keeping them would leave loops with a choice in them unvectorised.
 target_compile_options(warpstep_simulator PRIVATE -fno-trapping-math)
 warpstep_library(checks USES warpstep_simulator
-  SOURCES batches block_index bounds checked_launch footprint ordering races requests traffic undo_log)
+  SOURCES batches block_index bounds checked_launch footprint ordering overlaps races requests traffic undo_log)
 # At -O2, g++ 12 leaves most loops over a warp's lanes unvectorised. Those that it turns into memcpy get narrow moves.
 foreach(target warpstep_simulator warpstep_checks)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O3> $<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)
@@ -64,7 +64,7 @@ warpstep_library(replay USES warpstep_checks
   SOURCES blocks cell_use differences flags lane_memory lines memory playing regions replay schedules step_finder
           stepping survey variables)
 warpstep_library(diagnosis USES warpstep_replay PRIVATE fmt::fmt CUDA::cudart_static
-  SOURCES bad_formats bad_pointers crashes diagnoser divergences doubtful_calls error_codes error_search evidence failed_calls
+  SOURCES bad_formats bad_pointers overlaps crashes diagnoser divergences doubtful_calls error_codes error_search evidence failed_calls
           handle_names inside_narration kernel_names kernel_runs leaks line_reader missing_syncs narration races
           refused_launches sizes slips source_text strays stream_order stream_words symbols tails unset_reads)
 warpstep_library(speed USES warpstep_replay warpstep_toolchain PRIVATE fmt::fmt CUDA::cudart_static

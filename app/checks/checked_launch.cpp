@@ -2,6 +2,7 @@
 
 #include "checks/bounds.h"
 #include "checks/divergences.h"
+#include "checks/overlaps.h"
 #include "checks/races.h"
 
 namespace warpstep::checks {
@@ -18,10 +19,14 @@ struct AllChecks : simulator::Observer {
   void on_block_start(BlockId block) override {
     if (checked.indexer) checked.indexer->on_block_start(block);
     races.ordering().start_block(block);
+    if (overlaps) overlaps->start_block(block);
   }
 
   void on_access(const simulator::WarpAccess& access) override {
-    if (access.buffer.storage == Storage::shared) return races.check(access, Footing::unknown);
+    if (access.buffer.storage == Storage::shared) {
+      if (overlaps && access.buffer.variable->is_dynamic()) overlaps->check(access);
+      return races.check(access, Footing::unknown);
+    }
     if (checked.indexer) checked.indexer->on_access(access);
     races.check(access, checked.footprint.add(access));
   }
@@ -39,6 +44,7 @@ struct AllChecks : simulator::Observer {
   Bounds bounds;
   Divergences divergences;
   Races races;
+  std::optional<Overlaps> overlaps;
   CheckedLaunch& checked;
 };
 
@@ -48,11 +54,13 @@ CheckedLaunch check_in_order(const simulator::Kernel& kernel, simulator::LaunchR
   CheckedLaunch checked;
   if (indexing == Indexing::on) checked.indexer.emplace(request.grid.count());
   AllChecks checks(request.block, checked);
+  if (kernel.has_extern_aliases) checks.overlaps.emplace();
   request.observers.push_back(&checks);
   checked.outcome = run_launch(kernel, request);
   checked.strays = checks.bounds.strays();
   checked.divergences = checks.divergences.found();
   checked.races = checks.races.found();
+  if (checks.overlaps) checked.overlap = checks.overlaps->found();
   checked.are_races_complete = checks.races.is_complete();
   return checked;
 }

@@ -59,7 +59,8 @@ std::vector<std::string> check_shown(const Note& note, const Moment& moment) {
 std::string why_not_shown(const Note& note, const Variant& variant, const Sources& sources) {
   const auto has_marker = [&](const SourceFile& file) { return file.text.find(note.at) != std::string::npos; };
   return std::ranges::any_of(sources.files, has_marker)
-             ? "this note is never shown: no step matches it, or an earlier note has that step"
+             ? "this note is never shown: no step matches it, or an earlier note has that step. A step is on the first "
+               "line of a host statement; for a kernel, use `step = \"kernel\"`"
              : fmt::format("`{}` is not in {}", note.at, variant.source.filename().string());
 }
 

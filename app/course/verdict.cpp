@@ -162,6 +162,10 @@ std::string WrongBuffer::summary() const {
   return fmt::format("{} of {} cells are wrong; {}", format_count(wrong_count()), format_count(cells.size()), example);
 }
 
+std::string CaseVerdict::reason() const {
+  return !faults.empty() ? with_line(faults[0]) : !wrong.empty() ? wrong[0].summary() : "";
+}
+
 std::size_t Verdict::cases_passed() const { return std::ranges::count_if(cases, &CaseVerdict::passed); }
 
 bool Verdict::passed() const {
@@ -172,9 +176,7 @@ bool Verdict::passed() const {
 std::string Verdict::reason() const {
   if (!compile_errors.empty()) return "it does not compile: " + with_line(compile_errors[0]);
   for (const CaseVerdict& one : cases) {
-    if (!one.passed())
-      return fmt::format("with {}: {}", one.label,
-                         one.faults.empty() ? one.wrong[0].summary() : with_line(one.faults[0]));
+    if (!one.passed()) return fmt::format("with {}: {}", one.label, one.reason());
   }
   const auto missed = std::ranges::find(limits, false, &LimitVerdict::is_met);
   return missed == limits.end() ? "" : missed->text;

@@ -34,6 +34,8 @@ struct CaseVerdict {
   std::string remark;  ///< A sentence that may explain the wrong cells.
 
   bool passed() const { return faults.empty() && wrong.empty(); }
+  /// The first thing that is wrong. Empty when it passed.
+  std::string reason() const;
 };
 
 struct LimitVerdict {
@@ -50,6 +52,13 @@ struct Verdict {
   std::size_t cases_passed() const;
   /// One line: the first thing that is wrong. Empty when it passed.
   std::string reason() const;
+};
+
+/// A case to be stepped through.
+struct ChosenCase {
+  Trial trial;
+  std::size_t index = 0;
+  std::string failure;  ///< Empty if it passed.
 };
 
 /// `attempt` need not be well formed. `solution` must pass when it is judged against itself.

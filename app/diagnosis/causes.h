@@ -30,6 +30,7 @@ Finding explain_unset_host_read(const Evidence& evidence, const UnsetHostRead& r
 
 Finding explain_early_access(const Evidence& evidence, const EarlyAccess& access);
 Finding explain_stream_conflict(const Evidence& evidence, const Call& call, const StreamConflict& conflict);
+Finding explain_overlap(const Launch& launch, const Overlap& overlap);
 Finding explain_bad_format(const BadFormat& format);
 /// The launch printed, and the host never waited.
 Finding explain_lost_output(const Launch& launch);

@@ -53,7 +53,10 @@ std::string holding(const Region& region) {
 }
 
 std::string counted(std::uint64_t count, const std::string& noun) {
-  return fmt::format("{} {}{}", format_count(count), noun, count == 1 ? "" : noun.ends_with('s') ? "es" : "s");
+  return fmt::format("{} {}{}", format_count(count), noun,
+                     count == 1                                    ? ""
+                     : noun.ends_with('s') || noun.ends_with("ch") ? "es"
+                                                                   : "s");
 }
 
 }  // namespace warpstep::diagnosis

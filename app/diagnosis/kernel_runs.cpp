@@ -100,6 +100,11 @@ class Collector {
     }
   }
 
+  void add_overlap(const KernelRun& run) {
+    if (run.overlap)
+      add({explain_overlap(launch_, *run.overlap), {}, {run.overlap->writer.location, run.overlap->reader.location}});
+  }
+
   void add_bad_formats(const KernelRun& run) {
     for (const BadFormat& format : run.bad_formats) add({explain_bad_format(format)});
   }
@@ -163,6 +168,7 @@ std::vector<Finding> explain_kernel_run(const Evidence& evidence, const Launch& 
   Collector collector(evidence, launch);
   collector.add_strays(run);
   collector.add_divergences(run, Severity::error);
+  collector.add_overlap(run);
   collector.add_races(run);
   collector.add_unset_reads(run);
   collector.add_divergences(run, Severity::warning);

@@ -22,6 +22,8 @@ class Narrator {
     const std::string title = tell_kind();
     if (now_.kind == StepKind::loop && now_.calls.size() > 3) {
       say("They made {}.", counted(now_.calls.size(), "CUDA call"));
+    } else if (now_.kind == StepKind::kernel && now_.launches.size() > 1) {
+      say("The host made {} on the way here, of which this is the last.", counted(now_.launches.size(), "launch"));
     } else {
       for (const Call& call : now_.calls) tell_call(call);
       for (const auto& launch : now_.launches) tell_launch(*launch);
@@ -58,7 +60,8 @@ class Narrator {
                    ? "Loop on " + evidence_.line(now_.location)
                    : fmt::format("Loop on lines {} to {}", now_.location.line, now_.last_line);
       case StepKind::kernel:
-        for (const auto& launch : now_.finished) {
+        if (!now_.finished.empty()) {
+          const auto& launch = now_.finished.back();
           if (launch->run && launch->run->fault != 0) {
             say("It faulted, and was stopped. The host has not been told yet.");
           } else {

@@ -145,6 +145,17 @@ struct Divergence {
   void serialize(auto& io) { io(kind, waiting, other, arrived, missing); }
 };
 
+/// A store to one `extern __shared__` array replaced a value that was then read from another.
+struct Overlap {
+  std::string read_array;
+  std::string written_array;
+  std::string written_element;
+  ThreadAt writer;
+  ThreadAt reader;
+
+  void serialize(auto& io) { io(read_array, written_array, written_element, writer, reader); }
+};
+
 /// Part of a `printf` format that the host's C library knows, and a GPU does not.
 struct BadFormat {
   std::string specification;
@@ -176,11 +187,14 @@ struct KernelRun {
   std::vector<Race> races;
   std::vector<UnsetRead> unset_reads;
   std::vector<BadFormat> bad_formats;  ///< The first of each call.
+  std::optional<Overlap> overlap;
   std::vector<Coverage> coverage;
   std::vector<RegionId> written;
   std::string unchecked;                     ///< Why it was not checked in full; empty when it was.
   Agreement agreement = Agreement::unknown;  ///< Between the GPU's results and the replay's, where that matters.
 
+  /// One that concerns its buffers.
+  bool has_mistake() const { return !strays.empty() || !races.empty() || !unset_reads.empty(); }
   void for_each_thread(const auto& visit) {
     visit(faulted);
     for (StrayAccess& stray : strays) visit(stray.by);
@@ -188,10 +202,11 @@ struct KernelRun {
     for (Race& race : races) visit(race.first.by), visit(race.second.by);
     for (UnsetRead& read : unset_reads) visit(read.by), visit(read.used_by);
     for (BadFormat& format : bad_formats) visit(format.by);
+    if (overlap) visit(overlap->writer), visit(overlap->reader);
   }
   void serialize(auto& io) {
     io(fault, faulted, lacks_cooperation, ignores_block, printed, strays, divergences, races, unset_reads, bad_formats,
-       coverage, written, unchecked, agreement);
+       overlap, coverage, written, unchecked, agreement);
   }
 };
 

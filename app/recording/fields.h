@@ -131,9 +131,9 @@ void describe(auto& io, Coverage& it) {
   fields(io, it, "region", it.region, "bytes", it.bytes, "end", it.end, "first_gap", it.first_gap,
          "bytes_written", it.bytes_written);
 }
-/// Its bad formats are saved as findings.
+/// Its bad formats and its overlap are saved as findings.
 void describe(auto& io, KernelRun& it) {
-  fields<1>(io, it, "fault", it.fault, "faulted", it.faulted, "lacks_cooperation", it.lacks_cooperation,
+  fields<2>(io, it, "fault", it.fault, "faulted", it.faulted, "lacks_cooperation", it.lacks_cooperation,
          "ignores_block", it.ignores_block, "printed", it.printed, "strays", it.strays, "divergences", it.divergences,
          "races", it.races, "unset_reads", it.unset_reads, "coverage", it.coverage, "written", it.written,
          "unchecked", it.unchecked, "agreement", it.agreement);

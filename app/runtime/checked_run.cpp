@@ -42,6 +42,7 @@ CheckedRun run_checked(const simulator::Kernel& kernel, const Launch& launch, co
                 .races = std::move(checked.races),
                 .unset_reads = std::move(outcome.unset_reads),
                 .bad_formats = std::move(outcome.bad_formats),
+                .overlap = std::move(checked.overlap),
                 .coverage = checked.footprint.coverage()};
   for (const Coverage& used : run.coverage) {
     if (used.bytes_written != 0) run.written.push_back(used.region);

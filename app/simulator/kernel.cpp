@@ -6,7 +6,7 @@
 
 #include "simulator/decoder.h"
 #include "simulator/liveness.h"
-#include "simulator/local_arrays.h"
+#include "simulator/named_arrays.h"
 #include "simulator/simplify.h"
 
 namespace warpstep::simulator {
@@ -28,6 +28,7 @@ void place_shared(Layout& layout, const ptx::Variable& variable) {
   std::vector<SharedVariable>& all = layout.kernel.shared;
   const auto is_alias = [&](const SharedVariable& other) { return variable.is_extern && other.declared->is_extern; };
   const std::size_t span = std::ranges::find_if(all, is_alias) - all.begin();
+  layout.kernel.has_extern_aliases |= span != all.size();
   if (span == all.size()) all.push_back({&variable});
   if (!variable.is_extern) all[span].offset = place(layout, variable, layout.kernel.static_shared_size).offset;
   layout.offsets[&variable] = window::shared_start(span) - window::shared;
@@ -183,6 +184,7 @@ void decode_routine(Layout& layout, Routine& routine) {
   routine.ops.push_back(
       {.control = Control::ret, .pc = static_cast<std::uint32_t>(routine.ops.size()), .source = &end_of_body});
   find_local_arrays(routine);
+  if (layout.kernel.has_extern_aliases) find_extern_arrays(*layout.kernel.module, routine);
   routine.unset_registers = find_unset_registers(routine);
   simplify(layout, routine);
 }

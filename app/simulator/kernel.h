@@ -100,6 +100,7 @@ struct Op {
   bool reads_clock = false;
   Author author = Author::learner;
   const ptx::LocalArray* local_array = nullptr;  ///< The one that a load or a store indexes, if that is known.
+  const ptx::Variable* extern_array = nullptr;   ///< Likewise, under Kernel::has_extern_aliases.
   std::uint32_t pc = 0;
   const ptx::Instruction* source = nullptr;
 
@@ -175,6 +176,7 @@ struct Kernel {
   bool uses_grid_barrier = false;
   bool uses_block_index = false;
   bool reads_clock = false;
+  bool has_extern_aliases = false;       ///< It has several `extern __shared__` arrays.
   std::uint32_t static_shared_size = 0;  ///< Dynamic shared memory starts here.
   std::uint32_t parameter_size = 0;
 

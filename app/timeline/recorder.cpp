@@ -317,7 +317,11 @@ bool Recorder::publish_kernel() {
   const auto launch = std::exchange(unpublished_, nullptr);
   if (!launch || !launch->run) return false;
   if (call_count_ < max_listed_calls || launch->run->fault != 0) step_.finished.push_back(launch);
-  if (step_.kind != StepKind::line || ++kernel_steps_ > max_kernel_steps) return false;
+  // A kernel's first mistake gets a step even in a folded loop, by whose end its buffers may be gone.
+  const bool is_first_mistake =
+      launch->run->has_mistake() && mistaken_.size() < max_kernel_steps && mistaken_.insert(launch->kernel).second;
+  const bool has_room = step_.kind == StepKind::line && ++kernel_steps_ <= max_kernel_steps;
+  if (step_.kind == StepKind::start || !(has_room || is_first_mistake)) return false;
 
   // The host is paused inside the call that comes after the kernel, and its line goes on in the next step.
   step_.kind = StepKind::kernel;

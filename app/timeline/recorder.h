@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <mutex>
+#include <set>
 
 #include "model/limits.h"
 #include "timeline/launch_keeper.h"
@@ -97,6 +98,7 @@ class Recorder {
   std::size_t step_count_ = 0;
   std::size_t call_count_ = 0;
   std::size_t kernel_steps_ = 0;
+  std::set<std::string> mistaken_;  ///< The kernels that have had a step for a mistake.
 
   std::mutex reason_mutex_;
   std::string reason_;

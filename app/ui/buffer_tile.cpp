@@ -78,6 +78,10 @@ void BufferTile::draw_numbers(const Drawing& drawing, graphics::CellRenderer& re
   Style style{0, std::clamp(std::floor(std::min(width * 0.36F, line * 0.8F)), 8.5F, 13.0F), Face::code};
   // The face has one width for all characters. An integer has the same text with any number of digits.
   const auto room = static_cast<int>((width - 2) / painter.width("0", style));
+  // A number that is a little too long is squeezed, since a gap among numbers would look like a cell with no value.
+  const float size = style.size;
+  const float tight_size = std::max(7.0F, std::floor(size * 0.75F));
+  const auto tight_room = static_cast<int>((width - 1) / painter.width("0", {0, tight_size, Face::code}));
   const int most_digits = std::clamp(room, 2, 6);
   const int least_digits = grid_.kind == TypeKind::floating ? 2 : most_digits;
   const auto share = [&](long double value) { return graphics::value_along(value, view_.least, view_.greatest); };
@@ -90,7 +94,8 @@ void BufferTile::draw_numbers(const Drawing& drawing, graphics::CellRenderer& re
         auto number = reader_.number_at(offset, digits);
         if (!number) return;
         values[channel] = number->value;
-        if (std::ssize(number->text) <= room) texts[channel] = std::move(number->text);
+        if (std::ssize(number->text) <= (digits == least_digits ? tight_room : room))
+          texts[channel] = std::move(number->text);
       }
     }
     if (std::ranges::all_of(texts, &std::string::empty)) return;
@@ -102,6 +107,9 @@ void BufferTile::draw_numbers(const Drawing& drawing, graphics::CellRenderer& re
                                                    : scale_of(drawing).at(share(values[0]));
     const bool is_bright = !std::isnan(extreme) && 0.3F * shade[0] + 0.6F * shade[1] + 0.1F * shade[2] > 0.5F;
     style.colour = is_same ? painter.theme.muted : is_bright ? light_theme().text : dark_theme().text;
+    style.size = std::ranges::any_of(texts, [&](const std::string& text) { return std::ssize(text) > room; })
+                     ? tight_size
+                     : size;
     const Rect box = camera_.box(cell, cell);
     for (std::uint64_t channel = 0; channel < channels; ++channel)
       painter.text_centred({box.centre().x, box.y + (static_cast<float>(channel) + 0.5F) * line}, texts[channel],

@@ -166,7 +166,7 @@ void BufferTile::draw_footer(const Drawing& drawing, Rect& area, bool is_hovered
   const float wanted = std::min(needed + (has_legend ? legend_height : 0), area.height * 0.5F);
   // Captions come and go as things are pointed at. The picture must not slide away from under the pointer.
   const bool is_steady = options.overlay != nullptr && !options.is_new_step && footer_height_ <= area.height * 0.5F;
-  if (!is_steady || (!is_hovered && wanted > footer_height_)) footer_height_ = wanted;
+  if (!is_steady || footer_height_ == 0 || (!is_hovered && wanted > footer_height_)) footer_height_ = wanted;
 
   Rect footer = area.cut_bottom(footer_height_, 2);
   if (needed > footer.height + 1 && !texts.empty() && painter.hovers(footer)) {

@@ -127,9 +127,9 @@ std::string CellReader::state_of(graphics::BufferTexture& texture, std::uint64_t
     const bool is_written = texture.contents().mask.written(offset);
     is_any_written |= is_written;
     parts.push_back(fmt::format("{}**{}**", channels > 1 ? fmt::format("{} ", "RGBA"[channel]) : "",
-                                is_written ? text_of(volume_, *bits, digits) : "never written"));
+                                is_written ? text_of(volume_, *bits, digits) : "no value"));
   }
-  return is_any_written ? fmt::format("{} {}", verb, fmt::join(parts, ", ")) : "was **never written**";
+  return is_any_written ? fmt::format("{} {}", verb, fmt::join(parts, ", ")) : "was **never given a value**";
 }
 
 std::string CellReader::describe(const Region& buffer, const Arrangement& shown, std::uint64_t cell, const Base* base) {

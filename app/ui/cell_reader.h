@@ -38,7 +38,7 @@ class CellReader {
 
  private:
   void compare_more(graphics::CellRenderer& renderer);
-  /// As in "= **5**", or "was **never written**".
+  /// As in "= **5**", or "was **never given a value**".
   std::string state_of(graphics::BufferTexture& texture, std::uint64_t offset, const char* verb) const;
 
   graphics::BufferTexture texture_;

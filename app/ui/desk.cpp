@@ -67,10 +67,11 @@ void Desk::open_exercise(SharedLesson lesson) {
   progress.set_bookmark(*lesson_, "", 0);
 }
 
-void Desk::open_case(const course::Trial& trial, std::size_t index) {
+void Desk::open_case(const course::ChosenCase& chosen) {
+  const auto& [trial, index, failure] = chosen;
   const BuildRequest build = trial.build_in(folder_.emplace().path());
   workbench.set_editing(was_editing_ = false);
-  is_case_ = true;
+  case_failure_ = failure;
   player_.open({.build = build, .arguments = trial.cases[index], .runs_backwards = course::runs_backwards(index)});
   player_.go_to({.line = SourceLocation{0, trial.waiting_line}});
 }
@@ -101,7 +102,8 @@ void Desk::apply_sliders(session::Opening& opening) {
 void Desk::run() {
   session::Opening opening = opening_;
   sliders_.clear();
-  is_case_ = wants_restart_ = false;
+  case_failure_.reset();
+  wants_restart_ = false;
   if (!session::is_recording(opening.build)) {
     opening.build.sources[0] = workbench.save();
     text_ = text_of(opening.build.sources[0]);
@@ -147,7 +149,7 @@ void Desk::update() {
     slid_.clear();
     run();
   } else if (std::exchange(wants_restart_, false)) {
-    is_case_ && !workbench.is_editing() ? player_.restart() : run();
+    is_case() && !workbench.is_editing() ? player_.restart() : run();
   } else if (std::exchange(has_slid_, false)) {
     // The same moment under the new value is what the learner wants to compare.
     const bool is_at_end = player_.step() != nullptr && player_.step()->is_last();

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "course/progress.h"
-#include "course/trial.h"
+#include "course/verdict.h"
 #include "model/files.h"
 #include "ui/workbench.h"
 
@@ -27,13 +27,14 @@ class Desk {
   /// The lesson must have one.
   void open_exercise(SharedLesson lesson);
   /// Runs the open exercise as the checker did, on one of its cases.
-  void open_case(const course::Trial& trial, std::size_t index);
+  void open_case(const course::ChosenCase& chosen);
   /// From the text as it is now. It takes effect in `update`.
   void restart() { wants_restart_ = true; }
   bool is_restarting() const { return wants_restart_; }
   /// Whether lesson.toml has changed since the lesson was opened.
   bool is_lesson_rewritten() const { return text_of(lesson_->file) != lesson_text_; }
-  bool is_case() const { return is_case_; }
+  bool is_case() const { return case_failure_.has_value(); }
+  std::string_view case_failure() const { return case_failure_ ? *case_failure_ : std::string_view(); }
 
   /// Call between frames.
   void update();
@@ -85,7 +86,7 @@ class Desk {
   bool is_changed_ = false;
   bool has_slid_ = false;
   bool wants_restart_ = false;
-  bool is_case_ = false;
+  std::optional<std::string> case_failure_;  ///< While a case is open.
   bool was_editing_ = false;
 };
 

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "model/finding.h"
 #include "model/value.h"
 #include "ui/geometry.h"
 
@@ -67,5 +68,10 @@ Diagram build_diagram(const Step& step, const Step& before);
 
 /// Places cards and routes arrows. An arrow that passes a column gets a gap in it, so none runs through a card.
 void lay_out(Diagram& diagram, const std::function<float(const DiagramCard&)>& width_of);
+
+/// Every program that frees its memory is left with dangling pointers, so they are red only after such a finding.
+inline bool blames_dangling(const Finding& finding) {
+  return finding.kind == "use-after-free" || finding.kind == "invalid-free";
+}
 
 }  // namespace warpstep::ui

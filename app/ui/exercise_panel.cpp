@@ -88,7 +88,8 @@ void ExercisePanel::draw_result(Column& column, const course::Exercise& exercise
     return;
   }
   if (const auto index = draw_verdict(column, reply_->answer))
-    wish.case_to_step = {course::make_trial(exercise, request_->text, request_->seed), *index};
+    wish.case_to_step = {course::make_trial(exercise, request_->text, request_->seed), *index,
+                         reply_->answer.cases[*index].reason()};
   if (!reply_->answer.passed()) return;
   if (!exercise.explanation.empty()) column.add(exercise.explanation, {theme.text, 13.5F});
   Rect row = column.rest.cut_top(28, Column::gap);

@@ -17,7 +17,7 @@ class ExercisePanel {
   void update(Desk& desk);
 
   struct Wish {
-    std::optional<std::pair<course::Trial, std::size_t>> case_to_step;
+    std::optional<course::ChosenCase> case_to_step;
     bool goes_on = false;
   };
   /// `onward` names what follows the lesson.

@@ -131,7 +131,7 @@ void draw_help_screen(const Painter& outer, Rect area) {
   draw_mark("dangling", theme.error, "A pointer to memory that is gone. Its arrow is dashed.");
   draw_mark("leaked", theme.warning, "Memory that nothing points to any more");
   draw_mark("yellow", theme.text, "What the step changed");
-  draw_mark("hatched", theme.text, "Cells that were never written. NaN is chequered magenta.");
+  draw_mark("hatched", theme.text, "Cells that were never given a value. NaN is chequered magenta.");
   draw_mark("framed", theme.error, "Cells that a finding is about. A bar with a tip marks an access beyond that end.");
   draw_mark("0", theme.good, "The status of the line's last CUDA call. Point at it for its meaning.");
   draw_buffer_keys(painter, third);

@@ -37,11 +37,9 @@ std::string pointer_label(const DiagramRow& row) {
   }
 }
 
-/// Every program that frees its memory is left with dangling pointers, so they are red only once something is wrong.
 bool is_harmless(const Scene& scene) {
   return std::ranges::none_of(scene.record().findings, [&](const Finding& finding) {
-    return finding.step <= scene.player.cursor() &&
-           (finding.kind == "use-after-free" || finding.kind == "invalid-free");
+    return finding.step <= scene.player.cursor() && blames_dangling(finding);
   });
 }
 

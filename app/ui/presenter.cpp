@@ -54,8 +54,12 @@ void ProgramScreen::draw_presenter_bar(const Painter& painter, Rect bar, const S
                                                      : fmt::format("Step {}", player_.cursor());
   bar.cut_left(painter.text({bar.x, bar.centre().y}, place, {theme.muted, 12, Face::bold}), 8);
   if (has_ended) return;
-  std::string_view line = scene.sources().line_text(step->location);
-  line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
+  std::string line;
+  // A call's arguments may go on in the next lines.
+  for (SourceLocation at = step->location; at == step->location || line.ends_with(", "); ++at.line) {
+    const std::string_view part = scene.sources().line_text(at);
+    line.append(part.substr(std::min(part.find_first_not_of(" \t"), part.size()))).append(" ");
+  }
   const Style code{theme.text, 13, Face::code};
   painter.text({bar.x, bar.centre().y}, painter.fit(line, code, bar.width - 6), code);
 }

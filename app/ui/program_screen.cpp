@@ -246,6 +246,7 @@ ProgramScreen::Wish ProgramScreen::draw(const Painter& painter, Rect area, bool 
               desk_.is_changed(),
               is_presenting};
   if (desk_.variant() == 0U) scene.goal = desk_.lesson()->goal;
+  scene.case_failure = desk_.case_failure();
   scene.first_change = desk_.first_change();
   guide_.follow(scene);
   const course::Lesson* narrator = desk_.is_changed() ? nullptr : desk_.lesson().get();

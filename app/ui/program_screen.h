@@ -20,7 +20,7 @@ class ProgramScreen {
     bool goes_on = false;  ///< To what follows this program in its lesson.
     bool goes_back = false;
     std::optional<Status> code_to_look_up;
-    std::optional<std::pair<course::Trial, std::size_t>> case_to_step;
+    std::optional<course::ChosenCase> case_to_step;
   };
   /// `onward` names what follows, if anything does.
   Wish draw(const Painter& painter, Rect area, bool is_presenting, const std::string& onward);

@@ -35,8 +35,9 @@ struct Scene {
   bool has_moved = false;                    ///< This is the first frame of this step, or of a pick.
   bool is_changed = false;                   ///< The program is not quite the one that `variant` describes.
   bool is_presenting = false;
-  std::string_view goal;  ///< The lesson's, in its first program.
-  int first_change = 0;   ///< The first line that differs from the lesson's program before this one, or 0.
+  std::string_view goal;          ///< The lesson's, in its first program.
+  int first_change = 0;           ///< The first line that differs from the lesson's program before this one, or 0.
+  std::string_view case_failure;  ///< Why the checker failed this run, if it is one of its cases.
   bool wants_restart = false;
 
   const session::State& state() const { return player.state(); }

@@ -270,7 +270,7 @@ std::optional<SourceLocation> SourcePanel::draw_file(const Painter& painter, Rec
   const ScrollArea scroll(painter, "source", area);
   const Rect visible = scroll.visible();
   // A new content height takes a frame to be known, and scrolling stops at the old one.
-  if (aim.has_moved) frames_to_follow_ = 2;
+  if (std::exchange(height_, area.height) != area.height || aim.has_moved) frames_to_follow_ = 2;
   const bool selection_moved = takes_keys && move_selection(scene, aim.next);
   const Marks unmarked;
   float y = 0;

@@ -69,6 +69,7 @@ class SourcePanel {
   int files_ahead_ = 0;  ///< Of the step's own, while the learner leafs through them.
   std::vector<ShownLine> lines_;
   int frames_to_follow_ = 0;
+  float height_ = 0;
   std::optional<SourceLocation> run_to_;
 };
 

@@ -107,7 +107,13 @@ void draw_account(Column& column, Scene& scene, const diagnosis::Narration& narr
     if (&finding != picked && !scene.is_current(finding) && finding.step < scene.player.cursor())
       draw_finding_card(column, scene, finding);
   }
-  if (step.kind == StepKind::exit && findings.empty()) {
+  if (step.kind != StepKind::exit || !findings.empty()) return;
+  if (!scene.case_failure.empty()) {
+    column.add(fmt::format("This case fails: {}{}", scene.case_failure, scene.case_failure.ends_with('.') ? "" : "."),
+               {theme.error, 13.5F}, 2);
+    column.add("Warpstep saw no misuse of CUDA, so look at what the code computes. Click a cell for who wrote it.",
+               {theme.muted, 12});
+  } else {
     column.add("Warpstep found nothing wrong.", {theme.good, 13.5F}, 2);
     column.add("That holds for this run. Other input, or another size, may take paths that this one did not.",
                {theme.muted, 12});

@@ -95,7 +95,7 @@ void TileOverlay::draw_light_key(const Painter& painter, Rect area) const {
     needed = -6;
     for (const Light& light : lights_) {
       const std::string count = light.box.empty() ? "out of view" : format_count(light.cells.count());
-      labels.push_back(is_full || lights_.size() == 1 ? light.given.name + " " + count : light.given.name);
+      labels.push_back(is_full || lights_.size() == 1 ? light.given.name + ": " + count : light.given.name);
       needed += swatch + 9 + painter.width(labels.back(), style);
     }
     if (needed <= area.width) break;
@@ -136,7 +136,7 @@ std::string TileOverlay::describe(std::uint64_t cell) const {
     if (light.cells.contains(cell)) names.push_back(light.given.name);
   }
   if (veiled_.contains(cell)) names.emplace_back("not reached");
-  return names.empty() ? "" : fmt::format("**{}**", fmt::join(names, "**, **"));
+  return names.empty() ? "" : fmt::format("Marked as **{}**", fmt::join(names, "**, **"));
 }
 
 }  // namespace warpstep::ui

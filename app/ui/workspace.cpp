@@ -195,7 +195,7 @@ void Workspace::draw_screen(const Painter& painter, Rect area) {
     const ProgramScreen::Wish wish = program_.draw(painter, area, is_presenting_, onward());
     if (wish.goes_on) go_on();
     if (wish.goes_back) go_back();
-    if (wish.case_to_step) later_ = [this, asked = *wish.case_to_step] { desk_.open_case(asked.first, asked.second); };
+    if (wish.case_to_step) later_ = [this, asked = *wish.case_to_step] { desk_.open_case(asked); };
     if (!wish.code_to_look_up) return;
     reference_.show(*wish.code_to_look_up);
     show(Screen::reference);
@@ -220,7 +220,7 @@ void Workspace::draw_dialogs(const Painter& painter, Rect area) {
 
 void Workspace::draw(const Painter& painter, Rect area, Look& look) {
   // A clicker's third key.
-  if (is_presenting_ && pressed(ImGuiKey_Period)) is_blanked_ = !is_blanked_;
+  if (is_presenting_ && take_key(ImGuiKey_Period)) is_blanked_ = !is_blanked_;
   if (!is_presenting_ || (is_blanked_ && take_key(ImGuiKey_Escape))) is_blanked_ = false;
   painter.fill(area, is_blanked_ ? dark_theme().window : painter.theme.window);
   if (is_blanked_) return;

@@ -49,6 +49,24 @@ TEST(NewLesson, PassesItsCheckAndOverwritesNothing) {
   EXPECT_THAT(command({"new", scratch.path() / "used/starter.cu"}), EndsWithStatus(2, "cannot make the folder"));
 }
 
+TEST(Handout, ADanglingPointerIsRedOnlyOnceItIsMisused) {
+  const Scratch scratch;
+  for (const auto& [frees, colour] : {std::pair("1", "muted"), {"2", "error"}}) {
+    const auto source = scratch.write("free.cu", R"(#include <cstdlib>
+int main(int, char** argv) {
+  int* cells;
+  cudaMalloc(&cells, 64);
+  for (int i = 0; i < atoi(argv[1]); i++) cudaFree(cells);
+})");
+    command({"handout", source, scratch.path() / "out.html", "--device=sim", "--", frees});
+    const std::string page = read_file(scratch.path() / "out.html");
+    const std::size_t label = page.rfind(">dangling<");
+    ASSERT_NE(label, std::string::npos);
+    const std::size_t tag = page.rfind('<', label);
+    EXPECT_THAT(page.substr(tag, label - tag), HasSubstr(colour));
+  }
+}
+
 TEST(Handout, TellsALessonAndKeepsItsSolutionBack) {
   const Scratch scratch;
   const fs::path lesson = scratch.path() / "lesson";

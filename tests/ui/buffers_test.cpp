@@ -160,7 +160,7 @@ TEST(BuffersPanel, ShowsAnotherStepWithItsOverlayAndReportsCellsInBytes) {
       {{"read", look.theme->accent, runs}},
       std::make_shared<const WrittenMask>(WrittenMask::from(72, [](std::uint64_t offset) { return offset < 56; }))};
   frames();
-  EXPECT_THAT(log, ::testing::AllOf(HasSubstr(" .b\n"), HasSubstr("read 1"), HasSubstr("2 not reached")));
+  EXPECT_THAT(log, ::testing::AllOf(HasSubstr(" .b\n"), HasSubstr("read: 1"), HasSubstr("2 not reached")));
   ImVec2 light;
   std::istringstream(log.substr(log.rfind('\n', log.find("[light read]")))) >> light.x >> light.y;
   io.AddMousePosEvent(light.x + 5, light.y + 5);

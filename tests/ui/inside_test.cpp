@@ -30,7 +30,7 @@ TEST_P(WindowInside, ThreadsAndCellsLightEachOther) {
   window.point_at(window.wait_for("[grid]"), 6.5 / 32, 3.5 / 6);
   window.wait_for("Thread 38 of block 1");
   window.wait_for("out[102]");
-  window.wait_for("written 1");
+  window.wait_for("written: 1");
   window.point_at(window.wait_for("[picture out]"), 10.5 / 32, 0.49);
   window.wait_for("thread 10 of block 1");
 

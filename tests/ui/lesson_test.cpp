@@ -69,6 +69,17 @@ TEST(LessonWindow, AnExerciseIsFailedSteppedPassedAndRemembered) {
   EXPECT_TRUE(comes_true([&] { return read_file(saved).find(R"("passed": true)") != std::string::npos; }));
 }
 
+TEST(LessonWindow, ACaseThatBreaksNoRuleStillSaysWhyItFails) {
+  const DrivenWindow window({"--device=sim", "first-kernel", "--tab", "exercise"});
+  window.click("Check my answer");
+  window.wait_for("Not yet");
+  window.press("ctrl+shift+t");
+  window.wait_for("Back to the task");
+  window.press("End");
+  window.wait_for("This case fails");
+  EXPECT_FALSE(window.find("found nothing wrong"));
+}
+
 TEST(LessonWindow, AClickerPresentsAndAnswersWaitToBeRevealed) {
   const DrivenWindow window({"--device=sim", data_path("formats/lesson-2"), "--present"});
   trust(window);

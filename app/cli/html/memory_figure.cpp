@@ -31,11 +31,11 @@ float length(const std::string& text) {
 /// Text, and its class.
 using Label = std::pair<std::string, const char*>;
 
-Label value_of(const DiagramRow& row) {
+Label value_of(const DiagramRow& row, const char* dangling = "") {
   switch (row.pointer.value_or(Pointer()).state) {
     case PointerState::never_set: return {"never set", "warning"};
     case PointerState::null: return {"null", "muted"};
-    case PointerState::dangling: return {"dangling", "error"};
+    case PointerState::dangling: return {"dangling", dangling};
     case PointerState::elsewhere: return {"○", "muted"};
     default: break;
   }
@@ -65,12 +65,12 @@ Html box(ui::Rect area, std::string_view classes) {
               area.height);
 }
 
-Html draw_row(const DiagramCard& card, const DiagramRow& row, float middle) {
+Html draw_row(const DiagramCard& card, const DiagramRow& row, float middle, const char* dangling) {
   const ui::Rect area = card.area;
   Html drawn;
   if (row.is_changed) drawn += box({area.x + 2, middle - 9, area.width - 4, 18}, "tint changed");
   const float left = area.x + padding + indent * static_cast<float>(row.depth);
-  const auto [value, colour] = value_of(row);
+  const auto [value, colour] = value_of(row, dangling);
   if (row.name.empty()) {
     drawn += html(R"(<text class="{}" x="{}" y="{}">{}</text>)", colour, left, middle + 4, value);
     return drawn;
@@ -82,7 +82,7 @@ Html draw_row(const DiagramCard& card, const DiagramRow& row, float middle) {
   return drawn;
 }
 
-Html draw_card(const DiagramCard& card, bool is_blamed) {
+Html draw_card(const DiagramCard& card, bool is_blamed, const char* dangling) {
   const ui::Rect area = card.area;
   const auto [detail, detail_colour] = detail_of(card);
   const Life life = life_of(card);
@@ -96,11 +96,11 @@ Html draw_card(const DiagramCard& card, bool is_blamed) {
   drawn += html(R"(<text class="small end {}" x="{}" y="{}">{}</text>)", detail_colour, area.right() - padding,
                 area.y + 15, detail);
   for (int i = 0; i < std::ssize(card.rows); ++i)
-    drawn += draw_row(card, card.rows[i], area.y + DiagramCard::offset_of(i));
+    drawn += draw_row(card, card.rows[i], area.y + DiagramCard::offset_of(i), dangling);
   return html("<g class=\"{}\">{}</g>\n", life == Life::freed ? "muted" : class_of(card.space), drawn);
 }
 
-Html draw_arrow(const ui::DiagramArrow& arrow, const Region& target, bool is_faulty) {
+Html draw_arrow(const ui::DiagramArrow& arrow, const Region& target, bool is_faulty, const char* dangling) {
   const bool dangles = target.life == Life::freed;
   Html points;
   for (const ui::Point point : std::span(arrow.path).first(arrow.path.size() - 1))
@@ -109,7 +109,9 @@ Html draw_arrow(const ui::DiagramArrow& arrow, const Region& target, bool is_fau
   const float back = tip.x > arrow.path[arrow.path.size() - 2].x ? -8 : 8;
   return html(R"(<g class="{}"><polyline class="edge {}" points="{}"/><path d="M{} {}l{} -4v8z"/>)"
               "<circle cx=\"{}\" cy=\"{}\" r=\"3.4\"/></g>\n",
-              dangles || is_faulty ? "error" : class_of(target.space),
+              dangles     ? dangling
+              : is_faulty ? "error"
+                          : class_of(target.space),
               dangles     ? "dashed"
               : is_faulty ? "strong"
                           : "",
@@ -127,6 +129,8 @@ Html memory_figure(const Step& step, const Step& before, std::span<const Finding
              return finding->severity == Severity::error && std::ranges::count(finding->regions, region->id) != 0;
            });
   };
+  const auto blames_dangling = [](const Finding* finding) { return ui::blames_dangling(*finding); };
+  const char* dangling = std::ranges::any_of(findings, blames_dangling) ? "error" : "muted";
   Html drawn;
   for (std::size_t i = 0; i < diagram.columns.size(); ++i) {
     const Space space = diagram.columns[i].space;
@@ -134,13 +138,13 @@ Html memory_figure(const Step& step, const Step& before, std::span<const Finding
     drawn += html(R"(<text class="heading {}" x="{}" y="-9">{}</text>)", class_of(space), diagram.columns[i].x,
                   space == Space::parameter ? "kernel" : diagnosis::space_name(space));
   }
-  for (const DiagramCard& card : diagram.cards) drawn += draw_card(card, is_blamed(card.block));
+  for (const DiagramCard& card : diagram.cards) drawn += draw_card(card, is_blamed(card.block), dangling);
   for (const ui::DiagramArrow& arrow : diagram.arrows) {
     const DiagramRow& row = diagram.cards[arrow.from_card].rows[arrow.from_row];
     const Region& target = *row.pointer->target;
     const bool crosses = is_host_only(target.space) ? !is_host_only(row.value.region->space)
                                                     : is_device_only(target.space) && step.crash;
-    drawn += draw_arrow(arrow, target, crosses && is_blamed(&target));
+    drawn += draw_arrow(arrow, target, crosses && is_blamed(&target), dangling);
   }
   const Html hidden = diagram.hidden_blocks == 0 ? Html()
                                                  : html("<small>{} not shown</small>",

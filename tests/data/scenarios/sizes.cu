@@ -323,3 +323,31 @@ SCENARIO(printed_byte) { print_in_blocks(2); }
 SCENARIO(printed_long_long_real) { print_in_blocks(3); }
 SCENARIO(printed_too_many) { print_in_blocks(4); }
 SCENARIO(printed_well) { print_in_blocks(5); }
+__global__ void two_externs(int* out, int use) {
+  extern __shared__ float sums[];
+  extern __shared__ int counts[];
+  int t = threadIdx.x;
+  sums[t] = t;
+  if (use == 0) counts[t] = 1;  //! externs_side_by_side error overlapping-arrays `int* counts = (int*)&sums[count];`
+  if (use == 1) counts[32 + t] = 1;
+  if (use == 2) counts[t] &= 0x7fffffff;
+  __syncthreads();
+  out[t] = sums[31 - t];
+  __syncthreads();
+  counts[t] = t;
+  out[t] += counts[t];
+}
+SCENARIO(externs_side_by_side) { two_externs<<<1, 32, 256>>>(counting<int>(32), 0); }
+SCENARIO(externs_with_an_offset) { two_externs<<<1, 32, 256>>>(counting<int>(32), 1); }
+SCENARIO(externs_as_two_views) { two_externs<<<1, 32, 256>>>(counting<int>(32), 2); }
+__global__ void number_all(float* x) {
+  x[I] = I;  //! overrun_in_a_loop_that_frees error out-of-bounds `x` holds 250 floats, but thread 250 of block 0 writes `x[250]`
+}
+SCENARIO(overrun_in_a_loop_that_frees) {
+  for (int round = 0; round < 400; round++) {
+    float* d_x;
+    cudaMalloc(&d_x, (round == 300 ? 250 : 256) * sizeof(float));
+    number_all<<<1, 256>>>(d_x);
+    cudaFree(d_x);
+  }
+}
