@@ -88,7 +88,7 @@ warpstep_library(ui USES warpstep_editing warpstep_session PRIVATE fmt::fmt thir
   SOURCES access_picture block_panel buffer_tile buffer_tile_labels buffer_tile_pointing buffers_panel cell_camera
           cell_marks cell_reader course_layout desk diagram diagram_layout dialog diff_screen difference_bar
           editor_panel exercise_panel export_dialog finding_card folders_dialog grid_map grid_raster grid_view
-          grid_words guide help_screen history_panel home_screen input_dialog kernel_screen lane_table launch_card
+          grid_words guide help_screen history_panel home_screen input_dialog input_hint kernel_screen lane_table launch_card
           line_plot memory_panel menu notices open_dialog overlay painter presenter program_screen prose races_view
           record_dialog reference_screen refusal_view run_index run_transport save_report scene slider_bar source_panel
           speed_summary speed_table speed_totals speed_view status_panel step_panel stream_layout streams_view text_view theme

@@ -111,6 +111,7 @@ class Batches::Worker : simulator::MemoryMap, simulator::Keeper {
     request.keeper = this;
     // Addresses in the heap depend on the order.
     request.heap = nullptr;
+    request.on_long_block = {};
     request.first_block = batch.first;
     request.end_block = batch.end;
     request.on_progress = [&, stall = std::pair<std::uint64_t, std::uint64_t>()](std::uint64_t done) mutable {

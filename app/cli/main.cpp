@@ -74,12 +74,12 @@ void add_target(CLI::App& command, TargetOptions& options) {
   command.add_option("target", options.targets, "The program's .cu, .cpp and .c files; a lesson; or a recording");
 }
 
-/// A file such as -1.cu would be taken for an option.
+/// A file such as -1.cu, or a lesson's folder, would be taken for an option.
 void tell_sources_from_options(std::vector<std::string>& words) {
   for (std::string& word : words) {
     std::error_code ignored;
-    if (word.starts_with('-') && word.find('.') != std::string::npos && std::filesystem::is_regular_file(word, ignored))
-      word.insert(0, "./");
+    const bool is_source = word.find('.') != std::string::npos && std::filesystem::is_regular_file(word, ignored);
+    if (word.starts_with('-') && (is_source || std::filesystem::is_directory(word, ignored))) word.insert(0, "./");
   }
 }
 
@@ -99,7 +99,7 @@ CLI::App& add_grade(CLI::App& app, GradeOptions& options) {
   command.add_option("--jobs", options.jobs, "How many files at once")->type_name("N")->check(CLI::Range(1, 128));
   command.add_option("--seed", options.seed, "Use the inputs of an earlier grading")->type_name("N");
   command.add_flag("--no-sandbox", options.no_sandbox, "Run the files without bubblewrap, with access to all of yours");
-  command.footer("");
+  command.footer("Example:\n  warpstep grade reduction class/*.cu --csv marks.csv");
   return command;
 }
 
@@ -112,13 +112,14 @@ CLI::App& add_handout(CLI::App& app, HandoutOptions& options) {
       ->type_name("SECONDS")
       ->check(CLI::Range(0.0, 1e7))
       ->capture_default_str();
-  command.footer("Arguments after -- go to the program.");
+  command.footer("Arguments after -- go to the program.\n\nExample:\n  warpstep handout reduction reduction.html");
   return command;
 }
 
 int dispatch(std::span<char*> words) {
   CLI::App app("Steps through a CUDA program, draws its memory, and explains what went wrong.", "warpstep");
   app.set_version_flag("--version", "warpstep " WARPSTEP_VERSION);
+  app.get_formatter()->enable_footer_formatting(false);
   app.footer(examples);
   app.require_subcommand(0, 1);
 
@@ -167,18 +168,18 @@ Examples:
   lessons_app.add_flag("--check", lessons.check, "Run each program, and compare it with what its lesson says");
   lessons_app.add_flag("--compile-ahead", lessons.compile)->group("");
   add_device(lessons_app, lessons.device);
-  lessons_app.footer("");
+  lessons_app.footer("Example:\n  warpstep lessons --check my-course");
 
   CheckOptions check;
   CLI::App& check_app = *app.add_subcommand("check", "Judge a file as the answer to a lesson's exercise");
   check_app.add_option("lesson", check.lesson, "A lesson's id or folder")->required();
   check_app.add_option("file", check.file, "The answer")->required();
-  check_app.footer("");
+  check_app.footer("Example:\n  warpstep check reduction answer.cu");
 
   std::vector<std::string> error_words;
   CLI::App& errors_app = *app.add_subcommand("errors", "List CUDA's error codes, or explain one");
   errors_app.add_option("words", error_words, "A number, a name, CUDA's message, or words");
-  errors_app.footer("");
+  errors_app.footer("Examples:\n  warpstep errors 700\n  warpstep errors illegal memory access");
 
   GradeOptions grade;
   const CLI::App& grade_app = add_grade(app, grade);
@@ -188,7 +189,7 @@ Examples:
   NewOptions scaffold;
   CLI::App& new_app = *app.add_subcommand("new", "Start a lesson of your own from a small one that works");
   new_app.add_option("folder", scaffold.folder, "Where to put it; its name is the lesson's id")->required();
-  new_app.footer("");
+  new_app.footer("Example:\n  warpstep new my-course/my-lesson");
 
   CLI::App& doctor_app = *app.add_subcommand("doctor", "Check this machine, and say how to mend what is missing");
   doctor_app.footer("");

@@ -1,5 +1,6 @@
 // warpstep run
 #include <fcntl.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -46,6 +47,15 @@ class DivertedOutput {
  private:
   Descriptor original_{fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)};
 };
+
+/// A program that is stopped, or crashes, may have turned the terminal's echo off.
+session::Record run_keeping_terminal(const Program& program, const timeline::RecordOptions& watch, double timeout) {
+  termios modes{};
+  const bool is_ours = tcgetpgrp(STDIN_FILENO) == getpgrp() && tcgetattr(STDIN_FILENO, &modes) == 0;
+  session::Record record = session::run_to_end(program, watch, timeout);
+  if (is_ours && tcgetpgrp(STDIN_FILENO) == getpgrp()) tcsetattr(STDIN_FILENO, TCSANOW, &modes);
+  return record;
+}
 
 void print_findings(const Terminal& terminal, const Sources& sources, const session::Record& record,
                     const std::optional<SpeedReport>& speed) {
@@ -163,7 +173,7 @@ int run_command(const RunOptions& options, const toolchain::Installation& instal
   if (options.prints_json) diverted.emplace();
   const timeline::RecordOptions watch =
       watching(options, target, !record_file.empty(), terminal, device.record_options(installation, target.profile));
-  const session::Record record = session::run_to_end(program, watch, options.timeout);
+  const session::Record record = run_keeping_terminal(program, watch, options.timeout);
   std::optional<SpeedReport> speed;
   if (options.traffic || options.time) {
     std::optional<speed::TimingOptions> timing;

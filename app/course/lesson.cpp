@@ -101,7 +101,9 @@ toml::table parse(const fs::path& file) {
   } catch (const toml::parse_error& error) {
     const auto [line, column] = error.source().begin;
     const std::vector<std::string_view> lines = source.lines();
-    const auto lookalike = line - 1 < lines.size() ? text::find_lookalike(lines[line - 1], column - 1) : std::nullopt;
+    const std::string_view text = line - 1 < lines.size() ? lines[line - 1] : "";
+    // A string that closes with a curly quote is found wanting only at the end of its line.
+    const auto lookalike = text::find_lookalike(text, column > text::character_count(text) ? 0 : column - 1);
     throw UserError(fmt::format("{}:{}: {}", file.string(), line,
                                 lookalike ? lookalike->problem + ". " + lookalike->fix : error.description()));
   }

@@ -11,6 +11,7 @@
 #include "diagnosis/error_codes.h"
 #include "model/files.h"
 #include "text/encoding.h"
+#include "text/lookalikes.h"
 
 namespace warpstep::course {
 namespace {
@@ -57,11 +58,13 @@ std::vector<std::string> check_shown(const Note& note, const Moment& moment) {
 }
 
 std::string why_not_shown(const Note& note, const Variant& variant, const Sources& sources) {
+  const auto lookalike = text::find_lookalike(note.at);
   const auto has_marker = [&](const SourceFile& file) { return file.text.find(note.at) != std::string::npos; };
   return std::ranges::any_of(sources.files, has_marker)
              ? "this note is never shown: no step matches it, or an earlier note has that step. A step is on the first "
                "line of a host statement; for a kernel, use `step = \"kernel\"`"
-             : fmt::format("`{}` is not in {}", note.at, variant.source.filename().string());
+             : fmt::format("`{}` is not in {}{}", note.at, variant.source.filename().string(),
+                           lookalike ? ". Its " + lookalike->problem : "");
 }
 
 }  // namespace

@@ -40,6 +40,14 @@ struct ThreadAt {
   void serialize(auto& io) { io(block, thread, trace); }
 };
 
+/// Where the threads are of a block that runs on and on. Either may have no trace.
+struct LongBlock {
+  ThreadAt running;
+  ThreadAt at_barrier;
+
+  void serialize(auto& io) { io(running, at_barrier); }
+};
+
 /// A variable as the kernel's source declares it. Without debug information it is an array of bytes.
 struct DeviceVariable {
   std::string name;

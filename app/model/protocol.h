@@ -133,8 +133,9 @@ struct Progress {
   std::uint32_t launch = 0;
   std::uint64_t blocks_done = 0;
   std::uint64_t blocks = 0;
+  LongBlock stalled;  ///< If no block has finished since the last report.
 
-  void serialize(auto& io) { io(kernel, launch, blocks_done, blocks); }
+  void serialize(auto& io) { io(kernel, launch, blocks_done, blocks, stalled); }
 };
 
 struct Unsupported {

@@ -133,10 +133,13 @@ simulator::Outcome Launches::simulate(const KernelEntry& entry, Launch& launch, 
   request.memory = uncommitted_.get();
   request.stack_size = stack_size;
   request.multiprocessors = simulated_multiprocessors;
+  protocol::Progress progress{launch.kernel, launch.number, 0, launch.shape.grid.count()};
+  request.on_long_block = [&](LongBlock block) { progress.stalled = std::move(block); };
   request.on_progress = [&, is_cooperative = request.is_cooperative](std::uint64_t blocks_done) {
     capture.note_progress(launch, is_cooperative, *uncommitted_);
     if (std::chrono::steady_clock::now() - last_progress_ < progress_interval) return;
-    send(protocol::Progress{launch.kernel, launch.number, blocks_done, launch.shape.grid.count()});
+    if (std::exchange(progress.blocks_done, blocks_done) != blocks_done) progress.stalled = {};
+    send(progress);
     last_progress_ = std::chrono::steady_clock::now();
   };
   CheckedRun checked = run_checked(*kernel, launch, capture.wishes(), std::move(request));

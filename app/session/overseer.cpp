@@ -35,10 +35,12 @@ std::uint64_t written_to_streams(pid_t process) {
 
 }  // namespace
 
-Overseer::Overseer(pid_t program, std::function<void(std::string)> interrupt, std::function<void()> kill)
+Overseer::Overseer(pid_t program, std::function<void(std::string)> interrupt, std::function<void()> kill,
+                   std::function<std::uint64_t()> bookkeeping)
     : program_(program),
       interrupt_(std::move(interrupt)),
       kill_(std::move(kill)),
+      bookkeeping_(std::move(bookkeeping)),
       max_memory_(limit_of(Limit::memory)),
       max_output_(limit_of(Limit::output)),
       max_threads_(limit_of(Limit::threads)),
@@ -71,7 +73,7 @@ void Overseer::watch(const std::stop_token& stop) {
 void Overseer::look() {
   const toolchain::ProcessTree tree = toolchain::survey_processes(program_, max_threads_);
   if (tree.threads > max_threads_) interrupt_("it started more threads and processes than " + describe(Limit::threads));
-  if (tree.memory > max_memory_) interrupt_("it used more memory than " + describe(Limit::memory));
+  if (tree.memory + bookkeeping_() > max_memory_) interrupt_("it used more memory than " + describe(Limit::memory));
   // An interruption stops only one of its threads.
   if (tree.memory > max_memory_ + std::max<std::uint64_t>(max_memory_ / 4, 1U << 30U)) kill_();
   if (output_position(program_) > first_position_ + max_output_) {

@@ -13,8 +13,10 @@ namespace warpstep::session {
 
 class Overseer {
  public:
-  /// Both are called from the overseer's thread. `interrupt` is given the reason. Throws UserError.
-  Overseer(pid_t program, std::function<void(std::string)> interrupt, std::function<void()> kill);
+  /// All are called from the overseer's thread. `interrupt` is given the reason. `bookkeeping` gives the bytes that
+  /// Warpstep holds for the program, which count as its own. Throws UserError.
+  Overseer(pid_t program, std::function<void(std::string)> interrupt, std::function<void()> kill,
+           std::function<std::uint64_t()> bookkeeping);
 
   /// While the main thread is paused, the program is looked at seldom, so that an idle window sleeps.
   void set_running(bool is_running);
@@ -30,6 +32,7 @@ class Overseer {
   pid_t program_;
   std::function<void(std::string)> interrupt_;
   std::function<void()> kill_;
+  std::function<std::uint64_t()> bookkeeping_;
   std::uint64_t max_memory_;
   std::uint64_t max_output_;
   std::uint64_t max_threads_;

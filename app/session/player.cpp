@@ -89,7 +89,7 @@ void Player::run_on() {
 }
 
 void Player::stop() {
-  if (!session_ || is_recording() || (state_->phase != Phase::running && state_->phase != Phase::paused)) return;
+  if (!session_ || is_recording() || state_->phase == Phase::finished || state_->phase == Phase::failed) return;
   playing_ = false;
   goal_ = {SIZE_MAX};
   session_->stop();

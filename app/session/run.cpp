@@ -15,7 +15,7 @@ Run::Run(const Program& program, const timeline::RecordOptions& options)
       record_{.types = recorder_.types(), .device_store = options.device_store},
       overseer_(
           recorder_.process(), [this](std::string reason) { interrupt(std::move(reason)); },
-          [this] { recorder_.kill(); }) {}
+          [this] { recorder_.kill(); }, [this] { return recorder_.bookkeeping(); }) {}
 
 void Run::interrupt(std::string reason) {
   recorder_.interrupt(std::move(reason));

@@ -44,6 +44,7 @@ void Session::run_to(Goal goal) {
 
 void Session::stop() {
   const std::scoped_lock lock(mutex_);
+  compiling_.request_stop();
   if (run_ != nullptr) run_->interrupt("you pressed Stop");
   goal_ = {SIZE_MAX};
   goal_changed_.notify_one();
@@ -64,7 +65,10 @@ void Session::work(const std::stop_token& stop) {
     if (is_recording(build_)) return publish(to_state(recording::load(build_.sources[0], stop), build_.sources[0]));
     program = std::make_shared<const Program>(Program{{.files = toolchain::read_sources(build_.sources)}});
     publish({Phase::compiling, program});
-    program = std::make_shared<const Program>(toolchain::compile(build_, installation_, stop));
+    Program built = toolchain::compile(build_, installation_, compiling_.get_token());
+    if (compiling_.stop_requested())
+      throw UserError("You pressed Stop while it was being compiled. **R** starts again.");
+    program = std::make_shared<const Program>(std::move(built));
     if (!program->compiled()) {
       publish({Phase::failed, program});
       return;
@@ -78,6 +82,7 @@ void Session::work(const std::stop_token& stop) {
     const auto set_run = [this](Run* value) {
       const std::scoped_lock lock(mutex_);
       run_ = value;
+      if (run_ != nullptr && compiling_.stop_requested()) run_->interrupt("you pressed Stop");
     };
     set_run(&run);
     const std::shared_ptr<void> forget_run(nullptr, [&](void*) { set_run(nullptr); });

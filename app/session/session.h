@@ -56,7 +56,7 @@ class Session {
   std::shared_ptr<const State> state() const;
   /// Replaces the goal. The step in progress is still finished.
   void run_to(Goal goal);
-  /// Ends the program where it is, with a last step that says so.
+  /// Ends the program where it is, with a last step that says so; or ends its compiling.
   void stop();
 
  private:
@@ -74,6 +74,7 @@ class Session {
   Goal goal_;
   std::shared_ptr<const State> state_;
   Run* run_ = nullptr;
+  std::stop_source compiling_;
   std::jthread thread_;
 };
 

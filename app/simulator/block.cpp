@@ -84,6 +84,22 @@ std::uint32_t Block::live_threads() const {
   return count;
 }
 
+LongBlock Block::whereabouts() const {
+  LongBlock found;
+  for (const Warp& warp : warps) {
+    const auto path = std::ranges::find(warp.paths, Wait::none, &Path::wait);
+    if (path == warp.paths.end()) continue;
+    found.running = grid.sites.describe(path->frame->call_path->first + path->pc, id.number,
+                                        warp.index * warp_size + first_lane(path->lanes));
+    break;
+  }
+  for (const Barrier& barrier : barriers) {
+    if (barrier.arrivals != 0)
+      found.at_barrier = grid.sites.describe(barrier.first.site, id.number, barrier.first.thread);
+  }
+  return found;
+}
+
 Slice run_slice(Block& block) {
   const std::uint64_t& executed = block.grid.outcome.warp_instructions;
   const LaunchRequest& request = block.grid.request;

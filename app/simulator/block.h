@@ -30,6 +30,7 @@ struct Block {
 
   void start(std::uint64_t number);
   std::uint32_t live_threads() const;
+  LongBlock whereabouts() const;
 
   Grid& grid;
   BlockId id;

@@ -45,6 +45,7 @@ void run_blocks(Grid& grid) {
       if (slice == Slice::finished && started < total) block.start(number_of(started++));
       if (grid.outcome.warp_instructions < next_progress || !request.on_progress) continue;
       next_progress = grid.outcome.warp_instructions + progress_interval;
+      if (slice != Slice::finished && request.on_long_block) request.on_long_block(block.whereabouts());
       request.on_progress(finished);
     }
     if (all_wait && request.keeper != nullptr) request.keeper->before_second_seat();

@@ -35,6 +35,8 @@ struct LaunchRequest {
   std::uint32_t multiprocessors = 1;
   /// Called now and then, with the number of blocks that are done.
   std::function<void(std::uint64_t)> on_progress;
+  /// Called just before that, if a block has had a whole turn and is not done.
+  std::function<void(LongBlock)> on_long_block;
   std::vector<Tracer*> tracers;
   Schedule schedule;
   /// Only the blocks from `first_block` up to `end_block` are run.

@@ -38,14 +38,28 @@ const char* utf16_form(std::string_view bytes) {
 
 bool continues(unsigned char byte) { return (byte & 0xC0U) == 0x80; }
 
-bool has_bare_returns(std::string_view text) {
-  return text.find('\n') == std::string_view::npos && text.find('\r') != std::string_view::npos;
+bool has_stray_return(std::string_view text) {
+  for (std::size_t at = 0; (at = text.find('\r', at)) != std::string_view::npos; ++at) {
+    if (!text.substr(at).starts_with("\r\n")) return true;
+  }
+  return false;
 }
 
-std::string start_of_file(const fs::path& file) {
+/// A compiler ends a line at each CR. Several before one LF are one ending that was converted twice.
+std::string without_stray_returns(std::string_view text) {
+  std::string mended;
+  for (std::size_t at = 0; (at = text.find('\r')) != std::string_view::npos;) {
+    const std::size_t end = std::min(text.find_first_not_of('\r', at), text.size());
+    mended.append(text.substr(0, at)).append(text.substr(end).starts_with('\n') ? "\r" : std::string(end - at, '\n'));
+    text.remove_prefix(end);
+  }
+  return mended.append(text);
+}
+
+std::string start_of_file(const fs::path& file, std::uint64_t most) {
   std::string start;
   if (std::error_code ignored; fs::is_regular_file(file, ignored)) {
-    start.resize(4096);
+    start.resize(std::min<std::uint64_t>(fs::file_size(file, ignored), most));
     start.resize(std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start)).gcount());
   }
   return start;
@@ -95,11 +109,14 @@ std::string decode(std::string bytes, const std::string& name) {
   if (bytes.starts_with("\177ELF")) throw UserError(name + " is a compiled program, and not its source file.");
   if (bytes.find('\0') != std::string::npos)
     throw UserError(name + " is not text: it has zero bytes. If an editor shows it as text, save it as UTF-8.");
-  if (has_bare_returns(bytes)) std::ranges::replace(bytes, '\r', '\n');
-  return bytes;
+  return has_stray_return(bytes) ? without_stray_returns(bytes) : bytes;
 }
 
-bool needs_decoding(const fs::path& file) { return utf16_form(start_of_file(file)) != nullptr; }
+bool needs_decoding(const fs::path& file) {
+  const std::string start = start_of_file(file, limit_of(Limit::source));
+  if (utf16_form(start) != nullptr) return true;
+  return start.size() < limit_of(Limit::source) && start.find('\0') == std::string::npos && has_stray_return(start);
+}
 
 std::string read(const fs::path& file) {
   std::error_code error;
@@ -110,7 +127,7 @@ std::string read(const fs::path& file) {
 }
 
 void replace(const fs::path& file, std::string_view text) {
-  const char* form = utf16_form(start_of_file(file));
+  const char* form = utf16_form(start_of_file(file, 2));
   const auto wide = form == nullptr ? std::nullopt : convert(std::string(utf8_mark) + as_utf8(text), "UTF-8", form);
   replace_file(file, wide ? *wide : text);
 }

@@ -19,7 +19,7 @@ std::size_t character_count(std::string_view text);
 /// A line as UTF-8, with spaces for its tabs.
 std::string for_display(std::string_view line);
 
-/// UTF-16 becomes UTF-8, and lines that all end in a bare CR end in LF. Other bytes stay, since they may be in a
+/// UTF-16 becomes UTF-8, a bare CR becomes LF, and CR CR LF becomes CR LF. Other bytes stay, since they may be in a
 /// string that the program prints. Throws UserError, which calls the file `name`.
 std::string decode(std::string bytes, const std::string& name);
 

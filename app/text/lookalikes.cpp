@@ -18,7 +18,9 @@ struct Kind {
   const char* meant;  ///< Empty when it should not be there at all.
 };
 
-constexpr std::array<Kind, 28> kinds = {{
+constexpr std::array<Kind, 34> kinds = {{
+    {0x01, 0x08, "a control character", ""},
+    {0x0E, 0x1F, "a control character", ""},
     {0xA0, 0xA0, "a no-break space", " "},
     {0xAB, 0xAB, "an angle quote", "<<"},
     {0xAD, 0xAD, "a soft hyphen", ""},
@@ -43,8 +45,12 @@ constexpr std::array<Kind, 28> kinds = {{
     {0x2264, 0x2264, "a less-or-equal sign", "<="},
     {0x2265, 0x2265, "a greater-or-equal sign", ">="},
     {0x3000, 0x3000, "a full-width space", " "},
+    {0xE000, 0xF8FF, "a symbol from a slide's font", ""},
+    {0xFB00, 0xFB00, "a ligature", "ff"},
     {0xFB01, 0xFB01, "a ligature", "fi"},
     {0xFB02, 0xFB02, "a ligature", "fl"},
+    {0xFB03, 0xFB03, "a ligature", "ffi"},
+    {0xFB04, 0xFB04, "a ligature", "ffl"},
     {0xFEFF, 0xFEFF, "a byte order mark", ""},
     {0xFF01, 0xFF5E, "a full-width character", nullptr},
 }};
@@ -73,7 +79,7 @@ Lookalike describe(const Kind& kind, const std::string& character, std::size_t c
 std::optional<Lookalike> find_lookalike(std::string_view line, std::size_t from) {
   for (std::size_t at = 0, column = 1, size = 0; at < line.size(); at += size, ++column) {
     size = character_size(line.substr(at));
-    if (at < from || static_cast<unsigned char>(line[at]) < 0x80) continue;
+    if (at < from || (line[at] >= ' ' && line[at] <= '~')) continue;
     const std::string character = as_utf8(line.substr(at, size));
     const char32_t code = code_of(character);
     const auto kind = std::ranges::find_if(kinds, [&](const Kind& k) { return k.first <= code && code <= k.last; });

@@ -14,6 +14,8 @@ namespace {
 constexpr std::size_t max_kernel_steps = 200;
 constexpr std::size_t max_in_flight = 64;
 constexpr std::size_t max_accesses = 64;
+/// Its record, and its copy in a step.
+constexpr std::uint64_t bytes_for_a_block = 1024;
 constexpr std::uint32_t max_skipped_launches = 1024;
 
 /// By how much glibc rounds a block up. Bit 1 of the header marks one that has pages of its own.
@@ -29,6 +31,19 @@ using warpstep::describe;
 std::string describe(const protocol::Progress& progress) {
   return "`" + progress.kernel + "` (launch " + format_count(progress.launch) +
          "): " + format_count(progress.blocks_done) + " of " + format_count(progress.blocks) + " blocks simulated";
+}
+
+/// Empty when neither place is in the learner's files.
+std::string describe(const LongBlock& block, const Sources& sources) {
+  const auto line_of = [&](SourceLocation place) {
+    return "line " + std::to_string(place.line) + (place.file == 0 ? "" : " of " + sources.name_of(place));
+  };
+  const SourceLocation running = locate(block.running.trace, sources);
+  const SourceLocation barrier = locate(block.at_barrier.trace, sources);
+  if (!running.known()) return "";
+  return ". Threads of one block were still on " + line_of(running) +
+         (barrier.known() ? ", while others waited for them at the barrier on " + line_of(barrier) : "") +
+         ". Check that the loop there can end";
 }
 
 stepper::Stepper start(const Program& program, const RecordOptions& options, int output) {
@@ -236,7 +251,7 @@ bool Recorder::on(const stepper::Interrupted& interrupted) {
     const std::scoped_lock lock(reason_mutex_);
     step_.stop_reason = reason_;
   }
-  if (progress_) step_.stop_reason += ", in " + describe(*progress_);
+  if (progress_) step_.stop_reason += ", in " + describe(*progress_) + describe(progress_->stalled, sources_);
   if (interrupted.was_reading_input) step_.stop_reason += ". It was waiting for standard input";
   end_here(StepKind::stopped);
   if (auto underway = std::exchange(underway_, std::nullopt)) {
@@ -268,6 +283,7 @@ void Recorder::record_call(protocol::CallMade& made) {
     blocks.add(*made.allocated, is_renamed ? "cudaMallocHost" : call.name, call.location);
   }
   for (const RegionId id : made.released) blocks.release(id, call.location);
+  bookkeeping_ = blocks.live().size() * bytes_for_a_block;
   for (const RegionId id : made.changed) blocks.mark_changed(id);
   if (made.in_flight) {
     std::erase_if(in_flight_,

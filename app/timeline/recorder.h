@@ -1,6 +1,7 @@
 // Turns a running program into steps, one for each call of `next`. The program runs no further than it is asked to.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <mutex>
 #include <set>
@@ -47,6 +48,8 @@ class Recorder {
   void interrupt(std::string reason);
   /// For when `interrupt` has not been enough. Any thread may call it too.
   void kill() { stepper_.kill(); }
+  /// About how many bytes the live CUDA allocations take here. Any thread may ask.
+  std::uint64_t bookkeeping() const { return bookkeeping_; }
   pid_t process() const { return stepper_.tracee().pid(); }
   /// On a GPU, makes the contexts now rather than during a step.
   void warm_up();
@@ -97,6 +100,7 @@ class Recorder {
   std::uint32_t last_launch_ = 0;
   std::size_t step_count_ = 0;
   std::size_t call_count_ = 0;
+  std::atomic<std::uint64_t> bookkeeping_ = 0;
   std::size_t kernel_steps_ = 0;
   std::set<std::string> mistaken_;  ///< The kernels that have had a step for a mistake.
 

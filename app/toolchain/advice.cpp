@@ -87,12 +87,24 @@ std::string about_missing_header(std::string_view header) {
   return "If it is in another folder, name that folder with `-I`.";
 }
 
+/// nvcc takes `<< <` and `>> >`, but no other space within a launch's brackets.
+bool has_split_chevrons(std::string_view line) {
+  std::string joined(line);
+  std::erase_if(joined, [](char byte) { return byte == ' ' || byte == '\t'; });
+  const auto is_split = [&](const std::string& two, const std::string& one) {
+    return has(joined, two + one) && !has(line, two + one) && !has(line, two + " " + one);
+  };
+  return has(joined, "<<<") && (is_split("<<", "<") || is_split(">>", ">"));
+}
+
 }  // namespace
 
 std::string advice_for(const CompilerMessage& message, const Sources& sources, int cuda_major) {
   const std::string_view text = message.text;
   if (const Replacement* row = find_replacement(message, sources); row != nullptr && row->since <= cuda_major)
     return describe(*row);
+  if (text.starts_with("expected") && has_split_chevrons(sources.line_text(message.location)))
+    return "A launch's brackets have spaces in them. Type `<<<` and `>>>` without any.";
   if (has(text, "unsupported GNU version")) {
     return "This g++ is too new for this nvcc. Install an older one, such as your system's `g++-12`, and set "
            "WARPSTEP_HOST_COMPILER to its path.";

@@ -36,7 +36,7 @@ std::string Folders::add(const fs::path& folder, Owner owner) {
 
 void Folders::make_links(const fs::path& workspace) const {
   const fs::path mirror = workspace / "decoded-headers";
-  make_mirror(mirror, encoded_);
+  make_mirror(mirror, encoded_, left_);
   for (const Link& link : links_) {
     const fs::path place = (workspace / link.name).parent_path();
     const fs::path folder = whole_folder(link.folder);
@@ -48,13 +48,21 @@ void Folders::make_links(const fs::path& workspace) const {
 }
 
 bool Folders::note_encodings(const std::vector<std::string>& compiled_names) {
-  const std::size_t known = encoded_.size();
+  const std::size_t known = encoded_.size() + left_.size();
   for (const std::string& name : compiled_names) {
-    if (!is_learners(name)) continue;
-    const fs::path file = (whole_folder(link_of(name)->folder) / after_link(name)).lexically_normal();
-    if (text::needs_decoding(file)) encoded_.insert(file);
+    const Link* link = link_of(name);
+    if (link == nullptr) continue;
+    std::set<fs::path> left;
+    fs::path file = whole_folder(link->folder);
+    for (const fs::path& part : fs::path(after_link(name))) {
+      if (part == "..") left.insert(file);
+      if (part != ".") file = part == ".." ? file.parent_path() : file / part;
+    }
+    if (!text::needs_decoding(file)) continue;
+    encoded_.insert(file);
+    left_.merge(left);
   }
-  return encoded_.size() != known;
+  return encoded_.size() + left_.size() != known;
 }
 
 const Folders::Link* Folders::link_of(std::string_view compiled_name) const {

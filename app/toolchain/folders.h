@@ -41,6 +41,7 @@ class Folders {
 
   std::vector<Link> links_;
   std::set<std::filesystem::path> encoded_;
+  std::set<std::filesystem::path> left_;  ///< Folders that are left by `..` on the way to one of those.
 };
 
 }  // namespace warpstep::toolchain

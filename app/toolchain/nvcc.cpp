@@ -12,6 +12,7 @@
 #include "model/command.h"
 #include "model/files.h"
 #include "model/limits.h"
+#include "text/encoding.h"
 #include "toolchain/architectures.h"
 #include "toolchain/messages.h"
 #include "toolchain/needs.h"
@@ -162,10 +163,28 @@ Words included_files(const Job& job, const fs::path& workspace, const std::strin
     if (fs::exists(list)) append(files, parse_dependencies(read_file(list)));
   }
   const SourceFile log{.text = output};
-  for (const std::string_view line : log.lines()) {
-    if (job.folders.is_learners(line)) files.emplace_back(line.substr(0, line.find_first_of("(:")));
+  for (std::string_view line : log.lines()) {
+    if (line.starts_with("./")) line.remove_prefix(2);
+    const std::string_view name = line.substr(0, line.find_first_of("(:"));
+    const bool is_named = job.folders.is_learners(name) ||
+                          (!job.folders.resolve(name).empty() && text::needs_decoding(job.folders.resolve(name)));
+    if (is_named) files.emplace_back(name);
   }
   return files;
+}
+
+/// No link leads to a header that is included by its whole path, so no decoded copy can take its place.
+std::optional<CompilerMessage> find_undecoded(const std::string& output) {
+  const SourceFile log{.text = output};
+  for (const std::string_view line : log.lines()) {
+    const std::string path(line.substr(0, line.find_first_of("(:")));
+    if (!path.starts_with('/') || !text::needs_decoding(path)) continue;
+    return CompilerMessage{Severity::error,
+                           {},
+                           path + " is saved as UTF-16, or with stray carriage returns, which nvcc misreads",
+                           "Save it as UTF-8, or include it by a relative path."};
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -240,6 +259,8 @@ Built run_nvcc(Job job, const fs::path& workspace, const PhaseStore& phases, con
   std::ranges::move(parse_messages(result.output, program.sources), std::back_inserter(program.messages));
   if (result.status == 0) {
     program.executable = workspace / "program";
+  } else if (auto cause = find_undecoded(result.output)) {
+    program.messages.insert(program.messages.begin(), *std::move(cause));
   } else if (std::ranges::count(program.messages, Severity::error, &CompilerMessage::severity) == 0) {
     program.messages.push_back(
         {Severity::error, {}, fmt::format("nvcc ended with status {}: {}", result.status, result.output)});

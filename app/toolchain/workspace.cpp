@@ -15,6 +15,12 @@ namespace fs = std::filesystem;
 
 Workspace::Workspace(const fs::path& cache) {
   constexpr int max_slots = 32;
+  // The path goes into the PTX, between quotes and unescaped.
+  if (cache.native().find('"') != std::string::npos) {
+    throw UserError(
+        fmt::format("nvcc cannot work in {}, whose path has a double quote. Set XDG_CACHE_HOME to another folder.",
+                    cache.string()));
+  }
   // Machines that share a home folder may not see each other's locks.
   utsname machine{};
   uname(&machine);

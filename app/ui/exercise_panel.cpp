@@ -52,8 +52,14 @@ void ExercisePanel::check(Desk& desk) {
   inquiry_.ask(*request_);
 }
 
+void ExercisePanel::stop_checking() {
+  inquiry_.drop();
+  request_.reset();
+  reply_.reset();
+}
+
 void ExercisePanel::update(Desk& desk) {
-  const bool was_waiting = request_ && !reply_;
+  const bool was_waiting = is_checking();
   if (was_waiting) reply_ = inquiry_.reply_to(*request_);
   if (was_waiting && reply_) {
     if (reply_->answer.passed()) desk.progress.add(*request_->lesson, {.has_passed = true});
@@ -61,9 +67,7 @@ void ExercisePanel::update(Desk& desk) {
     frames_to_scroll_ = 2;
   }
   if (!desk.is_exercise() || std::exchange(lesson_, desk.lesson()) == desk.lesson()) return;
-  inquiry_.drop();
-  request_.reset();
-  reply_.reset();
+  stop_checking();
   solution_.reset();
   const course::LessonProgress so_far = desk.progress.of(*lesson_);
   hints_shown_ =
@@ -73,13 +77,16 @@ void ExercisePanel::update(Desk& desk) {
 }
 
 void ExercisePanel::draw_result(Column& column, const course::Exercise& exercise, const std::string& onward,
-                                Wish& wish) const {
+                                Wish& wish) {
   const Painter& painter = column.painter;
   const Theme& theme = painter.theme;
   if (!reply_) {
     column.add("Checking…", {theme.text, 16, Face::bold}, 3);
     column.add(fmt::format("Your code is compiled, and run on {} inputs that it has not seen.", exercise.cases.size()),
                {theme.muted, 13});
+    const Button stop{"Stop checking", "**Esc**"};
+    if (button(painter, column.rest.cut_top(28, Column::gap).cut_left(button_width(painter, stop.label)), stop))
+      stop_checking();
     return;
   }
   if (!reply_->problem.empty()) {

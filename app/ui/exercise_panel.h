@@ -13,6 +13,8 @@ class ExercisePanel {
 
   /// Starts to judge the open exercise as it now stands.
   void check(Desk& desk);
+  bool is_checking() const { return request_ && !reply_; }
+  void stop_checking();
   /// Call once a frame, whatever is shown, so that a pass is noted.
   void update(Desk& desk);
 
@@ -33,7 +35,7 @@ class ExercisePanel {
   };
   using Inquiry = session::Inquiry<Request, course::Verdict>;
 
-  void draw_result(Column& column, const course::Exercise& exercise, const std::string& onward, Wish& wish) const;
+  void draw_result(Column& column, const course::Exercise& exercise, const std::string& onward, Wish& wish);
   /// Returns where its latest piece starts.
   float draw_help(Column& column, Desk& desk);
   void draw_buttons(const Painter& painter, Rect row, Desk& desk);

@@ -63,8 +63,13 @@ void draw_launch_summary(Column& column, const Inside& inside, const replay::Sur
   draw_fate(column, *survey, Fate::read, "only read from it");
   draw_fate(column, *survey, Fate::ran, "ran. None uses global memory.");
   draw_fate(column, *survey, Fate::idle, "touched no global memory, as when a guard turns them away");
-  draw_fate(column, *survey, Fate::strayed, "went outside valid memory, or ended the launch");
-  draw_fate(column, *survey, Fate::not_run, "had not begun, or not got far, when the launch ended");
+  const bool is_cut_off = survey->outcome.end == simulator::End::over_budget;
+  draw_fate(column, *survey, Fate::strayed,
+            is_cut_off ? "had the last turn, or went outside valid memory"
+                       : "went outside valid memory, or ended the launch");
+  draw_fate(column, *survey, Fate::not_run,
+            is_cut_off ? "had used no global memory yet, and may be looping or waiting"
+                       : "had not begun, or not got far, when the launch ended");
   if (survey->fates.size() < total)
     column.add(fmt::format("These are the first {}.", format_count(survey->fates.size())), {theme.muted, 12}, 3);
   if (const simulator::Outcome& outcome = survey->outcome; outcome.end != simulator::End::finished)

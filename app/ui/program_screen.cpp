@@ -4,6 +4,7 @@
 
 #include "ui/memory_panel.h"
 #include "ui/status_panel.h"
+#include "ui/typing.h"
 
 namespace warpstep::ui {
 
@@ -102,6 +103,11 @@ void ProgramScreen::draw_inside(const Painter& painter, Rect area, Scene& scene)
 }
 
 void ProgramScreen::draw_exercise(const Painter& painter, Rect area, Scene& scene) {
+  // The editor would take it as leaving.
+  if (exercise_.is_checking() && !is_under_menu() && ImGui::IsKeyPressed(ImGuiKey_Escape, false)) {
+    use_up(ImGuiKey_Escape);
+    exercise_.stop_checking();
+  }
   const float width = area.width;
   desk_.workbench.draw_editor(painter, area.cut_left(width * editor_share_), scene);
   editor_share_ =
@@ -247,6 +253,7 @@ ProgramScreen::Wish ProgramScreen::draw(const Painter& painter, Rect area, bool 
               is_presenting};
   if (desk_.variant() == 0U) scene.goal = desk_.lesson()->goal;
   scene.case_failure = desk_.case_failure();
+  scene.lacks_input = input_hint_.applies(scene);
   scene.first_change = desk_.first_change();
   guide_.follow(scene);
   const course::Lesson* narrator = desk_.is_changed() ? nullptr : desk_.lesson().get();

@@ -3,6 +3,7 @@
 
 #include "ui/buffers_panel.h"
 #include "ui/exercise_panel.h"
+#include "ui/input_hint.h"
 #include "ui/kernel_screen.h"
 #include "ui/record_dialog.h"
 #include "ui/slider_bar.h"
@@ -74,6 +75,7 @@ class ProgramScreen {
   Desk& desk_;
   Selection selection_;
   RunIndex index_;
+  InputHint input_hint_;
   std::pair<int, const Step*> shown_;
   std::optional<graphics::Transfer> transfer_;
   bool is_inside_ = false;

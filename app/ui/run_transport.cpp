@@ -36,7 +36,7 @@ std::array<Control, 7> controls_of(const Scene& scene) {
   const bool can_go_on = scene.player.can_go_forward();
   const bool is_starting = scene.step() == nullptr && scene.state().phase != session::Phase::failed;
   const bool is_playing = scene.player.is_playing();
-  const bool is_running = scene.state().phase == session::Phase::running;
+  const bool is_running = scene.state().phase == session::Phase::running || is_starting;
   return {{
       {32,
        {"First", "To the first step (**Home**)", Icon::first, false, can_go_back},

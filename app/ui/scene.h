@@ -38,6 +38,7 @@ struct Scene {
   std::string_view goal;          ///< The lesson's, in its first program.
   int first_change = 0;           ///< The first line that differs from the lesson's program before this one, or 0.
   std::string_view case_failure;  ///< Why the checker failed this run, if it is one of its cases.
+  bool lacks_input = false;
   bool wants_restart = false;
 
   const session::State& state() const { return player.state(); }

@@ -127,6 +127,8 @@ bool draw_step(Column& column, Scene& scene, Guide& guide, const ScrollArea& scr
   const diagnosis::Narration narration = diagnosis::narrate({scene.sources(), scene.past(), scene.device()});
   if (!scene.is_presenting || note == nullptr)
     column.add(narration.title, {step.crash ? theme.error : theme.text, 16, Face::bold}, 5);
+  if (scene.lacks_input)
+    column.add("This program reads standard input, which is empty. **Ctrl I** gives it some.", {theme.warning, 12}, 5);
   if (const Finding* picked = scene.picked()) draw_finding_card(column, scene, *picked);
   if (step.kind == StepKind::start) draw_opening(column, scene);
   if (note != nullptr && scene.is_changed)

@@ -108,4 +108,11 @@ TEST(Commands, ListLessonsAndCheckTheMachine) {
   expect_ending(command({"--version"}), 0, "warpstep 0.");
 }
 
+TEST(Help, HasExamplesThatKeepTheirColumns) {
+  EXPECT_THAT(command({"--help"}).output,
+              HasSubstr("\n  warpstep errors 700                       explain an error code"));
+  for (const std::string name : {"run", "lessons", "check", "errors", "grade", "handout", "new"})
+    EXPECT_THAT(command({name, "--help"}).output, HasSubstr(":\n  warpstep " + name + " "));
+}
+
 }  // namespace warpstep::testing

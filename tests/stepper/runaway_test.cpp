@@ -80,6 +80,16 @@ TEST(Runaway, TheWindowsOutputHasTheSameLimit) {
   EXPECT_THAT(record.steps.back()->stop_reason, HasSubstr("printed more than"));
 }
 
+TEST(Runaway, AKernelThatNeverEndsIsStoppedWithItsOwnLines) {
+  expect_stop(end_of({"spin"}, "--timeout=3"), "",
+              fmt::format("still on line {}, while others waited for them at the barrier on line {}",
+                          line_marked(runaway(), "spin"), line_marked(runaway(), "meeting")));
+}
+
+TEST(Runaway, WhatWarpstepKeepsOfEachAllocationCountsAsMemory) {
+  expect_stop(end_of({"blocks"}, "--max-memory=80"), "blocks", "more memory");
+}
+
 TEST(Runaway, OtherEndsAreReportedAtTheirLines) {
   for (const char* how : {"abort", "group", "barrier", "recursion"}) {
     const Ending ending = end_of({how});

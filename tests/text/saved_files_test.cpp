@@ -76,7 +76,11 @@ TEST(SavedFiles, GiveWhatACleanOneGives) {
   folder.write("Übung 1, $(b) 'c' \"d\"/size.h", header);
   folder.write("wide/size.h", as_notepad("#include \"../wide/deep/more.h\"\n"));
   folder.write("wide/deep/more.h", as_notepad(header, true));
+  folder.write("tree/src/size.h", "#include \"plain/up.h\"\n");
+  folder.write("tree/src/plain/up.h", "#include \"../../include/more.h\"\n");
+  folder.write("tree/include/more.h", as_notepad(header));
   for (const auto& [name, text] : {std::pair<std::string, std::string>("-o a;b.CU", windows),
+                                   {"tree/src/a.cu", with_all(clean, "\n", "\r\r\n")},
                                    {"Übung 1, $(b) 'c' \"d\"/`e`.cpp", spaced},
                                    {"wide/a.cu", as_notepad(latin)},
                                    {"a.cu", with_all(clean, "\n", "\r")}}) {
@@ -84,6 +88,33 @@ TEST(SavedFiles, GiveWhatACleanOneGives) {
     EXPECT_EQ(nlohmann::json::diff(report_in(folder, name), wanted), nlohmann::json::array()) << name;
   }
   EXPECT_EQ(read_file(folder.path() / "wide/deep/more.h"), as_notepad(header, true));
+}
+
+TEST(SavedFiles, StrayReturnsEndLinesAsTheyDoForTheCompiler) {
+  EXPECT_EQ(text::decode("a\rb\r\nc\r\r\nd\r\re\n\r", "a.cu"), "a\nb\r\nc\r\nd\n\ne\n\n");
+  const Scratch folder;
+  EXPECT_TRUE(text::needs_decoding(folder.write("a.h", std::string(5000, '\n') + "a\rb")));
+  EXPECT_FALSE(text::needs_decoding(folder.write("b.h", "a\r\nb\r\n")));
+}
+
+TEST(SavedFiles, AWideHeaderIsReadByAFlagAndNamedWhereItCannotBe) {
+  const Scratch folder;
+  const std::string header = folder.write("size.h", as_notepad("const int size = 0;\n"));
+  EXPECT_EQ(command({"run", folder.write("a.cu", "int main() { return size; }"), "-include", header}).status, 0);
+  EXPECT_THAT(command({"run", folder.write("b.cu", "#include \"" + header + "\"\nint main() {}")}).output,
+              HasSubstr(header + " is saved as UTF-16"));
+}
+
+TEST(SavedFiles, OtherTracesOfSlidesAreNamed) {
+  const std::vector<std::pair<std::string_view, std::string>> rows = {{"int o\uFB00set;", "a ligature"},
+                                                                      {"\uF0B7 int n;", "a slide's font (U+F0B7)"},
+                                                                      {"\x1A", "a control character (U+001A)"}};
+  for (const auto& [line, words] : rows) EXPECT_THAT(text::lookalikes_in_code({line}).at(0).problem, HasSubstr(words));
+  EXPECT_THAT(text::lookalikes_in_code({"\tint n;\f"}), IsEmpty());
+  const Scratch folder;
+  EXPECT_THAT(
+      command({"run", folder.write("a.cu", "__global__ void k() {}\nint main() { k< < <1, 1> > >(); }")}).output,
+      HasSubstr("Type `<<<` and `>>>` without any"));
 }
 
 TEST(SavedFiles, AKernelKeepsItsLinesUnderAnyHomeFolder) {
@@ -162,6 +193,8 @@ TEST(SavedFiles, ALessonIsReadInEachForm) {
   }
   folder.write("lesson.toml", "format = 2\ntitle = “A”\n");
   EXPECT_THAT(command({"lessons", folder.path()}).output, HasSubstr("lesson.toml:2: column 9 has a curly quote"));
+  folder.write("lesson.toml", "format = 2\ntitle = \"A”\n");
+  EXPECT_THAT(command({"lessons", folder.path()}).output, HasSubstr("lesson.toml:2: column 11 has a curly quote"));
   folder.write("lesson.toml", "format = 2\n[[=program]]\n");
   EXPECT_THAT(command({"lessons", folder.path()}).output, HasSubstr("lesson.toml:2: "));
 }

@@ -92,6 +92,7 @@ TEST(Editor, AProgramIsMendedRunGivenInputAndFollowedOutside) {
   EXPECT_THAT(read_file(file), HasSubstr("0;\r\n// l t r\r\n  scanf(\"%d\", &n);\r\n"));
   window.press("End");
   window.wait_for("first one gives 0");
+  window.wait_for("This program reads standard input");
 
   window.press("ctrl+i");
   window.wait_for("\"first one\"");

@@ -1,4 +1,6 @@
 // A lesson in the real window: its notes, question, sliders and exercise, and presenter mode.
+#include <sys/stat.h>
+
 #include "support/display.h"
 
 namespace warpstep::testing {
@@ -78,6 +80,25 @@ TEST(LessonWindow, ACaseThatBreaksNoRuleStillSaysWhyItFails) {
   window.press("End");
   window.wait_for("This case fails");
   EXPECT_FALSE(window.find("found nothing wrong"));
+}
+
+TEST(LessonWindow, StopEndsACheckAndACompiler) {
+  const Scratch scratch;
+  std::filesystem::copy(data_path("formats/lesson-2") / ".", scratch.path() / "lesson");
+  // The preprocessor waits for ever on this header.
+  const std::string pipe = scratch.path() / "pipe.h";
+  mkfifo(pipe.c_str(), 0600);
+  scratch.write("lesson/starter.cu", "#include \"" + pipe + "\"\n");
+  const DrivenWindow window({"--device=sim", scratch.path() / "lesson", "--tab", "exercise"});
+  trust(window);
+  window.click("Check my answer");
+  window.wait_for("Stop checking");
+  window.press("Escape");
+  EXPECT_TRUE(comes_true([&] { return !window.find("Checking…"); }));
+  window.press("Escape");
+  window.wait_for("Compiling…");
+  window.press("Escape");
+  window.wait_for("You pressed Stop");
 }
 
 TEST(LessonWindow, AClickerPresentsAndAnswersWaitToBeRevealed) {

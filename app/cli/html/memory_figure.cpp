@@ -120,7 +120,8 @@ Html draw_arrow(const ui::DiagramArrow& arrow, const Region& target, bool is_fau
 
 }  // namespace
 
-Html memory_figure(const Step& step, const Step& before, std::span<const Finding* const> findings) {
+Html memory_figure(const Step& step, const Step& before, std::span<const Finding* const> findings,
+                   const char* dangling) {
   ui::Diagram diagram = ui::build_diagram(step, before);
   if (std::ranges::all_of(diagram.cards, [](const DiagramCard& card) { return card.rows.empty(); })) return {};
   lay_out(diagram, width_of);
@@ -129,8 +130,6 @@ Html memory_figure(const Step& step, const Step& before, std::span<const Finding
              return finding->severity == Severity::error && std::ranges::count(finding->regions, region->id) != 0;
            });
   };
-  const auto blames_dangling = [](const Finding* finding) { return ui::blames_dangling(*finding); };
-  const char* dangling = std::ranges::any_of(findings, blames_dangling) ? "error" : "muted";
   Html drawn;
   for (std::size_t i = 0; i < diagram.columns.size(); ++i) {
     const Space space = diagram.columns[i].space;

@@ -11,6 +11,7 @@
 #include "diagnosis/narration.h"
 #include "model/shape.h"
 #include "model/value.h"
+#include "ui/diagram.h"
 
 namespace warpstep::cli {
 namespace {
@@ -169,7 +170,11 @@ class Teller {
     }
     const bool have_moved = std::exchange(pointers_, pointers) != pointers;
     if (findings_.empty() && !has_note && !have_moved && !step().is_last()) return {};
-    return memory_figure(step(), *past_[past_.size() - std::min<std::size_t>(2, past_.size())], findings_);
+    const auto is_misuse = [&](const Finding& finding) {
+      return finding.step < past_.size() && ui::blames_dangling(finding);
+    };
+    return memory_figure(step(), *past_[past_.size() - std::min<std::size_t>(2, past_.size())], findings_,
+                         std::ranges::any_of(record_.findings, is_misuse) ? "error" : "muted");
   }
 
   /// Its last values and the launches to come say more about its shape than its first values do.

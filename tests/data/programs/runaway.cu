@@ -20,6 +20,15 @@ __global__ void dawdle(int* out, long long cycles) {
   for (long long start = clock64(); clock64() - start < cycles;) *out = 1;
 }
 
+__global__ void wait_in_vain() {
+  __shared__ volatile int flag;
+  flag = 0;
+  __syncthreads();
+  if (threadIdx.x < 32) while (flag == 0) {}  // spin
+  __syncthreads();  // meeting
+  flag = 1;
+}
+
 // It ends by itself at 2 GiB, should no limit stop it.
 void hoard() {
   for (int i = 0; i < 2048; i++) memset(malloc(1 << 20), 1, 1 << 20);  // memory
@@ -52,6 +61,8 @@ int main(int, char** argv) {
   if (is("smash")) { char name[8]; memset(name, 'A', atoi(argv[2])); }  // smash
   if (is("leave")) { std::thread([] { usleep(1000); puts("last"); }).detach(); pthread_exit(nullptr); }
   if (is("barrier")) stuck<<<1, 32>>>();
+  if (is("spin")) wait_in_vain<<<1, 64>>>();
+  if (is("blocks")) for (int i = 0; i < 200000; i++) cudaMalloc(&cell, 4);  // blocks
   if (is("recursion")) descend<<<1, 1>>>(cell);
   if (is("dawdle")) { printf("launching\n"); dawdle<<<1, 1>>>(cell, atoll(argv[2])); }
   if (is("scribble")) dl_iterate_phdr(wreck, &number);
