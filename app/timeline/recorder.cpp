@@ -340,9 +340,10 @@ bool Recorder::publish_kernel() {
   if (step_.kind == StepKind::start || !(has_room || is_first_mistake)) return false;
 
   // The host is paused inside the call that comes after the kernel, and its line goes on in the next step.
-  step_.kind = StepKind::kernel;
-  step_.next = step_.location;
-  capture({stepper_.stack()});
+  stepper::Stack stack = stepper_.stack();
+  const bool is_in_loop = std::exchange(step_.kind, StepKind::kernel) == StepKind::loop && !stack.frames.empty();
+  step_.next = is_in_loop ? stack.frames.back().location : step_.location;
+  capture({std::move(stack)});
   step_.function = launch->kernel;
   step_.location = launch->definition.known() ? launch->definition : launch->location;
   step_.last_line = launch->definition.known() ? launch->last_line : launch->location.line;

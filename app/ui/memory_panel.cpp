@@ -261,14 +261,29 @@ void draw_headings(const Painter& painter, const Diagram& diagram) {
   }
 }
 
+void reveal_news(const ScrollArea& scroll, const Scene& scene, const Diagram& diagram, float zoom) {
+  for (const DiagramCard& card : diagram.cards) {
+    const auto changed = std::ranges::find_if(card.rows, &DiagramRow::is_changed);
+    if (changed == card.rows.end()) continue;
+    const float middle =
+        (heading_height + card.area.y + DiagramCard::offset_of(static_cast<int>(changed - card.rows.begin()))) * zoom;
+    scroll.reveal(std::max(0.0F, middle - 30), middle + 12);
+  }
+  const auto lit =
+      std::ranges::find_if(diagram.cards, [&](const DiagramCard& card) { return is_picked(scene, card.block); });
+  if (lit == diagram.cards.end()) return;
+  scroll.reveal(lit->area.y * zoom, (heading_height + lit->area.bottom() + 6) * zoom);
+  scroll.reveal_across(lit->area.x * zoom, (margin + lit->area.right() + 6) * zoom);
+}
+
 }  // namespace
 
-void draw_memory_panel(const Painter& painter, Rect area, Scene& scene) {
+float draw_memory_panel(const Painter& painter, Rect area, Scene& scene) {
   const Rect header = panel(painter, area, "Memory");
   if (scene.step() == nullptr) {
     placeholder(painter, area,
                 "Once the program runs, its variables and allocations appear here, with an arrow for each pointer.");
-    return;
+    return 0;
   }
   const Diagram diagram = fitted_diagram(painter, scene, area.width - margin - 14);
   if (diagram.hidden_blocks > 0) {
@@ -282,8 +297,10 @@ void draw_memory_panel(const Painter& painter, Rect area, Scene& scene) {
   const Rect visible = scroll.visible();
   const float width = diagram.width + margin + 4;
   const float height = diagram.height + heading_height + 6;
+  constexpr float least_zoom = 0.7F;
+  constexpr float most_zoom = 1.1F;
   const float zoom =
-      std::clamp(std::floor(std::min(visible.width / width, visible.height / height) * 20) / 20, 0.7F, 1.1F);
+      std::clamp(std::floor(std::min(visible.width / width, visible.height / height) * 20) / 20, least_zoom, most_zoom);
   const Painter inner = scroll.painter().within({margin * zoom, heading_height * zoom}, zoom);
   draw_headings(inner, diagram);
   for (const DiagramCard& card : diagram.cards) draw_card(inner, scene, card);
@@ -295,20 +312,8 @@ void draw_memory_panel(const Painter& painter, Rect area, Scene& scene) {
                 "Heap, managed and device memory will appear here as the program allocates them.");
   }
   scroll.set_content(width * zoom, height * zoom);
-
-  if (!scene.has_moved) return;
-  for (const DiagramCard& card : diagram.cards) {
-    const auto changed = std::ranges::find_if(card.rows, &DiagramRow::is_changed);
-    if (changed == card.rows.end()) continue;
-    const float middle =
-        (heading_height + card.area.y + DiagramCard::offset_of(static_cast<int>(changed - card.rows.begin()))) * zoom;
-    scroll.reveal(std::max(0.0F, middle - 30), middle + 12);
-  }
-  const auto lit =
-      std::ranges::find_if(diagram.cards, [&](const DiagramCard& card) { return is_picked(scene, card.block); });
-  if (lit == diagram.cards.end()) return;
-  scroll.reveal(lit->area.y * zoom, (heading_height + lit->area.bottom() + 6) * zoom);
-  scroll.reveal_across(lit->area.x * zoom, (margin + lit->area.right() + 6) * zoom);
+  if (scene.has_moved) reveal_news(scroll, scene, diagram, zoom);
+  return header.height + 16 + height * std::clamp(visible.width / width, least_zoom, most_zoom);
 }
 
 }  // namespace warpstep::ui

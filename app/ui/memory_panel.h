@@ -6,6 +6,7 @@
 
 namespace warpstep::ui {
 
-void draw_memory_panel(const Painter& painter, Rect area, Scene& scene);
+/// Returns the height that the diagram asks for, its title included.
+float draw_memory_panel(const Painter& painter, Rect area, Scene& scene);
 
 }  // namespace warpstep::ui

@@ -219,11 +219,15 @@ void ProgramScreen::draw_panels(const Painter& painter, Rect area, Scene& scene)
 
   // While there is no buffer to show, the diagram may have most of its room.
   const bool has_buffers = scene.step() != nullptr && std::ranges::any_of(scene.step()->regions, is_buffer);
-  draw_buffers(painter, area.cut_bottom(has_buffers ? whole.height * buffers_share_ : 76), scene);
+  // Until the learner sets the edge, pictures take what the tallest diagram so far has left.
+  const float usual = std::clamp(1 - (tallest_diagram_ + panel_gap) / whole.height, 0.4F, 0.6F);
+  float share = buffers_share_.value_or(usual);
+  draw_buffers(painter, area.cut_bottom(has_buffers ? whole.height * share : 76), scene);
   const Rect between = area.cut_bottom(panel_gap);
-  if (has_buffers) drag(buffers_share_, "buffers edge", between, -whole.height, 0.8F);
+  if (has_buffers) drag(share, "buffers edge", between, -whole.height, 0.8F);
+  if (share != usual) buffers_share_ = share;
   stops_.memory = area;
-  draw_memory_panel(painter, area, scene);
+  tallest_diagram_ = std::max(tallest_diagram_, draw_memory_panel(painter, area, scene));
 }
 
 ProgramScreen::Wish ProgramScreen::draw(const Painter& painter, Rect area, bool is_presenting,
@@ -236,6 +240,7 @@ ProgramScreen::Wish ProgramScreen::draw(const Painter& painter, Rect area, bool 
     is_inside_ = false;
     selection_ = {};
     index_ = {};
+    tallest_diagram_ = 0;
     if (std::exchange(viewed_step_, std::nullopt) || is_presenting) timeline_.hide_streams();
     seeks_fault_ = desk_.is_case();
     kernel_.close();

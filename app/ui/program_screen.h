@@ -94,7 +94,8 @@ class ProgramScreen {
   float source_share_ = 0.335F;
   float typing_share_ = 0.46F;
   float words_share_ = 0.235F;
-  float buffers_share_ = 0.4F;
+  std::optional<float> buffers_share_;
+  float tallest_diagram_ = 0;
   float status_share_ = 0.25F;
   float editor_share_ = 0.52F;
 

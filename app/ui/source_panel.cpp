@@ -61,10 +61,15 @@ std::map<int, SourcePanel::Marks> SourcePanel::gather_marks(const Theme& theme, 
     return location.file == file_ ? marks[location.line] : elsewhere;
   };
   for (const auto& [line, latest] : scene.index.calls_in(file_, scene.player.cursor())) {
-    Marks& own = marks[line] = {latest.call.get(), latest.is_collected};
+    Marks& own = marks[line];
+    own.call = latest.call.get();
+    own.is_collected = latest.is_collected;
     if (is_failure(own.call->status) ||
         (latest.step == scene.player.cursor() && scene.step()->kind != StepKind::loop)) {
-      own.notes.emplace_back(theme.of_status(own.call->status), describe(*own.call, own.is_collected));
+      // The note must not come between a call's arguments.
+      int last = line;
+      while (last > 0 && last < std::ssize(lines_) && lines_[last - 1].text.ends_with(',')) ++last;
+      marks[last].notes.emplace_back(theme.of_status(own.call->status), describe(*own.call, own.is_collected));
     }
   }
   for (const Finding& finding : scene.record().findings) {

@@ -52,7 +52,7 @@ void Workspace::draw_tabs(const Painter& painter, Rect area) {
   float needed = 0;
   for (const Tab& tab : all) needed += button_width(painter, tab.label) + 4;
   const Style style{painter.theme.text, 15, Face::bold};
-  if (area.width - needed > 60) {
+  if (area.width - needed > 110) {
     area.cut_left(painter.text({area.x, area.centre().y}, painter.fit(title(), style, area.width - needed - 14), style),
                   14);
   }
