@@ -23,10 +23,10 @@ warpstep_library(ptx USES warpstep_model
           source_variables)
 target_include_directories(warpstep_ptx SYSTEM PRIVATE ${dw_INCLUDE_DIR})
 warpstep_library(simulator USES warpstep_ptx
-  SOURCES access barriers block builtins decoder device_heap kernel launch liveness named_arrays scheduler simplify sites unset
-          warp zeroed instructions/arithmetic instructions/atomic_values instructions/bitwise instructions/comparison
-          instructions/control instructions/conversion instructions/data_movement instructions/lanewise
-          instructions/memory_access instructions/narrow_conversion instructions/narrow_floats
+  SOURCES access barriers block builtins decoder device_heap kernel launch liveness named_arrays scheduler simplify
+          sites unset warp zeroed instructions/arithmetic instructions/atomic_values instructions/bitwise
+          instructions/comparison instructions/control instructions/conversion instructions/data_movement
+          instructions/lanewise instructions/memory_access instructions/narrow_conversion instructions/narrow_floats
           instructions/packed_integers instructions/packed_reals instructions/warp_exchange)
 # Each file of instructions has its own helpers, under the same few names.
 get_target_property(instructions warpstep_simulator SOURCES)
@@ -64,9 +64,10 @@ warpstep_library(replay USES warpstep_checks
   SOURCES blocks cell_use differences flags lane_memory lines memory playing regions replay schedules step_finder
           stepping survey variables)
 warpstep_library(diagnosis USES warpstep_replay PRIVATE fmt::fmt CUDA::cudart_static
-  SOURCES bad_formats bad_pointers overlaps crashes diagnoser divergences doubtful_calls error_codes error_search evidence failed_calls
-          handle_names inside_narration kernel_names kernel_runs leaks line_reader missing_syncs narration races
-          refused_launches sizes slips source_text strays stream_order stream_words symbols tails unset_reads)
+  SOURCES bad_formats bad_pointers crashes diagnoser divergences doubtful_calls error_codes error_search evidence
+          failed_calls handle_names inside_narration kernel_names kernel_runs leaks line_reader missing_syncs narration
+          overlaps races refused_launches sizes slips source_text strays stream_order stream_words symbols tails
+          unset_reads)
 warpstep_library(speed USES warpstep_replay warpstep_toolchain PRIVATE fmt::fmt CUDA::cudart_static
   SOURCES occupancy tally timing verdict)
 add_subdirectory(speed)
@@ -88,12 +89,12 @@ warpstep_library(ui USES warpstep_editing warpstep_session PRIVATE fmt::fmt thir
   SOURCES access_picture block_panel buffer_tile buffer_tile_labels buffer_tile_pointing buffers_panel cell_camera
           cell_marks cell_reader course_layout desk diagram diagram_layout dialog diff_screen difference_bar
           editor_panel exercise_panel export_dialog finding_card folders_dialog grid_map grid_raster grid_view
-          grid_words guide help_screen history_panel home_screen input_dialog input_hint kernel_screen lane_table launch_card
-          line_plot memory_panel menu notices open_dialog overlay painter presenter program_screen prose races_view
-          record_dialog reference_screen refusal_view run_index run_transport save_report scene slider_bar source_panel
-          speed_summary speed_table speed_totals speed_view status_panel step_panel stream_layout streams_view text_view theme
-          tile_overlay timeline_panel toolbar tour trust_prompt twin_buffers typing use_lights verdict_view view_menu
-          warp_transport warp_view widgets window workbench workspace)
+          grid_words guide help_screen history_panel home_screen input_dialog input_hint kernel_screen lane_table
+          launch_card line_plot memory_panel menu notices open_dialog overlay painter presenter program_screen prose
+          races_view record_dialog reference_screen refusal_view run_index run_transport save_report scene slider_bar
+          source_panel speed_summary speed_table speed_totals speed_view status_panel step_panel stream_layout
+          streams_view text_view theme tile_overlay timeline_panel toolbar tour trust_prompt twin_buffers typing
+          use_lights verdict_view view_menu warp_transport warp_view widgets window workbench workspace)
 
 warpstep_library(cli USES warpstep_ui PRIVATE fmt::fmt nlohmann_json::nlohmann_json
   SOURCES check doctor errors grade handout lessons new nvcc_flags report run safe_output speed_report target terminal
