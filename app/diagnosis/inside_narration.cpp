@@ -192,7 +192,6 @@ std::string describe_end(simulator::End end, const std::string& detail) {
     case finished: return "";
     case illegal_address: return "an illegal address";
     case misaligned_address: return "a misaligned address";
-    case invalid_address_space: return "an atomic operation on a local variable";
     case assertion: return "a failed `assert`";
     case trap: return "a trap";
     case stack_overflow: return "a stack overflow";

@@ -229,7 +229,8 @@ Finding explain_kind(const Evidence& evidence, const Launch& launch, const Stray
     return {
         .kind = "kernel-fault",
         .message = fmt::format("In `{}`, {} applies an atomic function to a variable of its own. Each thread has its "
-                               "own copy of a local or a parameter, and atomics work only on global and shared memory.",
+                               "own copy of a local or a parameter, and atomics are meant only for global and shared "
+                               "memory. A GPU may stop with error 717, or change just that copy.",
                                launch.kernel, full_thread_name(launch, stray.by)),
         .fix =
             "For a value that threads add to together, pass a pointer to memory from `cudaMalloc`, or declare it "

@@ -35,10 +35,7 @@ void Access::stray(std::uint32_t lane, StrayKind kind, const Buffer& near, bool 
   };
   warp_.grid->tell(&Observer::on_stray, warp_.site(op_), fatal, describe);
   if (!fatal) return;
-  warp_.end_launch(op_, lane_bit(lane),
-                   kind == StrayKind::misaligned   ? End::misaligned_address
-                   : kind == StrayKind::own_atomic ? End::invalid_address_space
-                                                   : End::illegal_address);
+  warp_.end_launch(op_, lane_bit(lane), kind == StrayKind::misaligned ? End::misaligned_address : End::illegal_address);
 }
 
 const Buffer* Access::search_shared(std::uint32_t lane) {

@@ -72,7 +72,6 @@ Status status_of(End end) {
     case End::deadlock: return 702;
     case End::assertion: return 710;
     case End::misaligned_address: return 716;
-    case End::invalid_address_space: return 717;
     case End::trap:
     case End::stack_overflow: return 719;
     default: return 0;

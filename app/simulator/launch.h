@@ -50,7 +50,6 @@ enum class End : std::uint8_t {
   finished,
   illegal_address,
   misaligned_address,
-  invalid_address_space,
   assertion,
   trap,
   stack_overflow,

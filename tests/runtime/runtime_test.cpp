@@ -63,9 +63,9 @@ int main() { sum<<<1, 64>>>(); })");
 }
 
 TEST_P(Runtime, FollowsTheDocumentationInItsCorners) {
-  const std::vector<std::pair<std::string, std::string>> rows = {{"printf", "0\n0\n"},    {"pointer", "42\n"},
-                                                                 {"graph", "0 0 1\n"},    {"queries", "0 0 5 1 0\n"},
-                                                                 {"callback", "700 0\n"}, {"prefetch", "0 0\n"}};
+  const std::vector<std::pair<std::string, std::string>> rows = {
+      {"printf", "0\n0\n"},       {"pointer", "42\n"},     {"own", "9\n"},       {"graph", "0 0 1\n"},
+      {"queries", "0 0 5 1 0\n"}, {"callback", "700 0\n"}, {"prefetch", "0 0\n"}};
   for (const auto& [corner, output] : rows) {
     // Other processes on a GPU change how much of its memory is free.
     if (corner == "queries" && GetParam() == session::DeviceRequest::gpu) continue;

@@ -128,8 +128,9 @@ void atomic(Warp& warp, const Op& op, LaneMask lanes) {
   const auto c = read<T>(warp, op.slots[3]);
   Lanes<T> old{};
   for (Part part; access.next(part);) {
+    // PTX does not allow it, but an H100 carries it out in a debug build.
     if (part.buffer->storage == Storage::local)
-      access.stray(first_lane(part.lanes), StrayKind::own_atomic, *part.buffer, true);
+      access.stray(first_lane(part.lanes), StrayKind::own_atomic, *part.buffer, false);
     const AtomicUpdate update = op.updates[part.buffer->storage == Storage::shared ? 1 : 0];
     LaneMask unchanged = 0;
     for_each_lane(part.lanes, [&](U32 lane) {

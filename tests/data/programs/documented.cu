@@ -9,6 +9,11 @@ __device__ volatile int flags[4];
 
 __global__ void increment(int* cell) { *cell += 1; }
 
+__global__ void add_to_own(int mine, int* cell) {
+  atomicAdd(&mine, 1 + threadIdx.x);
+  if (threadIdx.x == 3) *cell = mine;
+}
+
 __device__ int depth_of(int n) { return n == 0 ? 0 : depth_of(n - 1) + 1; }
 __global__ void recurse(int* out) { *out = depth_of(2000); }
 
@@ -94,6 +99,7 @@ int main(int, char** argv) {
   if (is("stack")) cudaDeviceSetLimit(cudaLimitStackSize, 1 << 18);
   if (is("stack")) recurse<<<1, 1>>>(cell);
   if (is("printf")) print_corners<<<1, 1>>>();
+  if (is("own")) add_to_own<<<1, 32>>>(5, cell);
   if (is("pointer")) call_chosen<<<1, 1>>>(cell);
   if (is("sum")) sum_flags<<<4, 1>>>(cell);
   if (is("vote")) vote_on_flags<<<4, 4>>>(cell);
