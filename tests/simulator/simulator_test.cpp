@@ -98,8 +98,11 @@ TEST(Simulator, CountsStraysWhereHardwareIsSilentAndFaultsWhereItIsNot) {
   EXPECT_EQ(Machine().run("AGAIN: bra AGAIN;").end, End::over_budget);
 }
 
-TEST(Simulator, AnAtomicOnAThreadsOwnMemoryIsError717) {
-  EXPECT_EQ(status_of(Machine().run("cvta.local.u64 %d0, mine; atom.add.u32 %r0, [%d0], 1;").end), 717);
+TEST(Simulator, AnAtomicOnAThreadsOwnMemoryIsReportedAndGoesOn) {
+  Machine machine;
+  EXPECT_EQ(machine.run("cvta.local.u64 %d0, mine; atom.add.u32 %r0, [%d0], 1;").end, End::finished);
+  ASSERT_EQ(machine.bounds.strays().size(), 1);
+  EXPECT_EQ(machine.bounds.strays()[0].kind, StrayKind::own_atomic);
   EXPECT_EQ(Machine().run("cvta.shared.u64 %d0, tile; atom.exch.b32 %r1, [%d0], 1;").end, End::finished);
 }
 
