@@ -15,6 +15,8 @@ namespace {
 constexpr float box_padding = 7;
 constexpr float indent = 9;
 constexpr float margin = 24;
+constexpr float least_zoom = 0.7F;
+constexpr float most_zoom = 1.1F;
 constexpr float heading_height = 26;
 constexpr float max_card_width = 260;
 
@@ -278,12 +280,20 @@ void reveal_news(const ScrollArea& scroll, const Scene& scene, const Diagram& di
 
 }  // namespace
 
-float draw_memory_panel(const Painter& painter, Rect area, Scene& scene) {
+float memory_panel_height(const Painter& painter, float width, const Scene& scene) {
+  constexpr float trimmings = 52;
+  if (scene.step() == nullptr) return 0;
+  const Diagram diagram = fitted_diagram(painter, scene, width - margin - 14);
+  return trimmings +
+         (diagram.height + heading_height) * std::clamp(width / (diagram.width + margin), least_zoom, most_zoom);
+}
+
+void draw_memory_panel(const Painter& painter, Rect area, Scene& scene) {
   const Rect header = panel(painter, area, "Memory");
   if (scene.step() == nullptr) {
     placeholder(painter, area,
                 "Once the program runs, its variables and allocations appear here, with an arrow for each pointer.");
-    return 0;
+    return;
   }
   const Diagram diagram = fitted_diagram(painter, scene, area.width - margin - 14);
   if (diagram.hidden_blocks > 0) {
@@ -297,8 +307,6 @@ float draw_memory_panel(const Painter& painter, Rect area, Scene& scene) {
   const Rect visible = scroll.visible();
   const float width = diagram.width + margin + 4;
   const float height = diagram.height + heading_height + 6;
-  constexpr float least_zoom = 0.7F;
-  constexpr float most_zoom = 1.1F;
   const float zoom =
       std::clamp(std::floor(std::min(visible.width / width, visible.height / height) * 20) / 20, least_zoom, most_zoom);
   const Painter inner = scroll.painter().within({margin * zoom, heading_height * zoom}, zoom);
@@ -313,7 +321,6 @@ float draw_memory_panel(const Painter& painter, Rect area, Scene& scene) {
   }
   scroll.set_content(width * zoom, height * zoom);
   if (scene.has_moved) reveal_news(scroll, scene, diagram, zoom);
-  return header.height + 16 + height * std::clamp(visible.width / width, least_zoom, most_zoom);
 }
 
 }  // namespace warpstep::ui

@@ -6,7 +6,8 @@
 
 namespace warpstep::ui {
 
-/// Returns the height that the diagram asks for, its title included.
-float draw_memory_panel(const Painter& painter, Rect area, Scene& scene);
+void draw_memory_panel(const Painter& painter, Rect area, Scene& scene);
+/// What the panel needs at this width to show the step's diagram in full, its title included.
+float memory_panel_height(const Painter& painter, float width, const Scene& scene);
 
 }  // namespace warpstep::ui

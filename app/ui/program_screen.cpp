@@ -220,6 +220,8 @@ void ProgramScreen::draw_panels(const Painter& painter, Rect area, Scene& scene)
   // While there is no buffer to show, the diagram may have most of its room.
   const bool has_buffers = scene.step() != nullptr && std::ranges::any_of(scene.step()->regions, is_buffer);
   // Until the learner sets the edge, pictures take what the tallest diagram so far has left.
+  if (std::exchange(measured_, scene.step()) != scene.step() && !buffers_share_)
+    tallest_diagram_ = std::max(tallest_diagram_, memory_panel_height(painter, area.width, scene));
   const float usual = std::clamp(1 - (tallest_diagram_ + panel_gap) / whole.height, 0.4F, 0.6F);
   float share = buffers_share_.value_or(usual);
   draw_buffers(painter, area.cut_bottom(has_buffers ? whole.height * share : 76), scene);
@@ -227,7 +229,7 @@ void ProgramScreen::draw_panels(const Painter& painter, Rect area, Scene& scene)
   if (has_buffers) drag(share, "buffers edge", between, -whole.height, 0.8F);
   if (share != usual) buffers_share_ = share;
   stops_.memory = area;
-  tallest_diagram_ = std::max(tallest_diagram_, draw_memory_panel(painter, area, scene));
+  draw_memory_panel(painter, area, scene);
 }
 
 ProgramScreen::Wish ProgramScreen::draw(const Painter& painter, Rect area, bool is_presenting,
@@ -241,6 +243,7 @@ ProgramScreen::Wish ProgramScreen::draw(const Painter& painter, Rect area, bool 
     selection_ = {};
     index_ = {};
     tallest_diagram_ = 0;
+    measured_ = nullptr;
     if (std::exchange(viewed_step_, std::nullopt) || is_presenting) timeline_.hide_streams();
     seeks_fault_ = desk_.is_case();
     kernel_.close();

@@ -96,6 +96,7 @@ class ProgramScreen {
   float words_share_ = 0.235F;
   std::optional<float> buffers_share_;
   float tallest_diagram_ = 0;
+  const Step* measured_ = nullptr;  ///< The latest that has counted towards that.
   float status_share_ = 0.25F;
   float editor_share_ = 0.52F;
 
