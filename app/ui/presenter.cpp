@@ -55,12 +55,13 @@ void ProgramScreen::draw_presenter_bar(const Painter& painter, Rect bar, const S
   bar.cut_left(painter.text({bar.x, bar.centre().y}, place, {theme.muted, 12, Face::bold}), 8);
   if (has_ended) return;
   std::string line;
-  // A call's arguments may go on in the next lines.
-  for (SourceLocation at = step->location; at == step->location || line.ends_with(", "); ++at.line) {
+  const Style code{theme.text, 13, Face::code};
+  // A call's arguments may go on in the next lines; an array's values may for thousands, far past the bar's end.
+  const auto goes_on = [&] { return line.ends_with(", ") && painter.width(line, code) < bar.width; };
+  for (SourceLocation at = step->location; at == step->location || goes_on(); ++at.line) {
     const std::string_view part = scene.sources().line_text(at);
     line.append(part.substr(std::min(part.find_first_not_of(" \t"), part.size()))).append(" ");
   }
-  const Style code{theme.text, 13, Face::code};
   painter.text({bar.x, bar.centre().y}, painter.fit(line, code, bar.width - 6), code);
 }
 
