@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Warpstep VERSION 0.1.0 LANGUAGES CXX)
+project(Warpstep VERSION 0.1.0 LANGUAGES C CXX)
 
 option(WARPSTEP_WERROR "Treat compiler warnings as errors" OFF)
 option(WARPSTEP_TESTS "Build the tests" ON)
@@ -8,6 +8,7 @@ option(WARPSTEP_UNITY "Compile the files of a folder several at a time, which is
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
+set(CMAKE_C_FLAGS_RELEASE -O2)
 set(CMAKE_CXX_FLAGS_RELEASE -O2)
 set(CMAKE_CXX_FLAGS_FUZZ "-O1 -g1 -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined -fno-sanitize-recover=all")
 set(CMAKE_CXX_STANDARD 20)
@@ -36,7 +37,7 @@ add_subdirectory(app)
 
 # The build tree links to the data, so that an edit to a lesson or a shader shows at once.
 file(MAKE_DIRECTORY ${WARPSTEP_SHARE})
-set(data_folders lessons shaders app/cli/styles app/course/template)
+set(data_folders lessons shaders app/front/handout/styles app/core/course/template)
 foreach(folder ${data_folders})
   cmake_path(GET folder FILENAME name)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${WARPSTEP_SHARE}/${name} SYMBOLIC)

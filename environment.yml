@@ -19,8 +19,11 @@ dependencies:
   - libgl-devel=1.7
   - libiconv=1
   - libpng=1.6
+  - libtree-sitter=0.26
   - magic_enum=0.9
   - nlohmann_json=3.12
+  - pip  # Fetches what third_party/sources.txt lists.
+  - python=3.13
   - tomlplusplus=3.3
   - zstd=1.5
   - font-inter=4.1

@@ -1,39 +1,19 @@
 include(GoogleTest)
 warpstep_import(x11 X11/Xutil.h X11)
 
-add_library(warpstep_forms STATIC
-  instructions/form_kernel.cpp instructions/forms.cpp instructions/operands.cpp instructions/table.cpp)
+set(forms form_kernel forms operands table)
+list(TRANSFORM forms REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/core/simulator/instructions/\\0.cpp")
+add_library(warpstep_forms STATIC ${forms})
 target_include_directories(warpstep_forms PUBLIC .)
 target_compile_options(warpstep_forms PRIVATE -O0)
 # Only for a machine with a GPU; see its first lines.
-add_executable(warpstep_record_instructions EXCLUDE_FROM_ALL instructions/recorder.cpp)
+add_executable(warpstep_record_instructions EXCLUDE_FROM_ALL core/simulator/instructions/recorder.cpp)
 target_link_libraries(warpstep_record_instructions PRIVATE warpstep_forms CUDA::cudart_static)
 
-add_executable(warpstep_tests
-  cli/commands_test.cpp cli/grade_test.cpp cli/handout_test.cpp cli/install_test.cpp cli/programs_test.cpp
-  cli/setup_test.cpp
-  course/exercise_test.cpp course/lesson_test.cpp course/progress_test.cpp
-  diagnosis/cases_test.cpp diagnosis/causes_test.cpp diagnosis/error_codes_test.cpp diagnosis/scenarios_test.cpp
-  diagnosis/stream_order_test.cpp
-  editing/editing_test.cpp
-  fuzz/child_test.cpp fuzz/text_test.cpp
-  graphics/layouts_test.cpp graphics/textures_test.cpp
-  instructions/instructions_test.cpp
-  model/model_test.cpp
-  recording/format_test.cpp recording/recording_test.cpp recording/support.cpp
-  replay/launch_test.cpp replay/stepping_test.cpp
-  runtime/runtime_test.cpp
-  simulator/quick_ways_test.cpp simulator/simulator_test.cpp
-  speed/speed_test.cpp
-  stepper/runaway_test.cpp stepper/stepping_test.cpp
-  support/display.cpp support/programs.cpp
-  text/saved_files_test.cpp
-  timeline/long_runs_test.cpp timeline/memory_test.cpp
-  toolchain/cache_test.cpp toolchain/compiler_test.cpp toolchain/flags_test.cpp toolchain/libraries_test.cpp
-  toolchain/phases_test.cpp toolchain/replacements_test.cpp toolchain/several_files_test.cpp
-  ui/buffers_test.cpp ui/cell_marks_test.cpp ui/diagram_test.cpp ui/diff_test.cpp ui/editor_test.cpp
-  ui/findings_test.cpp ui/home_test.cpp ui/inside_test.cpp ui/lesson_test.cpp ui/run_index_test.cpp
-  ui/speed_view_test.cpp ui/streams_test.cpp ui/window_test.cpp)
+warpstep_find_sources()
+list(REMOVE_ITEM sources ${forms})
+list(FILTER sources EXCLUDE REGEX "/(benchmarks|data)/|/instructions/recorder")
+add_executable(warpstep_tests ${sources})
 target_include_directories(warpstep_tests PRIVATE .)
 target_link_libraries(warpstep_tests PRIVATE warpstep_cli GTest::gtest_main GTest::gmock fmt::fmt
                       nlohmann_json::nlohmann_json warpstep_forms third_party::imgui third_party::png third_party::x11)
@@ -45,7 +25,7 @@ target_compile_options(warpstep_tests PRIVATE -O0)
 target_compile_options(warpstep_tests PRIVATE -Wno-subobject-linkage)
 target_precompile_headers(warpstep_tests PRIVATE ${WARPSTEP_STANDARD_HEADERS} <fmt/format.h> <fmt/ranges.h>
                           <gmock/gmock.h> <gtest/gtest.h>)
-set_target_properties(warpstep_tests PROPERTIES UNITY_BUILD ${WARPSTEP_UNITY})
+set_target_properties(warpstep_tests PROPERTIES UNITY_BUILD ${WARPSTEP_UNITY} UNITY_BUILD_MODE GROUP)
 # Xlib defines macros with common names.
 set_source_files_properties(support/display.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Like the program, they find their files from where they are, so both can be copied to a machine with a GPU.
@@ -56,10 +36,10 @@ set_tests_properties(WithoutAvx2 PROPERTIES ENVIRONMENT WARPSTEP_VECTORS=portabl
 
 # A sanitizer cannot be preloaded into a learner's program, so the fuzzers take the runtime of an ordinary build.
 if(WARPSTEP_FUZZ_BESIDE)
-  add_executable(warpstep_fuzz fuzz/child_test.cpp fuzz/text_test.cpp recording/format_test.cpp recording/support.cpp
-                 support/programs.cpp)
+  add_executable(warpstep_fuzz fuzz/child_test.cpp fuzz/text_test.cpp core/recording/format_test.cpp
+                 core/recording/support.cpp support/programs.cpp)
   target_include_directories(warpstep_fuzz PRIVATE .)
-  target_link_libraries(warpstep_fuzz PRIVATE warpstep_ui GTest::gtest_main GTest::gmock fmt::fmt
+  target_link_libraries(warpstep_fuzz PRIVATE warpstep_cli GTest::gtest_main GTest::gmock fmt::fmt
                         nlohmann_json::nlohmann_json third_party::imgui)
   target_compile_options(warpstep_fuzz PRIVATE -O0 -Wno-subobject-linkage)
   set_target_properties(warpstep_fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WARPSTEP_FUZZ_BESIDE}/bin UNITY_BUILD ON)

@@ -9,9 +9,10 @@
 #include <algorithm>
 #include <fstream>
 
-#include "model/command.h"
-#include "model/files.h"
-#include "toolchain/installation.h"
+#include "core/base/files.h"
+#include "live/os/command.h"
+#include "live/os/installation.h"
+#include "live/os/temporary_folder.h"
 
 namespace warpstep::benchmark {
 

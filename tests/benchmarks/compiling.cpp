@@ -5,9 +5,10 @@
 #include <thread>
 
 #include "benchmarks/benchmark.h"
-#include "model/files.h"
-#include "session/player.h"
-#include "toolchain/toolkit.h"
+#include "core/base/files.h"
+#include "core/session/player.h"
+#include "live/os/temporary_folder.h"
+#include "live/toolchain/toolkit.h"
 
 namespace warpstep::benchmark {
 namespace {
@@ -32,7 +33,7 @@ Cost cost_of_first_step(const fs::path& source, const toolchain::Installation& i
   const Clock::time_point start = Clock::now();
   Cost cost;
   {
-    session::Player player(installation, session::DeviceChoice(session::DeviceRequest::simulator), [] {});
+    session::Player player(installation, local::DeviceChoice(local::DeviceRequest::simulator), [] {});
     player.open({{{source}}});
     while (player.update(Clock::now()), player.is_busy()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
     if (player.step() == nullptr) throw std::runtime_error(source.string() + " did not reach its first step");

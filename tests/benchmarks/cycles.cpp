@@ -8,9 +8,10 @@
 #include <thread>
 
 #include "benchmarks/benchmark.h"
-#include "graphics/context.h"
-#include "toolchain/process_tree.h"
-#include "ui/window.h"
+#include "front/gl/context.h"
+#include "front/ui/shell/window.h"
+#include "live/os/process_tree.h"
+#include "live/os/temporary_folder.h"
 
 namespace warpstep::benchmark {
 namespace {
@@ -51,7 +52,7 @@ void cycle(const ui::FrameByFrame& window, const std::filesystem::path& source) 
     window.player.go_to({step});
     window.settle();
   }
-  if (!window.player.state().record.is_finished()) throw std::runtime_error(source.string() + " did not run");
+  if (!window.player.state().trace.is_finished()) throw std::runtime_error(source.string() + " did not run");
   window.render();
   window.swap();
   window.player.restart();
@@ -65,7 +66,7 @@ void measure_cycles() {
   const TemporaryFolder data;
   toolchain::Installation installation = toolchain::Installation::current();
   installation.user_data = data.path();
-  const session::DeviceChoice device(session::DeviceRequest::automatic);
+  const local::DeviceChoice device(local::DeviceRequest::automatic);
   const bool is_on_gpu = device.kind(Profile::standard) == DeviceKind::gpu;
   const std::size_t cycles = is_on_gpu ? 120 : 500;
   constexpr std::size_t warm_up = 20;
@@ -73,7 +74,7 @@ void measure_cycles() {
   const std::array files = {"cases/grid-class/bug.cu", "programs/matmul.cu", "cases/board-struct/bug.cu",
                             "programs/buffers.cu"};
   try {
-    const graphics::Context context(64, 64);
+    const gl::Context context(64, 64);
   } catch (const UserError&) {
     return print_skipped("open, step and restart", "no display with OpenGL 3.3");
   }

@@ -11,22 +11,23 @@
 #include <thread>
 
 #include "benchmarks/benchmark.h"
-#include "graphics/context.h"
-#include "model/command.h"
-#include "model/shape.h"
-#include "ui/cell_reader.h"
-#include "ui/window.h"
+#include "core/cells/shape.h"
+#include "front/gl/context.h"
+#include "front/ui/buffers/cell_reader.h"
+#include "front/ui/shell/window.h"
+#include "live/os/command.h"
+#include "live/os/temporary_folder.h"
 
 namespace warpstep::benchmark {
 namespace {
 
 namespace fs = std::filesystem;
-using graphics::Transfer;
+using gl::Transfer;
 using namespace std::chrono_literals;
 
 struct Machine {
   toolchain::Installation installation = toolchain::Installation::current();
-  session::DeviceChoice device{session::DeviceRequest::automatic};
+  local::DeviceChoice device{local::DeviceRequest::automatic};
   bool has_interop = false;
 
   /// Where the GPU does not draw, a frame is slow and there is no target for it.
@@ -50,7 +51,7 @@ void open_window(const Machine& machine, const char* program, std::vector<std::s
                                   .height = 1080};
   ui::run_frames(request, machine.installation, machine.device, [&](const ui::FrameByFrame& window) {
     window.settle();
-    if (!window.player.state().record.is_finished()) throw std::runtime_error(fmt::format("{} did not run", program));
+    if (!window.player.state().trace.is_finished()) throw std::runtime_error(fmt::format("{} did not run", program));
     drive(window);
   });
 }
@@ -106,19 +107,19 @@ std::vector<Version> versions_in(const Steps& steps) {
 
 /// Takes turns between two versions, as a tile does: the copy, the range, and a picture in the colour scale.
 void measure_snapshot(const Machine& machine, std::string_view name, std::span<const Version> versions) {
-  graphics::CellRenderer renderer(machine.installation.share("shaders"));
+  gl::CellRenderer renderer(machine.installation.share("shaders"));
   const CellGrid grid = arrange(*versions[0].buffer, {.columns = 4096}).volume;
   const auto time = [&](Transfer transfer, int repeats) {
     ui::CellReader reader;
-    graphics::Texture picture;
+    gl::Texture picture;
     std::vector<double> times;
     for (int i = 0; i <= repeats; ++i) {
       times.push_back(milliseconds_to_finish([&] {
         reader.load(*versions[i % 2].buffer, grid, nullptr, transfer, renderer);
-        const graphics::CellView view{{1024, 1024, 0, 0, 0.25, 0.25, 4096},
-                                      reader.summary().least,
-                                      reader.summary().greatest,
-                                      graphics::colour_scales()[0].stops};
+        const gl::CellView view{{1024, 1024, 0, 0, 0.25, 0.25, 4096},
+                                reader.summary().least,
+                                reader.summary().greatest,
+                                gl::colour_scales()[0].stops};
         renderer.draw(reader.source(grid), view, picture);
       }));
     }
@@ -133,7 +134,7 @@ void measure_snapshot(const Machine& machine, std::string_view name, std::span<c
 }
 
 void measure_large_buffer(const Machine& machine, const ui::FrameByFrame& window) {
-  const session::Record record = window.player.state().record;
+  const session::Trace record = window.player.state().trace;
   const std::vector<Version> versions = versions_in(record.steps);
   measure_snapshot(machine, "4096x4096 snapshot to texture", std::span(versions).last(2));
   measure_snapshot(machine, "the same, partly written", std::span(versions).first(2));
@@ -163,7 +164,7 @@ void measure_long_run(const Machine& machine, std::string_view name, const std::
     arguments.insert(arguments.end(), more.begin(), more.end());
     std::pair<FrameTimes, std::size_t> result;
     open_window(machine, "benchmarks/long_timeline.cu", arguments, [&](const ui::FrameByFrame& window) {
-      const std::size_t count = window.player.state().record.steps.size();
+      const std::size_t count = window.player.state().trace.steps.size();
       std::vector<std::size_t> steps;
       for (std::size_t i = 1; i <= 40; ++i) steps.push_back((count - 1) * i / 40);
       result = {scrub(window, steps, 2 * steps.size()), count};
@@ -258,9 +259,9 @@ void measure_frames() {
   Machine machine;
   machine.installation.user_data = data.path();
   try {
-    const graphics::Context context(64, 64);
-    machine.has_interop = machine.device.kind(Profile::standard) == DeviceKind::gpu && graphics::interop_available();
-    fmt::print("  drawn by {}\n", graphics::Context::renderer());
+    const gl::Context context(64, 64);
+    machine.has_interop = machine.device.kind(Profile::standard) == DeviceKind::gpu && gl::interop_available();
+    fmt::print("  drawn by {}\n", gl::Context::renderer());
   } catch (const UserError&) {
     return print_skipped("snapshots, frames and the idle window", "no display with OpenGL 3.3");
   }

@@ -5,11 +5,11 @@
 #include <random>
 
 #include "benchmarks/benchmark.h"
-#include "replay/stepping.h"
-#include "replay/survey.h"
-#include "session/cell_history.h"
-#include "session/device_choice.h"
-#include "toolchain/compiler.h"
+#include "core/replay/stepping.h"
+#include "core/replay/survey.h"
+#include "core/session/cell_history.h"
+#include "live/local/device_choice.h"
+#include "live/toolchain/compiler.h"
 
 namespace warpstep::benchmark {
 namespace {
@@ -22,11 +22,10 @@ void measure_questions(std::string_view name, const std::filesystem::path& file)
     print_figure(fmt::format("{}: {}, worst", name, what), std::ranges::max(times), "ms", {},
                  fmt::format("median {:.1f} ms", median(times)));
   };
-  const session::DeviceChoice device(session::DeviceRequest::automatic);
+  const local::DeviceChoice device(local::DeviceRequest::automatic);
   const auto installation = toolchain::Installation::current();
   const auto program = std::make_shared<const Program>(toolchain::compile(file, installation));
-  const session::Record record =
-      session::run_to_end(*program, device.record_options(installation, Profile::standard), 0);
+  const session::Trace record = local::run_to_end(*program, device.record_options(installation, Profile::standard), 0);
   const auto made = std::ranges::find_if(record.steps, [](const auto& step) { return !step->launches.empty(); });
   const std::shared_ptr<const Launch> launch = made == record.steps.end() ? nullptr : (*made)->launches[0];
   if (!launch || !launch->capture || launch->run->written.empty())
@@ -50,7 +49,7 @@ void measure_questions(std::string_view name, const std::filesystem::path& file)
   report("who wrote a cell", samples, [&](int i) {
     const session::CellQuestion question{output.id, pick(output, i), 4,
                                          static_cast<std::size_t>(made - record.steps.begin()), launch->number};
-    if (!session::Historian(program).tell(record.steps, question, {}).at(0).events.at(0).launch)
+    if (!session::CellHistory(program).tell(record.steps, question, {}).at(0).events.at(0).launch)
       throw UserError("no thread wrote a cell");
   });
   report("who used an input cell", samples, [&](int i) {

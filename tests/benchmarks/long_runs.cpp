@@ -8,9 +8,9 @@
 #include <thread>
 
 #include "benchmarks/benchmark.h"
-#include "diagnosis/narration.h"
-#include "session/player.h"
-#include "toolchain/compiler.h"
+#include "core/narration/narration.h"
+#include "core/session/player.h"
+#include "live/toolchain/compiler.h"
 
 namespace warpstep::benchmark {
 namespace {
@@ -36,7 +36,7 @@ class Played {
   }
 
   double seconds() const { return seconds_; }
-  const Steps& steps() const { return player_.state().record.steps; }
+  const Steps& steps() const { return player_.state().trace.steps; }
 
   /// The longest that it takes to go to a step and put it into words.
   double worst_jump_seconds() {
@@ -46,7 +46,7 @@ class Played {
       const auto jump = [&] {
         const Clock::time_point start = Clock::now();
         go_to(step);
-        diagnosis::narrate({state.program->sources, std::span(steps()).first(step + 1), *state.record.device});
+        narration::narrate({state.program->sources, std::span(steps()).first(step + 1), *state.trace.device});
         return seconds_since(start);
       };
       worst = std::max(worst, best_of(tries, jump));
@@ -60,7 +60,7 @@ class Played {
     while (player_.update(Clock::now()), player_.is_busy()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
 
-  session::Player player_{toolchain::Installation::current(), session::DeviceChoice(session::DeviceRequest::simulator),
+  session::Player player_{toolchain::Installation::current(), local::DeviceChoice(local::DeviceRequest::simulator),
                           [] {}};
   double seconds_ = 0;
 };
@@ -112,7 +112,7 @@ LaunchCosts play_launches(int launches, int kib, const std::string& ending) {
 
 void measure_launches() {
   toolchain::compile(BuildRequest{{data_file("benchmarks/launches.cu")}}, toolchain::Installation::current());
-  const timeline::RecordOptions options;
+  const recorder::RecordOptions options;
   const Target budget{Target::at_most, static_cast<double>((options.limits.per_run + options.capture_budget) >> 20U)};
   for (const auto& [kib, ending] : {std::pair(4096, "none"), std::pair(4096, "sync"), std::pair(256, "copy")}) {
     const LaunchCosts few = play_launches(1000, kib, ending);

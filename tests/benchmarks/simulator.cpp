@@ -7,13 +7,14 @@
 #include <fstream>
 
 #include "benchmarks/benchmark.h"
-#include "checks/batches.h"
-#include "model/files.h"
-#include "session/device_choice.h"
-#include "session/run.h"
+#include "core/base/files.h"
+#include "core/checks/batches.h"
+#include "live/local/device_choice.h"
+#include "live/local/run.h"
+#include "live/os/temporary_folder.h"
+#include "live/toolchain/compiler.h"
+#include "live/toolchain/toolkit.h"
 #include "support/launch_rig.h"
-#include "toolchain/compiler.h"
-#include "toolchain/toolkit.h"
 
 namespace warpstep::benchmark {
 namespace {
@@ -43,9 +44,9 @@ constexpr std::array<Workload, 3> workloads = {{
 replay::Replay capture(const fs::path& file) {
   const auto installation = toolchain::Installation::current();
   const auto program = std::make_shared<const Program>(toolchain::compile(file, installation));
-  const session::DeviceChoice device(session::DeviceRequest::simulator);
+  const local::DeviceChoice device(local::DeviceRequest::simulator);
   for (const auto& step :
-       session::run_to_end(*program, device.record_options(installation, Profile::standard), 0).steps) {
+       local::run_to_end(*program, device.record_options(installation, Profile::standard), 0).steps) {
     if (!step->launches.empty() && step->launches[0]->capture) return {step->launches[0], program};
   }
   throw UserError(file.string() + " launches nothing");

@@ -5,8 +5,8 @@
 #include <thread>
 
 #include "benchmarks/benchmark.h"
-#include "course/lesson.h"
-#include "session/player.h"
+#include "core/course/lesson.h"
+#include "core/session/player.h"
 
 namespace warpstep::benchmark {
 namespace {
@@ -33,7 +33,7 @@ void print_spread(std::string_view name, NamedTimes times, Target target) {
 void measure_steps() {
   constexpr std::chrono::seconds reading_time(1);
   const auto installation = toolchain::Installation::current();
-  session::Player player(installation, session::DeviceChoice(session::DeviceRequest::automatic), [] {});
+  session::Player player(installation, local::DeviceChoice(local::DeviceRequest::automatic), [] {});
   NamedTimes firsts;
   NamedTimes steps;
   for (const course::Lesson& lesson : course::load_lessons(installation.share("lessons"))) {

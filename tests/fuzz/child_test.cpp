@@ -5,8 +5,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "recording/support.h"
-#include "session/recorded.h"
+#include "core/recording/support.h"
+#include "core/session/saved_run.h"
 #include "support/seeds.h"
 
 namespace warpstep::testing {
@@ -41,13 +41,13 @@ TEST(Fuzz, WhatAProgramSendsIsRefusedOrHarmless) {
   int ended = 0;
   for (const char* file : {"programs/coupled_blocks.cu", "programs/pipeline.cu", "programs/pointers.cu"}) {
     const Program program = compiled(data_path(file));
-    auto options = session::DeviceChoice(session::DeviceRequest::simulator).record_options(installation(), {});
+    auto options = local::DeviceChoice(local::DeviceRequest::simulator).record_options(installation(), {});
     for (int round = 0; round < 12; ++round) {
       damage.one_in = 5U << (round % 4);
       options.counts_traffic = round % 2 == 0;
       scribbler = &damage;
       const std::shared_ptr<void> stop_damage(nullptr, [](void*) { scribbler = nullptr; });
-      const session::Record record = session::run_to_end(program, options, 5);
+      const session::Trace record = local::run_to_end(program, options, 5);
       ASSERT_TRUE(record.is_finished());
       refused += record.steps.back()->stop_reason.starts_with("it has written over") ? 1 : 0;
       ended += record.steps.back()->kind == StepKind::exit ? 1 : 0;

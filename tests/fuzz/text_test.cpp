@@ -1,12 +1,12 @@
 // Lesson files, PTX and sources, with bytes changed, cut out and repeated.
-#include "course/lesson_check.h"
-#include "course/trial.h"
-#include "ptx/parser.h"
-#include "recording/support.h"
-#include "simulator/kernel.h"
+#include "core/course/lesson_check.h"
+#include "core/course/trial.h"
+#include "core/ptx/parser.h"
+#include "core/recording/support.h"
+#include "core/simulator/kernel.h"
+#include "core/syntax/lookalikes.h"
+#include "core/text/encoding.h"
 #include "support/seeds.h"
-#include "text/encoding.h"
-#include "text/lookalikes.h"
 
 namespace warpstep::testing {
 namespace {
@@ -86,7 +86,7 @@ TEST(Fuzz, AnyBytesAreDecodedOrRefused) {
       const SourceFile file{.text = text::decode(bytes, "it")};
       const std::string repaired = text::as_utf8(file.text);
       EXPECT_EQ(text::as_utf8(repaired), repaired);
-      for (const text::Lookalike& found : text::lookalikes_in_code(file.lines()))
+      for (const syntax::Lookalike& found : syntax::lookalikes_in_code(file.lines()))
         EXPECT_THAT(found.problem, HasSubstr("(U+"));
     } catch (const UserError& error) {
       EXPECT_THAT(error.what(), ::testing::StartsWith("it "));

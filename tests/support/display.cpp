@@ -7,7 +7,8 @@
 #include <csignal>
 #include <sstream>
 
-#include "model/command.h"
+#include "live/os/command.h"
+#include "live/os/descriptor.h"
 
 // Last, because it defines macros with common names.
 #include <X11/Xutil.h>
@@ -21,8 +22,8 @@ Connection connect_to_server() { return {XOpenDisplay(nullptr), XCloseDisplay}; 
 
 }  // namespace
 
-Background::Background(const std::vector<std::string>& arguments,
-                       const std::map<std::string, std::string>& environment) {
+ChildProcess::ChildProcess(const std::vector<std::string>& arguments,
+                           const std::map<std::string, std::string>& environment) {
   const Command command(arguments, environment);
   const std::filesystem::path program = arguments[0];
   pid_ = fork();
@@ -31,9 +32,9 @@ Background::Background(const std::vector<std::string>& arguments,
   command.exec(program);
 }
 
-void Background::kill() const { ::kill(pid_, SIGKILL); }
+void ChildProcess::kill() const { ::kill(pid_, SIGKILL); }
 
-Background::~Background() {
+ChildProcess::~ChildProcess() {
   ::kill(pid_, SIGTERM);
   waitpid(pid_, nullptr, 0);
 }

@@ -8,12 +8,12 @@
 namespace warpstep::testing {
 
 /// Killed when this is destroyed.
-class Background {
+class ChildProcess {
  public:
-  Background(const std::vector<std::string>& arguments, const std::map<std::string, std::string>& environment);
-  ~Background();
-  Background(const Background&) = delete;
-  Background& operator=(const Background&) = delete;
+  ChildProcess(const std::vector<std::string>& arguments, const std::map<std::string, std::string>& environment);
+  ~ChildProcess();
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
 
   /// With a signal that cannot be caught.
   void kill() const;
@@ -31,7 +31,7 @@ class Display {
 
  private:
   std::filesystem::path prefix_ = environment("WARPSTEP_DISPLAY_PREFIX");
-  std::optional<Background> server_;
+  std::optional<ChildProcess> server_;
 };
 
 struct Box {
@@ -63,7 +63,7 @@ class DrivenWindow {
  private:
   Display display_;
   Scratch scratch_;
-  std::optional<Background> window_;
+  std::optional<ChildProcess> window_;
 };
 
 }  // namespace warpstep::testing

@@ -1,8 +1,8 @@
 // A finished run whose launches are opened, as the window opens them.
 #pragma once
 
-#include "replay/regions.h"
-#include "replay/stepping.h"
+#include "core/replay/regions.h"
+#include "core/replay/stepping.h"
 #include "support/programs.h"
 
 namespace warpstep::testing {
@@ -46,7 +46,7 @@ struct InsideRun {
   }
 
   std::shared_ptr<const Program> program;
-  session::Record record;
+  session::Trace record;
 };
 
 inline int int_at(const replay::Images& images, RegionId id, std::uint64_t index) {

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "replay/replay.h"
-#include "simulator/zeroed.h"
+#include "core/replay/replay.h"
+#include "core/simulator/zeroed.h"
 
 namespace warpstep::testing {
 

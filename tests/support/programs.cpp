@@ -5,7 +5,7 @@
 #include <ranges>
 #include <thread>
 
-#include "toolchain/compiler.h"
+#include "live/toolchain/compiler.h"
 
 namespace warpstep::testing {
 
@@ -31,27 +31,26 @@ Program compiled(const fs::path& source, const std::vector<std::string>& flags) 
   return program;
 }
 
-session::Record run(const fs::path& source, const Setting& setting) {
-  timeline::RecordOptions options =
-      session::DeviceChoice(setting.device).record_options(installation(), setting.profile);
+session::Trace run(const fs::path& source, const Setting& setting) {
+  recorder::RecordOptions options = local::DeviceChoice(setting.device).record_options(installation(), setting.profile);
   options.arguments = setting.arguments;
-  options.device_store = graphics::make_device_store();
-  return session::run_to_end(compiled(source, setting.flags), options, setting.timeout);
+  options.device_store = gpu::make_device_store();
+  return local::run_to_end(compiled(source, setting.flags), options, setting.timeout);
 }
 
-std::string output_of(const session::Record& record) {
+std::string output_of(const session::Trace& record) {
   std::string text;
   for (const auto& step : record.steps) text += step->output;
   return text;
 }
 
-std::string transcript_of(const session::Record& record) {
+std::string transcript_of(const session::Trace& record) {
   const Step& last = *record.steps.back();
   return output_of(record) + (last.kind == StepKind::exit ? "[exit " + std::to_string(last.exit_code) + "]\n"
                                                           : "[no exit] " + last.stop_reason);
 }
 
-std::vector<std::string> findings_of(const session::Record& record) {
+std::vector<std::string> findings_of(const session::Trace& record) {
   std::vector<std::string> found;
   found.reserve(record.findings.size());
   for (const Finding& finding : record.findings)
@@ -65,7 +64,7 @@ int line_marked(const fs::path& source, const std::string& comment) {
   return static_cast<int>(std::ranges::count(before, '\n')) + 1;
 }
 
-const Step& last_step_on(const session::Record& record, int line) {
+const Step& last_step_on(const session::Trace& record, int line) {
   for (const auto& step : record.steps | std::views::reverse) {
     if (step->location.line == line) return *step;
   }
@@ -102,7 +101,7 @@ bool comes_true(const std::function<bool()>& condition) {
 }
 
 void skip_without_gpu() {
-  const graphics::GpuProbe probe = graphics::probe_gpu();
+  const gpu::GpuProbe probe = gpu::probe_gpu();
   if (!probe.available) GTEST_SKIP() << "This test needs a GPU, and " << probe.problem << ".";
 }
 

@@ -7,7 +7,7 @@ namespace warpstep::testing {
 
 class Project : public Scratch {
  public:
-  explicit Project(session::DeviceRequest device = session::DeviceRequest::simulator) : device_(device) {}
+  explicit Project(local::DeviceRequest device = local::DeviceRequest::simulator) : device_(device) {}
 
   /// `warpstep run`, from this folder.
   toolchain::ToolResult run(std::vector<std::string> arguments) const {
@@ -15,13 +15,13 @@ class Project : public Scratch {
     return toolchain::run_tool(arguments, options());
   }
 
-  std::string device_flag() const { return device_ == session::DeviceRequest::gpu ? "--device=gpu" : "--device=sim"; }
+  std::string device_flag() const { return device_ == local::DeviceRequest::gpu ? "--device=gpu" : "--device=sim"; }
   toolchain::ToolOptions options() const {
     return {path(), {{"XDG_CACHE_HOME", installation().user_cache.parent_path()}}};
   }
 
  private:
-  session::DeviceRequest device_;
+  local::DeviceRequest device_;
 };
 
 MATCHER_P2(EndsWithStatus, status, words, "") {

@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
+#include "live/toolchain/dry_run.h"
+#include "live/toolchain/toolkit.h"
 #include "support/project.h"
-#include "toolchain/dry_run.h"
-#include "toolchain/toolkit.h"
 
 namespace warpstep::testing {
 

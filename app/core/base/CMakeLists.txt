@@ -1,0 +1,1 @@
+warpstep_library(USES os PUBLIC magic_enum::magic_enum)

@@ -1,0 +1,2 @@
+warpstep_library(USES simulator)
+target_compile_options(warpstep_checks PRIVATE ${vectorised})

@@ -1,0 +1,34 @@
+// A launch with every check on.
+#pragma once
+
+#include <optional>
+
+#include "core/checks/block_index.h"
+#include "core/checks/footprint.h"
+#include "core/simulator/launch.h"
+
+namespace warpstep::checks {
+
+struct CheckedLaunch {
+  simulator::Outcome outcome;
+  std::vector<StrayAccess> strays;
+  std::vector<Divergence> divergences;
+  std::vector<Race> races;
+  std::optional<Overlap> overlap;
+  bool are_races_complete = true;
+  Footprint footprint;
+  std::optional<BlockIndexer> indexer;
+
+  /// Whether it ran to its end, and no check has anything to say.
+  bool is_clean() const {
+    return outcome.end == simulator::End::finished && outcome.unset_reads.empty() && outcome.bad_formats.empty() &&
+           strays.empty() && divergences.empty() && races.empty() && !overlap && are_races_complete;
+  }
+};
+
+enum class Indexing : std::uint8_t { off, on };
+
+/// On the calling thread. This is what defines a launch's results and findings.
+CheckedLaunch check_in_order(const simulator::Kernel& kernel, simulator::LaunchRequest request, Indexing indexing);
+
+}  // namespace warpstep::checks

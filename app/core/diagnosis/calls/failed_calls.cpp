@@ -1,0 +1,215 @@
+// Why the runtime refused a call.
+#include <cuda_runtime_api.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "core/diagnosis/calls/sizes.h"
+#include "core/diagnosis/causes.h"
+#include "core/error_codes/error_codes.h"
+
+namespace warpstep::diagnosis {
+namespace {
+
+/// One pointer argument of a call.
+struct Side {
+  std::string name;
+  Pointer pointer;
+  std::optional<PointerUse> use;
+  std::shared_ptr<const Region> revived;  ///< What `pointer` points into, if the step no longer has it so.
+
+  bool is_cuda() const { return pointer.target != nullptr && is_cuda_space(pointer.target->space); }
+};
+
+/// A folded loop may fail a hundred thousand times, so only so many calls on each side of one are looked at.
+constexpr std::size_t nearby_calls = 1024;
+
+std::optional<Region> block_allocated_by(std::span<const Call> calls, Address address) {
+  for (const Call& call : calls | std::views::reverse) {
+    const AddressRange range{call.target, call.bytes};
+    if (call.kind != CallKind::allocate || call.status != 0 || !range.contains(address)) continue;
+    const Space space = call.name.find("Host") != std::string::npos ? Space::pinned
+                        : call.name == "cudaMallocManaged"          ? Space::managed
+                                                                    : Space::device;
+    return Region{.space = space, .range = range, .allocator = call.name, .created = call.location};
+  }
+  return std::nullopt;
+}
+
+/// A step shows its end, by which a block that was live at `call`, one of its own, may be freed or even forgotten.
+std::shared_ptr<const Region> block_freed_later(const Step& step, const Call& call, Address address) {
+  const Region* known = step.region_at(address);
+  if (known != nullptr && known->life != Life::freed) return nullptr;
+  const std::span calls(step.calls);
+  const std::size_t own = &call - calls.data();
+  std::optional<Region> block =
+      known != nullptr ? *known : block_allocated_by(calls.first(own).last(std::min(own, nearby_calls)), address);
+  const auto frees_it = [&](const Call& later) {
+    return later.kind == CallKind::release && later.status == 0 && later.target == block->range.begin;
+  };
+  if (!block || std::ranges::none_of(calls.subspan(own) | std::views::take(nearby_calls), frees_it)) return nullptr;
+  block->life = Life::live;
+  return std::make_shared<const Region>(*std::move(block));
+}
+
+Side side_of(const Evidence& evidence, const Call& call, Address address) {
+  Side side{
+      format_address(address), classify(evidence.now(), address), {}, block_freed_later(evidence.now(), call, address)};
+  if (side.revived) side.pointer = {PointerState::valid, address, side.revived.get()};
+  if (side.pointer.target != nullptr && !side.pointer.target->name.empty()) side.name = side.pointer.target->name;
+  for (const PointerUse& use : evidence.uses_on(call.location)) {
+    if (use.is_dereferenced() || use.pointer.address != address) continue;
+    return {use.name, side.pointer, use, side.revived};
+  }
+  return side;
+}
+
+std::optional<Finding> explain_release(const Evidence& evidence, const Call& call) {
+  const Side side = side_of(evidence, call, call.target);
+  const Region* block = side.pointer.target;
+  if (side.pointer.state == PointerState::never_set && side.use)
+    return explain_unset_pointer(evidence, *side.use, "`" + call.name + "` refuses it");
+  if (block == nullptr) return std::nullopt;
+  Finding finding{.kind = "invalid-free", .related = {{block->created, "it comes from here"}}, .regions = {block->id}};
+  if (block->life == Life::freed) {
+    finding.message = fmt::format("`{}` was freed already, on {}.", side.name, evidence.line(block->ended));
+    finding.fix = "Free it once. If two objects share the pointer, only one may own it.";
+  } else if (call.target != block->range.begin && side.is_cuda()) {
+    finding.message =
+        fmt::format("`{}` points {} into its allocation, but `{}` needs the address that `{}` gave.", side.name,
+                    format_bytes(call.target - block->range.begin), call.name, block->allocator);
+    finding.fix = "Keep the original pointer for freeing, and move a copy of it.";
+  } else {
+    finding.message =
+        fmt::format("`{}` points to {}, which `{}` cannot release.", side.name, evidence.origin(*block), call.name);
+    finding.fix = block->is_variable ? "Do not free it." : fmt::format("Release it with {}.", proper_release(*block));
+    if (const auto advice = advise_against_ampersand(block)) {
+      finding.message = fmt::format("`{}` is given the address of the variable `{}`, and not what that points to.",
+                                    call.name, block->name);
+      finding.fix = *advice;
+    }
+  }
+  return finding;
+}
+
+std::optional<Finding> explain_side(const Evidence& evidence, const Call& call, const Side& side) {
+  const Region* block = side.pointer.target;
+  const bool is_unset = side.pointer.state == PointerState::null || side.pointer.state == PointerState::never_set;
+  if (is_unset && side.use) return explain_unset_pointer(evidence, *side.use, "`" + call.name + "` refuses it");
+  if (side.pointer.state == PointerState::null) {
+    return Finding{.kind = "bad-copy",
+                   .message = fmt::format("`{}` is given a null pointer.", call.name),
+                   .fix = "Allocate both sides first. A `std::vector` has no elements until it is given a size."};
+  }
+  if (const auto advice = advise_against_ampersand(block); advice && call.bytes > block->range.size) {
+    Finding finding{
+        .kind = "bad-copy",
+        .message = fmt::format("`{}` is given the address of the variable `{}`, and not what that points to.",
+                               call.name, block->name),
+        .fix = *advice};
+    if (call.symbol && block->stand_in != 0) {
+      finding.message = fmt::format(
+          "`{}` is asked for {}, but `{}` is only a pointer. The call copies the variable itself, and does not follow "
+          "it.",
+          call.name, counted(call.bytes, "byte"), block->name);
+      finding.fix = "Declare it as an array; or fill a buffer from `cudaMalloc`, and copy that pointer to the symbol.";
+    }
+    if (const Region* meant = follow(evidence.now(), Value::of(*block)).target) finding.regions.push_back(meant->id);
+    return finding;
+  }
+  if (side.pointer.state == PointerState::dangling)
+    return explain_dangling_pointer(evidence, side.name, side.pointer, "`" + call.name + "` is given it");
+  if (!side.is_cuda() || block->range.contains(side.pointer.address, call.bytes)) return std::nullopt;
+  const std::string question = question_allocation(evidence, *block);
+  return Finding{.kind = "bad-copy",
+                 .message = fmt::format("`{}` is asked for {}, but `{}` has room for {}.{}", call.name,
+                                        counted(call.bytes, "byte"), side.name,
+                                        counted(block->range.end() - side.pointer.address, "byte"),
+                                        question.empty() ? "" : " " + question),
+                 .fix = side.pointer.address == block->range.begin
+                            ? "Use one size, in bytes, for the allocation and for this call."
+                            : "Check the offset and the size: together they must stay within the allocation.",
+                 .related = {{block->created, "it is allocated here"}},
+                 .regions = {block->id}};
+}
+
+/// A side that points to nothing known, but lies beyond a block that a pointer on the line points into.
+std::optional<Finding> explain_moved_side(const Evidence& evidence, const Call& call, const Side& side) {
+  if (side.pointer.target != nullptr || side.use) return std::nullopt;
+  for (const PointerUse& use : evidence.uses_on(call.location)) {
+    const Region* block = use.pointer.target;
+    if (block == nullptr || !is_cuda_space(block->space) || side.pointer.address < block->range.end()) continue;
+    const std::uint64_t distance = side.pointer.address - use.pointer.address;
+    // Counting bytes for elements overshoots by no more than an element's size.
+    if (distance > block->range.size * std::max<std::uint64_t>(block->type->size, 2)) continue;
+    return Finding{
+        .kind = "bad-copy",
+        .message = fmt::format("`{}` is given an address {} after `{}`, but that block holds only {}.", call.name,
+                               counted(distance, "byte"), use.name, counted(block->range.size, "byte")),
+        .fix = "Check the offset. Adding to a pointer counts elements, so an offset takes no `sizeof`.",
+        .related = {{block->created, "it is allocated here"}},
+        .regions = {block->id}};
+  }
+  return std::nullopt;
+}
+
+std::optional<Finding> explain_transfer(const Evidence& evidence, const Call& call) {
+  const Side target = side_of(evidence, call, call.target);
+  const Side source = side_of(evidence, call, call.source);
+  if (auto finding = explain_side(evidence, call, target)) return finding;
+  if (auto finding = explain_moved_side(evidence, call, target)) return finding;
+  if (call.kind == CallKind::fill) return std::nullopt;
+  if (auto finding = explain_moved_side(evidence, call, source)) return finding;
+  if (auto finding = explain_side(evidence, call, source)) return finding;
+  const int actual = (source.is_cuda() ? 2 : 0) + (target.is_cuda() ? 1 : 0);
+  if (call.direction == actual || call.direction == cudaMemcpyDefault) return std::nullopt;
+  const bool is_swapped = call.direction == (target.is_cuda() ? 2 : 0) + (source.is_cuda() ? 1 : 0);
+  const auto place = [](const Side& side) { return side.is_cuda() ? "Device" : "Host"; };
+  const auto space = [](const Side& side) { return side.is_cuda() ? space_name(side.pointer.target->space) : "host"; };
+  return Finding{
+      .kind = "bad-copy",
+      .message =
+          fmt::format("`{}` is in {} memory and `{}` is in {} memory, which is not what the copy's direction says.",
+                      target.name, space(target), source.name, space(source)),
+      .fix = fmt::format("The destination comes first. {}To copy into `{}`, the direction is `cudaMemcpy{}To{}`.",
+                         is_swapped ? fmt::format("To copy into `{}`, swap the two pointers. ", source.name) : "",
+                         target.name, place(source), place(target))};
+}
+
+}  // namespace
+
+std::string proper_release(const Region& region) {
+  if (region.space == Space::heap) return region.allocator == "new" ? "`delete`" : "`free`";
+  return region.space == Space::pinned ? "`cudaFreeHost`" : "`cudaFree`";
+}
+
+Finding explain_failed_call(const Evidence& evidence, const Call& call) {
+  const bool is_transfer = call.kind == CallKind::copy || call.kind == CallKind::fill;
+  const bool is_release = call.kind == CallKind::release;
+  std::optional<Finding> cause = explain_symbol_call(evidence, call);
+  if (!cause && call.status == cudaErrorInvalidValue && is_transfer) cause = explain_transfer(evidence, call);
+  if (!cause && call.status == cudaErrorInvalidValue && is_release) cause = explain_release(evidence, call);
+  Finding finding = cause.value_or(Finding{.kind = is_transfer                                          ? "bad-copy"
+                                                   : is_release && call.status == cudaErrorInvalidValue ? "invalid-free"
+                                                                                                        : "cuda-error",
+                                           .message = error_codes::error_meaning(call.status),
+                                           .fix = error_codes::error_code(call.status).remedy});
+  // A program may try a call that it knows can fail.
+  if (finding.kind == "cuda-error" && (call.result_used || call.status == cudaErrorCudartUnloading))
+    finding.severity = Severity::warning;
+  if (call.kind == CallKind::allocate)
+    finding.message += fmt::format(" The call asked for {}.", format_bytes(call.bytes));
+  finding.message += fmt::format(" `{}` returns {}{}.", call.name, error_codes::error_label(call.status),
+                                 call.result_used ? "" : ", and the program does not look");
+  finding.location = call.location;
+  // What the call should have written is still unwritten, and that is its consequence.
+  for (const Address side : {call.target, call.source}) {
+    const Region* block = is_transfer ? evidence.now().region_at(side) : nullptr;
+    if (block != nullptr && is_cuda_space(block->space) && std::ranges::count(finding.regions, block->id) == 0)
+      finding.regions.push_back(block->id);
+  }
+  return finding;
+}
+
+}  // namespace warpstep::diagnosis

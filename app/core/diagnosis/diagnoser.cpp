@@ -1,0 +1,272 @@
+#include "core/diagnosis/diagnoser.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+#include "core/diagnosis/calls/sizes.h"
+#include "core/diagnosis/causes.h"
+#include "core/diagnosis/kernel/index_typos.h"
+#include "core/error_codes/error_codes.h"
+
+namespace warpstep::diagnosis {
+namespace {
+
+/// Reading the source for each of a million calls in a loop would be slow, and would say nothing new.
+constexpr int max_examinations = 8;
+
+/// Whether the launch was to be given a pointer into `block`.
+bool is_argument(const Launch& launch, const Region& block) {
+  return std::ranges::any_of(launch.arguments, [&](const Argument& argument) {
+    const Contents bytes = Contents::from(argument.bytes);
+    for (std::uint64_t offset = 0; offset < argument.bytes.size(); offset += sizeof(Address)) {
+      if (block.range.contains(bytes.read_bits(offset, sizeof(Address)).value_or(0))) return true;
+    }
+    return false;
+  });
+}
+
+/// Whether a kernel that was launched after `launch` has written the block.
+bool is_written_since(const Evidence& evidence, const Launch& launch, RegionId block) {
+  for (const auto& step : evidence.steps | std::views::reverse) {
+    for (const auto& later : step->launches | std::views::reverse) {
+      if (later->number <= launch.number) return false;
+      if (later->run && std::ranges::count(later->run->written, block) != 0) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+Diagnoser::Diagnoser(const Program& program) {
+  for (const CompilerMessage& message : program.messages) {
+    // That a line has run says nothing of a part of it that has a condition.
+    const std::string_view line = program.sources.line_text(message.location);
+    const std::vector<std::string> words = names_in(line);
+    if (std::ranges::count(words, "if") != 0 || line.find('?') != std::string_view::npos) continue;
+    if (auto finding = explain_direct_use(message)) on_lines_.push_back(*std::move(finding));
+  }
+}
+
+std::size_t Diagnoser::add(Finding finding) {
+  const auto same = std::ranges::find_if(findings_, [&](const Finding& other) {
+    return other.kind == finding.kind && other.location == finding.location;
+  });
+  if (same != findings_.end() && same->severity <= finding.severity) return same - findings_.begin();
+  if (const auto cause = cause_of(finding)) {
+    add_consequence(*cause, finding.location, finding.message.substr(0, finding.message.find(". ")));
+    return *cause;
+  }
+  std::erase_if(finding.related, [](const Related& related) { return !related.location.known(); });
+  if (finding.step == 0) finding.step = step_;
+  // A copy that was only suspected of being short has shown what it leads to.
+  const auto suspicion = std::ranges::find_if(findings_, [&](const Finding& other) {
+    return finding.kind == "uninitialized-read" && other.kind == "bad-copy" && other.severity == Severity::warning &&
+           other.regions == finding.regions;
+  });
+  const auto replaced = same != findings_.end() ? same : suspicion;
+  Finding& added = replaced != findings_.end() ? *replaced : findings_.emplace_back();
+  added = std::move(finding);
+  return &added - findings_.data();
+}
+
+std::optional<std::size_t> Diagnoser::cause_of(const Finding& finding) const {
+  if (stack_smash_ && finding.severity == Severity::error) return stack_smash_;
+  const auto leads_to_it = [&](const Finding& other) {
+    // An error under a warning would not be seen, nor change the exit status.
+    if (other.severity > finding.severity) return false;
+    if (other.kind == "bad-copy" && finding.kind == other.kind && finding.severity == Severity::warning)
+      return other.regions == finding.regions;
+    // One missing wait shows wherever that work's results are used.
+    if (other.kind == "missing-sync" && finding.kind == other.kind && !other.related.empty() &&
+        !finding.related.empty()) {
+      return other.related[0].location == finding.related[0].location;
+    }
+    if (other.severity != Severity::error || finding.severity != Severity::error) return false;
+    if (other.kind == "size-overflow") {
+      return std::ranges::count(finding.related, other.related.front().location, &Related::location) != 0;
+    }
+    if (other.regions.empty() || finding.regions.empty()) return false;
+    // A second misuse of the same bad memory is the same mistake.
+    if (other.kind == "use-after-free" || other.kind == "uninitialized-pointer")
+      return other.regions[0] == finding.regions[0];
+    // Whatever went wrong with a buffer may have left it unwritten.
+    return finding.kind == "uninitialized-read" && std::ranges::count(other.regions, finding.regions[0]) != 0;
+  };
+  const auto cause = std::ranges::find_if(findings_, leads_to_it);
+  return cause == findings_.end() ? std::nullopt : std::optional<std::size_t>(cause - findings_.begin());
+}
+
+void Diagnoser::add_consequence(std::size_t finding, SourceLocation location, std::string note) {
+  std::vector<Related>& related = findings_[finding].related;
+  const auto is_known = [&](const Related& other) { return other.location == location && other.note == note; };
+  if (std::ranges::none_of(related, is_known)) related.push_back({location, std::move(note), step_});
+}
+
+void Diagnoser::examine(const Evidence& evidence) {
+  const Step& step = evidence.now();
+  step_ = evidence.steps.size() - 1;
+  for (const auto& launch : step.launches) {
+    if (!is_failure(launch->status) || launch->status == step.errors.sticky) continue;
+    const std::size_t finding = add(explain_refused_launch(evidence, *launch));
+    if (std::ranges::count(refusals_, finding, &Refusal::finding) == 0) refusals_.push_back({finding, launch});
+  }
+  for (const Finding& finding : on_lines_) {
+    if (step.kind != StepKind::kernel && step.covers(finding.location)) add(finding);
+  }
+  for (const HostOverrun& overrun : step.overruns) {
+    const std::size_t finding = add(explain_host_overrun(evidence, overrun));
+    if (overrun.access == AccessKind::write && overrun.buffer.is_variable) stack_smash_ = finding;
+  }
+  for (const EarlyAccess& access : step.early_accesses) add(explain_early_access(evidence, access));
+  for (const Call& call : step.calls) {
+    if (call.conflict) add(explain_stream_conflict(evidence, call, *call.conflict));
+  }
+  for (const auto& launch : step.finished) examine_launch(evidence, *launch);
+  for (const Call& call : step.calls) examine_call(evidence, call);
+  for (const UnsetHostRead& read : step.unset_reads) {
+    // Once a launch or a copy has gone wrong, missing results are no news.
+    const auto error = std::ranges::find(findings_, Severity::error, &Finding::severity);
+    if (error == findings_.end()) {
+      add(explain_unset_host_read(evidence, read));
+    } else if (error->location != read.location) {
+      add_consequence(error - findings_.begin(), read.location, "the host reads a result here that was never written");
+    }
+  }
+  for (const auto& launch : step.launches) {
+    if (launch->run && launch->run->printed) unflushed_ = launch;
+  }
+  if (!step.calls.empty() && step.calls.back().kind == CallKind::wait) unflushed_.reset();
+  if (step.is_last()) examine_end(evidence);
+}
+
+void Diagnoser::examine_launch(const Evidence& evidence, const Launch& launch) {
+  if (!launch.run) return;
+  for (const Refusal& refusal : refusals_) {
+    for (const UnsetRead& read : launch.run->unset_reads) {
+      const Region* block = evidence.now().region_at(read.place.address);
+      if (block != nullptr && is_argument(*refusal.launch, *block))
+        findings_[refusal.finding].regions.push_back(block->id);
+    }
+  }
+  std::vector<Finding> found = explain_kernel_run(evidence, launch);
+  const std::optional<IndexTypo> typo = found.empty() ? std::nullopt : find_index_typo(evidence, launch);
+  for (Finding& finding : found) {
+    if (typo) typo->explain(finding);
+    if (finding.kind == "uninitialized-read" && !finding.cells.empty()) {
+      const MarkedBytes cell = finding.cells.front();
+      if (auto tail = tails_.convict(cell.region, {static_cast<Address>(cell.offset), cell.size}))
+        add(*std::move(tail));
+    }
+    const bool is_error = finding.severity == Severity::error;
+    const std::size_t index = add(std::move(finding));
+    if (!is_error || fault_ != 0) continue;
+    fault_ = launch.run->fault;
+    fault_finding_ = index;
+  }
+  tails_.examine(evidence, launch);
+}
+
+void Diagnoser::examine_success(const Evidence& evidence, const Call& call) {
+  if (const Region* source = call.kind == CallKind::copy ? evidence.now().region_at(call.source) : nullptr) {
+    if (auto tail = tails_.convict(source->id, {call.source - source->range.begin, call.bytes})) {
+      add_consequence(add(*std::move(tail)), call.location, "this copies them, although no thread came to them");
+    }
+  }
+  if (call.unfinished) add(explain_early_timing(call));
+  if (call.is_unchecked) {
+    add({.kind = "unchecked-launch",
+         .severity = Severity::note,
+         .location = call.location,
+         .message = "This graph ran on the GPU, but its kernels were not checked: it holds work that Warpstep cannot "
+                    "follow."});
+  }
+  if (++examined_[{call.location, call.name}] > max_examinations) return;
+  auto finding =
+      call.kind == CallKind::allocate ? explain_size_overflow(evidence, call) : explain_doubtful_call(evidence, call);
+  if (finding) add(*std::move(finding));
+}
+
+void Diagnoser::examine_call(const Evidence& evidence, const Call& call) {
+  for (Refusal& refusal : refusals_) follow_refusal(evidence, call, refusal);
+  if (call.kind == CallKind::read_error) {
+    const auto finding = std::exchange(uncollected_, std::nullopt);
+    if (finding && is_failure(call.status) && call.location.line != findings_[*finding].location.line + 1) {
+      add_consequence(*finding, call.location,
+                      fmt::format("`{}` finds that error only here, where it looks like a later call's", call.name));
+    }
+    return;
+  }
+  if (!is_failure(call.status)) {
+    examine_success(evidence, call);
+    return;
+  }
+  uncollected_.reset();
+  if (fault_ != 0 && (call.status == fault_ || call.status == evidence.now().errors.sticky)) {
+    ++fault_reports_;
+    if (fault_reports_ == 1)
+      add_consequence(
+          fault_finding_, call.location,
+          fmt::format("the fault is reported only here, as error {}", error_codes::error_label(call.status)));
+    if (fault_reports_ == 2)
+      add_consequence(fault_finding_, call.location,
+                      "the error is sticky: this call fails too, as does all later work on the GPU");
+  } else if (call.kind != CallKind::launch) {
+    const auto overflow = call.kind == CallKind::allocate ? explain_size_overflow(evidence, call) : std::nullopt;
+    const std::size_t finding = add(overflow ? *overflow : explain_failed_call(evidence, call));
+    if (!call.result_used) uncollected_ = finding;
+  }
+}
+
+void Diagnoser::follow_refusal(const Evidence& evidence, const Call& call, Refusal& refusal) {
+  if (call.kind == CallKind::read_error && call.status == refusal.launch->status &&
+      !std::exchange(refusal.collected, true)) {
+    add_consequence(
+        refusal.finding, call.location,
+        fmt::format("`{}` collects the error here{}", call.name, call.result_used ? "" : ", but the program drops it"));
+  }
+  const Region* source =
+      call.kind == CallKind::copy && call.status == 0 ? evidence.now().region_at(call.source) : nullptr;
+  if (source != nullptr && is_cuda_space(source->space) && is_argument(*refusal.launch, *source) &&
+      !is_written_since(evidence, *refusal.launch, source->id) && !std::exchange(refusal.copied_back, true)) {
+    add_consequence(refusal.finding, call.location,
+                    fmt::format("this copy succeeds, but the kernel never touched {}", block_name(*source)));
+    findings_[refusal.finding].regions.push_back(source->id);
+  }
+}
+
+void Diagnoser::examine_end(const Evidence& evidence) {
+  const Step& step = evidence.now();
+  for (const Refusal& refusal : refusals_) {
+    if (!refusal.collected && step.kind == StepKind::exit)
+      add_consequence(refusal.finding, step.location, "the program ends without ever asking for the error");
+  }
+  if (fault_ != 0 && fault_reports_ == 0 && step.kind == StepKind::exit) {
+    add_consequence(fault_finding_, step.location, "the program ends without waiting, so it never hears of the fault");
+  }
+  if (step.kind == StepKind::exit && std::ranges::count(step.in_flight, unflushed_) != 0)
+    add(explain_lost_output(*unflushed_));
+  if (step.kind != StepKind::stopped) {
+    for (Finding& tail : tails_.remaining()) add(std::move(tail));
+  }
+  if (step.kind == StepKind::crash && std::ranges::none_of(step.early_accesses, &EarlyAccess::fatal)) {
+    Finding crash = explain_crash(evidence);
+    const auto first_error = std::ranges::find(findings_, Severity::error, &Finding::severity);
+    if (crash.kind == "crash" && first_error != findings_.end()) {
+      add_consequence(first_error - findings_.begin(), crash.location, crash.message);
+    } else {
+      add(std::move(crash));
+    }
+  }
+  // A program that gives up after an error is not expected to tidy up.
+  if (step.kind == StepKind::exit && step.exit_code == 0 && !has_error()) {
+    for (Finding& leak : explain_leaks(evidence)) add(std::move(leak));
+  }
+}
+
+bool Diagnoser::has_error() const { return std::ranges::count(findings_, Severity::error, &Finding::severity) != 0; }
+
+}  // namespace warpstep::diagnosis

@@ -1,0 +1,54 @@
+// Examines each step as it is recorded, and keeps the findings: causes first, with their consequences beneath them.
+#pragma once
+
+#include <map>
+
+#include "core/diagnosis/kernel/short_grids.h"
+#include "core/model/program.h"
+
+namespace warpstep::diagnosis {
+
+class Diagnoser {
+ public:
+  explicit Diagnoser(const Program& program);
+
+  /// Call once for each step, in order, with that step as `evidence.now()`.
+  void examine(const Evidence& evidence);
+  const std::vector<Finding>& findings() const { return findings_; }
+
+ private:
+  /// A launch that was refused, whose story goes on.
+  struct Refusal {
+    std::size_t finding = 0;
+    std::shared_ptr<const Launch> launch;
+    bool collected = false;
+    bool copied_back = false;
+  };
+
+  /// Returns the finding's index. One of the same kind at the same line is not added again.
+  std::size_t add(Finding finding);
+  void add_consequence(std::size_t finding, SourceLocation location, std::string note);
+  /// The finding that this one only follows from, if there is one.
+  std::optional<std::size_t> cause_of(const Finding& finding) const;
+  void examine_launch(const Evidence& evidence, const Launch& launch);
+  void examine_success(const Evidence& evidence, const Call& call);
+  void examine_call(const Evidence& evidence, const Call& call);
+  void follow_refusal(const Evidence& evidence, const Call& call, Refusal& refusal);
+  void examine_end(const Evidence& evidence);
+  bool has_error() const;
+
+  std::vector<Finding> findings_;
+  std::size_t step_ = 0;
+  std::vector<Refusal> refusals_;
+  Tails tails_;
+  std::vector<Finding> on_lines_;                                   ///< To be made if their lines run.
+  std::map<std::pair<SourceLocation, std::string>, int> examined_;  ///< How often each call that succeeded was.
+  std::shared_ptr<const Launch> unflushed_;                         ///< It printed, and the host has not waited since.
+  std::optional<std::size_t> uncollected_;                          ///< About the call that left the pending error.
+  std::optional<std::size_t> stack_smash_;                          ///< After it, any variable may hold anything.
+  Status fault_ = 0;
+  std::size_t fault_finding_ = 0;
+  int fault_reports_ = 0;
+};
+
+}  // namespace warpstep::diagnosis

@@ -1,0 +1,135 @@
+// The host, or another stream, went ahead without waiting for work that was in flight.
+#include <fmt/format.h>
+
+#include <ranges>
+
+#include "core/diagnosis/causes.h"
+#include "core/diagnosis/kernel/kernel_names.h"
+
+namespace warpstep::diagnosis {
+namespace {
+
+std::string name_cell(const Step& step, Address address, Finding& finding) {
+  const Region* block = step.region_at(address);
+  if (block == nullptr || block->name.empty() || block->type->size == 0) return "memory";
+  const std::uint64_t index = (address - block->range.begin) / block->type->size;
+  finding.regions.push_back(block->id);
+  finding.cells.push_back(
+      {block->id, static_cast<std::int64_t>(address - block->range.begin), block->type->innermost().size});
+  return "`" + element_path(*block, index) + "`";
+}
+
+std::string name_at(const Evidence& evidence, const EarlyAccess& access, Finding& finding) {
+  std::string name = name_cell(evidence.now(), access.address, finding);
+  for (const PointerUse& use : evidence.uses_on(access.location)) {
+    if (use.address && access.address - *use.address < use.value.type->target->size) return "`" + use.expression + "`";
+  }
+  return name;
+}
+
+/// "`upload`", or "the default stream".
+std::string stream_name(const Step& step, Address stream) {
+  constexpr Address last_built_in = 2;
+  if (stream <= last_built_in) return "the default stream";
+  std::string name = "another stream";
+  for (const Region& region : step.regions | std::views::reverse) {
+    for_each_pointer(region, [&](const Value& pointer, const std::string& path) {
+      if (pointer.bits() == stream) name = "`" + path + "`";
+    });
+  }
+  return name;
+}
+
+/// A wait that came after the work and did not cover it.
+const Call* vain_wait(const Evidence& evidence, const Work& work) {
+  for (const auto& step : evidence.steps | std::views::reverse) {
+    for (const Call& call : step->calls | std::views::reverse) {
+      if (call.location == work.location) return nullptr;
+      if (call.kind == CallKind::wait || call.name == "cudaMemcpy") return &call;
+    }
+  }
+  return nullptr;
+}
+
+std::string started_note(const Work& work) {
+  return work.launch != 0 ? "this launch returns at once" : "this call returns at once";
+}
+
+}  // namespace
+
+Finding explain_early_access(const Evidence& evidence, const EarlyAccess& access) {
+  const Step& step = evidence.now();
+  Work work{"a kernel"};
+  if (!step.in_flight.empty())
+    work = {step.in_flight.back()->kernel, step.in_flight.back()->number, 0, step.in_flight.back()->location};
+  work = access.work.value_or(work);
+  Finding finding{.kind = "missing-sync",
+                  .location = access.location,
+                  .fix = fmt::format("Call `cudaDeviceSynchronize()` between the {} and this line.",
+                                     work.launch != 0 ? "launch" : "call")};
+  const std::string name = name_at(evidence, access, finding);
+  if (access.fatal) {
+    finding.message = fmt::format(
+        "The host touches {} while `{}` may still be running. Where `concurrentManagedAccess` is 0, as on Windows, all "
+        "managed memory belongs to the GPU until the host has waited, so the program crashes.",
+        name, work.name);
+  } else {
+    const Region* block = step.region_at(access.address);
+    const bool is_managed = block != nullptr && block->space == Space::managed;
+    finding.message = fmt::format("The host {} {} while `{}` may still be {} it.", verb(access.access), name, work.name,
+                                  access.work_writes ? "writing" : "reading");
+    finding.message += evidence.device.kind == DeviceKind::gpu || !is_managed
+                           ? " In this run the work had finished, because Warpstep waited for it; on its own the "
+                             "program may get wrong values."
+                           : " On Linux that gives old or half-written values, with no error.";
+    if (is_managed && work.launch != 0) finding.message += " On Windows it is a crash.";
+  }
+  finding.related.push_back({work.location, started_note(work) + ", and nothing waits for it"});
+  if (const Call* wait = access.work ? vain_wait(evidence, work) : nullptr) {
+    finding.related.push_back(
+        {wait->location, fmt::format("this waits, but not for that work in {}", stream_name(step, work.stream))});
+  }
+  return finding;
+}
+
+Finding explain_stream_conflict(const Evidence& evidence, const Call& call, const StreamConflict& conflict) {
+  const Step& step = evidence.now();
+  const Work& earlier = conflict.earlier;
+  Finding finding{.kind = "missing-sync", .location = call.location};
+  const std::string name = name_cell(step, conflict.address, finding);
+  const std::string other = stream_name(step, earlier.stream);
+  finding.message = fmt::format(
+      "This {} in {} {} {} while `{}` in {} may still be {} it. Work in different streams can run in any order.",
+      call.kind == CallKind::launch ? "kernel" : "`" + call.name + "`", stream_name(step, call.stream),
+      call.kind == CallKind::release ? "frees" : verb(conflict.access), name, earlier.name, other,
+      conflict.earlier_access == AccessKind::write ? "writing" : "reading");
+  finding.fix =
+      "If each stream should have a part of its own, check the offsets. Otherwise put both in one stream; or record an "
+      "event after the first, and give it to `cudaStreamWaitEvent` before the second.";
+  finding.related.push_back({earlier.location, started_note(earlier) + ", and the other stream does not wait for it"});
+  return finding;
+}
+
+Finding explain_early_timing(const Call& call) {
+  const Work work = call.unfinished.value_or(Work());
+  return {.kind = "missing-sync",
+          .severity = Severity::warning,
+          .location = call.location,
+          .message = fmt::format("The time is asked for while `{}` may still be running. On its own the program may "
+                                 "get `cudaErrorNotReady`, and no time.",
+                                 work.name),
+          .fix = "Call `cudaEventSynchronize` on the second event first.",
+          .related = {{work.location, started_note(work) + ", and nothing waits for it"}}};
+}
+
+Finding explain_lost_output(const Launch& launch) {
+  return {.kind = "missing-sync",
+          .severity = Severity::note,
+          .location = launch.location,
+          .message = fmt::format("`{}` calls `printf`, but the program ends without waiting for it. CUDA does not "
+                                 "promise to show the text then.",
+                                 launch.kernel),
+          .fix = "Call `cudaDeviceSynchronize()` after the launch."};
+}
+
+}  // namespace warpstep::diagnosis

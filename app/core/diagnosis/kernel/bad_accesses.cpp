@@ -1,0 +1,283 @@
+// Why a kernel touched memory that it should not have, in the names of the kernel's own parameters.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/diagnosis/calls/sizes.h"
+#include "core/diagnosis/causes.h"
+#include "core/diagnosis/kernel/kernel_names.h"
+
+namespace warpstep::diagnosis {
+namespace {
+
+/// "thread 250 of block 0 reads"
+std::string actor(const Launch& launch, const StrayAccess& stray) {
+  return full_thread_name(launch, stray.by) + " " + verb(stray.access);
+}
+
+std::string count_remark(const StrayAccess& stray) {
+  return stray.count > 1 ? fmt::format(" This line makes {} like it.", counted(stray.count - 1, "more access")) : "";
+}
+
+std::string silence_remark(const Launch& launch, const StrayAccess& stray) {
+  const std::string luck = luck_remark(launch);
+  return stray.fatal ? "" : luck.empty() ? " A GPU usually reports no error for this." : luck;
+}
+
+Finding explain_host_pointer(const Evidence& evidence, const Launch& launch, const StrayAccess& stray,
+                             const Route& route) {
+  const Region* target = route.pointer.target;
+  const Region* holder = route.value.region;
+  const bool is_reference = holder != nullptr && route.value.type->kind == TypeKind::reference;
+  Finding finding{.kind = "device-reads-host-memory",
+                  .message = fmt::format("`{}` {} {}, which the GPU cannot reach, but {} it in `{}`.", route.path,
+                                         is_reference ? "refers to" : "points to",
+                                         target != nullptr ? evidence.origin(*target) : "ordinary host memory",
+                                         actor(launch, stray), launch.kernel),
+                  .fix =
+                      "Allocate it with `cudaMallocManaged`; or use `cudaMalloc` and `cudaMemcpy`, and give the kernel "
+                      "the device pointer."};
+  if (target != nullptr) {
+    finding.regions.push_back(target->id);
+    if (target->created.known()) finding.related.push_back({target->created, "this is host memory"});
+  }
+  if (is_reference)
+    finding.fix = fmt::format(
+        "Take `{}` by value, so that the kernel gets its own copy; or keep the object in managed memory.", route.path);
+  if (holder != nullptr && is_cuda_space(holder->space)) {
+    finding.message +=
+        fmt::format(" The pointer itself is in {} memory, but that does not carry over to what it points to.",
+                    space_name(holder->space));
+    finding.regions.push_back(holder->id);
+  }
+  if (launch.run && launch.run->fault == 0 && evidence.device.pageable_memory_access) {
+    finding.message += " It worked here only because this system has `pageableMemoryAccess`; on most it is error 700.";
+  }
+  return finding;
+}
+
+/// Any other that reaches before a buffer is likely a spare thread, with an index that counts backwards.
+bool is_first(const ThreadAt& by) {
+  return (by.block.x | by.block.y | by.block.z | by.thread.x | by.thread.y | by.thread.z) == 0;
+}
+
+Finding explain_out_of_bounds(const Evidence& evidence, const Launch& launch, const StrayAccess& stray,
+                              const Route& route) {
+  const Region& block = *route.pointer.target;
+  const PlaceName name = name_place(evidence, launch, stray.place);
+  Finding finding{.kind = "out-of-bounds",
+                  .message = fmt::format("`{}` {} {}, but {} {}.", route.path,
+                                         route.pointer.address == block.range.begin ? "holds" : "points into",
+                                         holding(block), actor(launch, stray), name.cell),
+                  .fix = advise_on_pitch(block).value_or(
+                      stray.place.address < block.range.begin && is_first(stray.by)
+                          ? "Check that the index cannot go below 0, as `i - 1` does for the first thread."
+                          : "Keep each thread's index inside the buffer, with a guard such as `if (i < n)`. If there "
+                            "is one, check how the index is worked out, and the size that was allocated.")};
+  // The size is in question only if the access would fit, were the size a count of elements.
+  const std::uint64_t offset = stray.place.address - block.range.begin;
+  const bool would_fit = offset < block.range.size * block.type->size;
+  if (const std::string question = would_fit ? question_allocation(evidence, block) : ""; !question.empty()) {
+    finding.message += " " + question;
+    finding.fix = fmt::format(
+        "Give `{}` the size in bytes. If that is right already, guard the index with `if (i < n)`.", block.allocator);
+  }
+  finding.message += count_remark(stray) + silence_remark(launch, stray);
+  if (block.created.known())
+    finding.related.push_back({block.created, fmt::format("{} are allocated here", format_bytes(block.range.size))});
+  name.mark(finding);
+  return finding;
+}
+
+/// The host's name for a pointer that is unset as it is passed, since the host is where that is mended.
+PointerUse as_host_use(const Evidence& evidence, const Step& step, const Launch& launch, const Route& route) {
+  if (route.value.region->space == Space::parameter) {
+    for (const PointerUse& use : read_pointer_uses(step, evidence.sources.line_text(launch.location))) {
+      if (!use.is_dereferenced() && use.pointer.address == route.pointer.address) return use;
+    }
+  }
+  return {route.path, "", route.value, route.pointer};
+}
+
+/// Numbers that are read as a pointer give an address where Linux puts nothing.
+std::optional<Finding> explain_numbers_as_pointer(const Launch& launch, const StrayAccess& stray, const Route& route) {
+  const Region* holder = route.value.region;
+  const Address address = route.pointer.address;
+  const bool may_be_hosts = address >> 32U == 0 || (address >= 0x5000'0000'0000 && address < 0x8000'0000'0000);
+  if (holder == nullptr || !is_cuda_space(holder->space) || holder->type->kind != TypeKind::pointer || may_be_hosts)
+    return std::nullopt;
+  return Finding{.kind = "uninitialized-pointer",
+                 .message = fmt::format("`{}` is {}, which is no address, but {} through it in `{}`. Was {} filled "
+                                        "with numbers, and not with pointers to rows?",
+                                        route.path, format_address(address), actor(launch, stray), launch.kernel,
+                                        block_name(*holder)),
+                 .fix = "A 2D array is one flat block. Take a plain pointer, and index it by `row * width + column`.",
+                 .regions = {holder->id}};
+}
+
+/// An object's first word leads to its table of virtual functions.
+std::optional<Finding> explain_virtual_call(const Launch& launch, const StrayAccess& stray, const Route& route) {
+  constexpr std::uint64_t max_table_size = 1024;
+  const Region& object = *route.pointer.target;
+  const Address table = object.contents ? object.contents->read_bits(0, sizeof(Address)).value_or(0) : 0;
+  if (!stray.fatal || table == 0 || !AddressRange{table, max_table_size}.contains(stray.place.address))
+    return std::nullopt;
+  return Finding{.kind = "device-reads-host-memory",
+                 .message = fmt::format("In `{}`, {} calls a virtual function through `{}`. The object was constructed "
+                                        "on the host, so its table of virtual functions is in host memory.",
+                                        launch.kernel, full_thread_name(launch, stray.by), route.path),
+                 .fix = "Construct the object in a kernel, with `new`; or do without `virtual`.",
+                 .regions = {object.id}};
+}
+
+Finding explain_global_stray(const Evidence& evidence, const Launch& launch, const StrayAccess& stray) {
+  const Step& step = step_with_parameters(evidence, launch);
+  if (const Region* variable = stood_in_for(step, stray.place.address)) {
+    Finding finding = explain_stand_in(*variable, fmt::format("it reaches `{}` as a pointer, and {} through that",
+                                                              launch.kernel, actor(launch, stray)));
+    finding.location = launch.location;
+    finding.related.push_back({stray.by.location, "this follows an address in host memory"});
+    return finding;
+  }
+  const Route route = nearest_route(step, launch, stray.place.address);
+  const std::string in_kernel = fmt::format("{} through it in `{}`", actor(launch, stray), launch.kernel);
+  const bool is_given = route.value.region != nullptr;
+  const Region* target = route.pointer.target;
+  switch (route.pointer.state) {
+    case PointerState::null:
+    case PointerState::never_set:
+      if (!is_given) break;
+      return explain_unset_pointer(evidence, as_host_use(evidence, step, launch, route),
+                                   "the kernel faults when " + in_kernel);
+    case PointerState::dangling:
+      if (target != nullptr && is_cuda_space(target->space))
+        return explain_dangling_pointer(evidence, route.path, route.pointer, in_kernel);
+      [[fallthrough]];
+    case PointerState::elsewhere:
+      return explain_numbers_as_pointer(launch, stray, route)
+          .value_or(explain_host_pointer(evidence, launch, stray, route));
+    case PointerState::valid:
+      if (auto finding = is_cuda_space(target->space) ? explain_virtual_call(launch, stray, route) : std::nullopt)
+        return *finding;
+      if (is_cuda_space(target->space) && (is_given || !stray.fatal))
+        return explain_out_of_bounds(evidence, launch, stray, route);
+      if (is_given || target->range.contains(stray.place.address))
+        return explain_host_pointer(evidence, launch, stray, route);
+      break;
+    default: break;
+  }
+  return {.kind = "out-of-bounds",
+          .message = fmt::format("In `{}`, {} address {}, which is in no allocation.", launch.kernel,
+                                 actor(launch, stray), format_address(stray.place.address)),
+          .fix = "Check the pointer and the index that this line uses."};
+}
+
+Finding explain_shared_stray(const Evidence& evidence, const Launch& launch, const StrayAccess& stray) {
+  const DeviceVariable& variable = stray.place.variable;
+  const PlaceName name = name_place(evidence, launch, stray.place);
+  Finding finding{.kind = "out-of-bounds",
+                  .fix = "Check the index against the array's size, and that against the size of the block."};
+  if (name.variable.empty()) {
+    finding.message =
+        fmt::format("In `{}`, {} far outside the block's shared memory.", launch.kernel, actor(launch, stray));
+    return finding;
+  }
+  finding.message = fmt::format("The shared array {} holds {}, but {} {}.", name.variable,
+                                counted(stray.place.holder.size / variable.element_size, variable.element),
+                                actor(launch, stray), name.cell);
+  if (stray.place.offset() < 0) {
+    finding.fix = "Check that the index cannot go below 0. A halo needs room in front, and an offset on each index.";
+  } else if (stray.by.block != Dim3{0, 0, 0}) {
+    finding.fix = "Each block has an array of its own, so index it by `threadIdx`, and not by the index in the grid.";
+  } else if (variable.is_dynamic()) {
+    finding.fix += " The launch's third argument gives that size, in bytes.";
+  }
+  if (variable.is_dynamic()) {
+    const std::vector<std::string> configuration = call_arguments(evidence.sources, launch.location, "<<<");
+    const std::string question = configuration.size() < 3
+                                     ? ""
+                                     : question_size(evidence, {configuration[2], launch.location}, "gives it",
+                                                     variable.element, variable.element_size);
+    finding.message += stray.place.holder.size == 0 ? " It is `extern`, and the launch gives it no size."
+                       : question.empty()           ? ""
+                                                    : " " + question;
+    const bool is_too_small = stray.place.holder.size / variable.element_size < launch.shape.block.count();
+    if (!question.empty() || (is_too_small && stray.place.offset() >= 0))
+      finding.fix = fmt::format(
+          "An `extern __shared__` array gets its size, in bytes, from the launch's third argument: `<<<blocks, "
+          "threads, count * sizeof({})>>>`.",
+          variable.element);
+  }
+  finding.message += count_remark(stray) + silence_remark(launch, stray);
+  return finding;
+}
+
+Finding explain_bad_release(const Launch& launch, const StrayAccess& stray) {
+  const MemoryPlace& place = stray.place;
+  const char* problem = place.storage != Storage::heap ? "memory that did not come from `malloc` or `new` in a kernel"
+                        : place.offset() == 0          ? "a block that was freed already"
+                                                       : "a pointer into the middle of a block";
+  return {.kind = "invalid-free",
+          .message = fmt::format("In `{}`, {} frees {}.", launch.kernel, full_thread_name(launch, stray.by), problem),
+          .fix = "Let one thread free each block once, by the pointer that it was given."};
+}
+
+Finding explain_kind(const Evidence& evidence, const Launch& launch, const StrayAccess& stray) {
+  const MemoryPlace& place = stray.place;
+  if (stray.kind == StrayKind::bad_free) return explain_bad_release(launch, stray);
+  if (stray.kind == StrayKind::own_atomic) {
+    return {
+        .kind = "kernel-fault",
+        .message = fmt::format("In `{}`, {} applies an atomic function to a variable of its own. Each thread has its "
+                               "own copy of a local or a parameter, and atomics are meant only for global and shared "
+                               "memory. A GPU may stop with error 717, or change just that copy.",
+                               launch.kernel, full_thread_name(launch, stray.by)),
+        .fix =
+            "For a value that threads add to together, pass a pointer to memory from `cudaMalloc`, or declare it "
+            "`__shared__`. A thread's own variable needs no atomic."};
+  }
+  if (stray.kind == StrayKind::misaligned) {
+    const PlaceName name = name_place(evidence, launch, place);
+    Finding finding{
+        .kind = "misaligned-access",
+        .message = fmt::format("In `{0}`, {1} {2} bytes at {3}, but that address is {4} past a multiple of {2}.",
+                               launch.kernel, actor(launch, stray), place.size, name.cell,
+                               counted(place.address % place.size, "byte")),
+        .fix =
+            fmt::format("Start the array at a multiple of {} bytes, or give it an allocation of its own.", place.size)};
+    name.mark(finding);
+    return finding;
+  }
+  if (stray.kind == StrayKind::freed) {
+    return {.kind = "use-after-free",
+            .message = fmt::format("In `{}`, {} memory that a kernel has freed.{}", launch.kernel, actor(launch, stray),
+                                   count_remark(stray)),
+            .fix = "Free it after its last use by any thread, with a barrier between if threads share it."};
+  }
+  if (place.storage == Storage::global) return explain_global_stray(evidence, launch, stray);
+  if (place.storage == Storage::local && !place.variable.name.empty()) {
+    const PlaceName name = name_place(evidence, launch, place);
+    return {.kind = "out-of-bounds",
+            .message = fmt::format("The local array {} holds {}, but {} {}.{}", name.variable,
+                                   counted(place.holder.size / place.variable.element_size, place.variable.element),
+                                   actor(launch, stray), name.cell, count_remark(stray)),
+            .fix = "Check the index against the array's size."};
+  }
+  if (place.storage == Storage::shared) return explain_shared_stray(evidence, launch, stray);
+  const bool is_heap = place.storage == Storage::heap;
+  return {.kind = "out-of-bounds",
+          .message = fmt::format("In `{}`, {} {}.{}", launch.kernel, actor(launch, stray),
+                                 is_heap ? name_place(evidence, launch, place).cell : "outside its own local variables",
+                                 count_remark(stray)),
+          .fix = is_heap ? "Check the index, and that the size is in bytes." : "Check the index into the local array."};
+}
+
+}  // namespace
+
+Finding explain_stray(const Evidence& evidence, const Launch& launch, const StrayAccess& stray) {
+  Finding finding = explain_kind(evidence, launch, stray);
+  if (!finding.location.known()) finding.location = stray.by.location;
+  return finding;
+}
+
+}  // namespace warpstep::diagnosis

@@ -1,0 +1,192 @@
+// All that was seen in one launch, with each consequence put under its cause.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/diagnosis/causes.h"
+#include "core/diagnosis/kernel/kernel_names.h"
+#include "core/error_codes/error_codes.h"
+
+namespace warpstep::diagnosis {
+namespace {
+
+/// A finding, with what it has in common with its consequences.
+struct Symptom {
+  Finding finding;
+  std::string variable;
+  std::vector<SourceLocation> lines;
+  const ThreadAt* thread = nullptr;  ///< For a stray access.
+  std::string note;                  ///< What to say of it under another.
+};
+
+bool follows_from(const Symptom& later, const Symptom& cause) {
+  if (cause.finding.severity > later.finding.severity) return false;
+  if (cause.thread != nullptr && later.thread != nullptr) {
+    return cause.finding.kind == later.finding.kind && cause.thread->block == later.thread->block &&
+           cause.thread->thread == later.thread->thread;
+  }
+  // Threads that miss each other at a barrier go on to race, whatever they touch.
+  if (cause.finding.kind == "barrier-divergence") return true;
+  return (!later.variable.empty() && later.variable == cause.variable) ||
+         std::ranges::find_first_of(later.lines, cause.lines) != later.lines.end();
+}
+
+/// Whether threads that skipped a barrier left their part of shared memory unwritten, or went on to race.
+bool has_consequences(const KernelRun& run, const Divergence& divergence) {
+  const ThreadAt& skipper = divergence.other;
+  const auto is_skipper = [&](const ThreadAt& one) {
+    return one.block == skipper.block && one.thread == skipper.thread;
+  };
+  return std::ranges::any_of(run.unset_reads,
+                             [&](const UnsetRead& read) {
+                               return read.place.storage == Storage::shared && read.by.block == skipper.block;
+                             }) ||
+         std::ranges::any_of(run.races, [&](const Race& race) {
+           return race.kind == RaceKind::unordered && (is_skipper(race.first.by) || is_skipper(race.second.by));
+         });
+}
+
+class Collector {
+ public:
+  Collector(const Evidence& evidence, const Launch& launch) : evidence_(evidence), launch_(launch) {}
+
+  void add_strays(const KernelRun& run) {
+    for (const StrayAccess& stray : run.strays) {
+      const auto gave_address = [&](const UnsetRead& read) {
+        return read.use == UnsetUse::address && read.used_by.location == stray.by.location;
+      };
+      if (std::ranges::any_of(run.unset_reads, gave_address)) continue;
+      const PlaceName name = name_place(evidence_, launch_, stray.place);
+      add({explain_stray(evidence_, launch_, stray),
+           name.variable,
+           {stray.by.location},
+           &stray.by,
+           fmt::format("the same thread {} {} here", verb(stray.access), name.cell)});
+    }
+  }
+
+  void add_divergences(const KernelRun& run, Severity severity) {
+    for (const Divergence& divergence : run.divergences) {
+      Finding finding = explain_divergence(evidence_, launch_, divergence);
+      if (has_consequences(run, divergence)) finding.severity = Severity::error;
+      if (finding.severity == severity) add({std::move(finding), {}, {}, nullptr, "not all threads meet here either"});
+    }
+  }
+
+  void add_races(const KernelRun& run) {
+    for (const Race& race : run.races) {
+      const SourceLocation first = race.first.by.location;
+      const SourceLocation second = race.second.by.location;
+      if (!first.known() && !second.known()) continue;
+      const std::string variable = name_place(evidence_, launch_, race.place).variable;
+      add({explain_race(evidence_, launch_, race),
+           variable,
+           {first, second},
+           nullptr,
+           fmt::format("threads race on {} here too", variable)});
+    }
+  }
+
+  void add_unset_reads(const KernelRun& run) {
+    for (const UnsetRead& read : run.unset_reads) {
+      const PlaceName name = name_place(evidence_, launch_, read.place);
+      // A library's own scratch memory has no type, and what it does there is its own affair.
+      if (!read.by.location.known() && (name.region == nullptr || name.region->type->size <= 1)) continue;
+      add({explain_unset_read(evidence_, launch_, read),
+           name.variable,
+           {read.by.location},
+           nullptr,
+           fmt::format("{} reads {} here before it is written", thread_name(launch_, read.by), name.cell)});
+    }
+  }
+
+  void add_overlap(const KernelRun& run) {
+    if (run.overlap)
+      add({explain_overlap(launch_, *run.overlap), {}, {run.overlap->writer.location, run.overlap->reader.location}});
+  }
+
+  void add_bad_formats(const KernelRun& run) {
+    for (const BadFormat& format : run.bad_formats) add({explain_bad_format(format)});
+  }
+
+  void add_fault(const KernelRun& run) {
+    Finding finding{
+        .kind = "kernel-fault",
+        .location = run.faulted.location,
+        .message = fmt::format("`{}` stopped with error {}{}. {}", launch_.kernel, error_codes::error_label(run.fault),
+                               run.faulted.trace.empty() ? "" : " in " + full_thread_name(launch_, run.faulted),
+                               error_codes::error_meaning(run.fault)),
+        .fix = "Check what this line assumes about the kernel's arguments."};
+    if (run.lacks_cooperation && run.fault == launch_failure) {
+      finding.message += " It waits for its whole grid, which only a cooperative launch can do.";
+      finding.fix = "Launch it with `cudaLaunchCooperativeKernel`.";
+    }
+    add({std::move(finding)});
+  }
+
+  std::vector<Finding> findings() {
+    std::vector<Finding> all;
+    for (Symptom& symptom : symptoms_) {
+      if (symptom.finding.location != launch_.location)
+        symptom.finding.related.push_back({launch_.location, fmt::format("`{}` is launched here", launch_.kernel)});
+      all.push_back(std::move(symptom.finding));
+    }
+    return all;
+  }
+
+ private:
+  static constexpr Status launch_failure = 719;
+
+  void add(Symptom symptom) {
+    Finding& finding = symptom.finding;
+    if (!finding.location.known()) finding.location = launch_.location;
+    const auto cause =
+        std::ranges::find_if(symptoms_, [&](const Symptom& other) { return follows_from(symptom, other); });
+    if (cause == symptoms_.end() || symptom.note.empty()) {
+      symptoms_.push_back(std::move(symptom));
+      return;
+    }
+    Finding& first = cause->finding;
+    first.cells.insert(first.cells.end(), finding.cells.begin(), finding.cells.end());
+    if (first.location != finding.location &&
+        std::ranges::count(first.related, finding.location, &Related::location) == 0) {
+      first.related.push_back({finding.location, symptom.note});
+    }
+  }
+
+  const Evidence& evidence_;
+  const Launch& launch_;
+  std::vector<Symptom> symptoms_;
+};
+
+}  // namespace
+
+std::vector<Finding> explain_kernel_run(const Evidence& evidence, const Launch& launch) {
+  if (!launch.run) return {};
+  const KernelRun& run = *launch.run;
+  // Each of these can bring about those that come after it.
+  Collector collector(evidence, launch);
+  collector.add_strays(run);
+  collector.add_divergences(run, Severity::error);
+  collector.add_overlap(run);
+  collector.add_races(run);
+  collector.add_unset_reads(run);
+  collector.add_divergences(run, Severity::warning);
+  collector.add_bad_formats(run);
+  const bool is_explained = std::ranges::any_of(run.strays, &StrayAccess::fatal) ||
+                            std::ranges::count(run.divergences, DivergenceKind::deadlock, &Divergence::kind) != 0 ||
+                            (run.faulted.trace.empty() && !(run.strays.empty() && run.divergences.empty()));
+  if (run.fault != 0 && !is_explained) collector.add_fault(run);
+  std::vector<Finding> findings = collector.findings();
+  if (!run.unchecked.empty()) {
+    findings.push_back(
+        {.kind = "unchecked-launch",
+         .severity = Severity::note,
+         .location = launch.location,
+         .message = fmt::format("`{}` ran{}, but not all of its memory accesses were checked: {}.", launch.kernel,
+                                evidence.device.kind == DeviceKind::gpu ? " on the GPU" : "", run.unchecked)});
+  }
+  return findings;
+}
+
+}  // namespace warpstep::diagnosis

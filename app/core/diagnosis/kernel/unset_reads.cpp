@@ -1,0 +1,160 @@
+// Why a kernel, or the host after it, read memory that had no value.
+#include <fmt/format.h>
+
+#include <ranges>
+
+#include "core/diagnosis/calls/sizes.h"
+#include "core/diagnosis/causes.h"
+#include "core/diagnosis/kernel/kernel_names.h"
+
+namespace warpstep::diagnosis {
+namespace {
+
+const char* use_phrase(UnsetUse use) {
+  switch (use) {
+    case UnsetUse::branch: return "decides a branch";
+    case UnsetUse::address: return "goes into an address";
+    case UnsetUse::printed: return "is printed";
+    default: return "goes into a result";
+  }
+}
+
+bool is_pointer(const Sources& sources, const Written& declared) {
+  std::string line(sources.line_text(declared.location));
+  std::erase(line, ' ');
+  return line.find("*" + declared.text) != std::string::npos;
+}
+
+/// The last copy or fill into `block`, and the step that made it.
+std::pair<const Call*, const Step*> last_transfer_into(const Evidence& evidence, const Region& block) {
+  for (const auto& step : evidence.steps | std::views::reverse) {
+    for (const Call& call : step->calls | std::views::reverse) {
+      if (!block.range.contains(call.target) || call.status != 0) continue;
+      if (call.kind == CallKind::allocate) return {};
+      if (call.kind == CallKind::copy || call.kind == CallKind::fill) return {&call, step.get()};
+    }
+  }
+  return {};
+}
+
+void blame_transfer(const Evidence& evidence, const Call& call, const Step& step, const Region& block, Address address,
+                    Finding& finding) {
+  const Region* source = step.region_at(call.source);
+  if (call.is_flat && AddressRange{call.target, call.bytes}.contains(address) && source != nullptr) {
+    finding.message += fmt::format(" It was copied from {}, where it had no value either.", block_name(*source));
+    finding.fix = fmt::format("Set all of {} before {} copies it.", block_name(*source), evidence.line(call.location));
+    finding.related.push_back({call.location, fmt::format("this copies {} before it is set", block_name(*source))});
+    return;
+  }
+  const auto size = size_argument(evidence, call.name, call.location);
+  const std::string question = size ? question_size(evidence, *size, call.kind == CallKind::fill ? "sets" : "copies",
+                                                    block.type->name, block.type->size)
+                                    : "";
+  if (!question.empty()) finding.message += " " + question;
+  finding.fix = fmt::format("Make `{}` on {} cover all that the kernel reads. Its size is in bytes.", call.name,
+                            evidence.line(call.location));
+  finding.related.push_back({call.location, fmt::format("this writes only {} of the {}", format_count(call.bytes),
+                                                        counted(block.range.size, "byte"))});
+}
+
+void describe_global(const Evidence& evidence, const UnsetRead& read, const PlaceName& name, Finding& finding) {
+  finding.fix = fmt::format(
+      "Give {} its values before the launch, with `cudaMemcpy` or `cudaMemset`; or have each thread start from 0 in a "
+      "local.",
+      name.variable);
+  if (name.region == nullptr) return;
+  const Region& block = *name.region;
+  if (read.is_copy) {
+    finding.message += " An earlier kernel or line stored there, but only a copy of memory that had no value either.";
+    finding.fix = "Find the line that stores into it, and set what that line reads.";
+  } else if (const auto [call, step] = last_transfer_into(evidence, block); call != nullptr) {
+    blame_transfer(evidence, *call, *step, block, read.place.address, finding);
+  }
+  if (const auto advice = advise_on_pitch(block)) finding.fix = *advice;
+  finding.related.push_back(
+      {block.created, fmt::format("`{}` does not promise to clear the memory that it gives", block.allocator)});
+  if (read.held_zero) finding.message += " It happened to hold 0, so a right answer here is luck.";
+}
+
+}  // namespace
+
+Finding explain_unset_read(const Evidence& evidence, const Launch& launch, const UnsetRead& read) {
+  const PlaceName name = name_place(evidence, launch, read.place);
+  const std::string thread = full_thread_name(launch, read.by);
+  Finding finding{
+      .kind = "uninitialized-read",
+      .location = read.by.location,
+      .message = fmt::format("In `{}`, {} reads {}, which was never written.", launch.kernel, thread, name.cell)};
+  switch (read.place.storage) {
+    case Storage::global: describe_global(evidence, read, name, finding); break;
+    case Storage::heap: finding.fix = "Set the memory after `malloc` or `new`, which do not clear it."; break;
+    case Storage::shared:
+      finding.message += " Shared memory starts with whatever an earlier block left there.";
+      finding.fix = fmt::format(
+          "Write every cell of {} that is read, before the barrier. A thread past the end of the data should store a "
+          "neutral value, such as 0.",
+          name.variable);
+      break;
+    case Storage::local: {
+      const auto declared = valueless_declaration(evidence.sources, read.by.location);
+      const std::string variable = declared ? "`" + declared->text + "`" : "a local variable";
+      finding.message = fmt::format("In `{}`, {} uses {} before it has a value.", launch.kernel, thread, variable);
+      finding.fix = fmt::format("Give {} a value where it is declared.", declared ? variable : "it");
+      if (declared && read.use == UnsetUse::address && is_pointer(evidence.sources, *declared)) {
+        finding.kind = "uninitialized-pointer";
+        finding.message = fmt::format("In `{}`, {} follows {}, which was never set.", launch.kernel, thread, variable);
+        finding.fix = fmt::format(
+            "Point {} at memory, or make it an array: a local one for each thread, or a `__shared__` one for the "
+            "block.",
+            variable);
+      }
+      if (declared) finding.related.push_back({declared->location, variable + " is declared here without a value"});
+      break;
+    }
+    case Storage::lane:
+      finding.message =
+          fmt::format("In `{}`, {} shuffles from lane {}, which takes no part, so the value is undefined.",
+                      launch.kernel, thread, read.place.address);
+      finding.fix =
+          "Keep all 32 lanes running up to the shuffle, and give those without data a neutral value, such as 0.";
+      break;
+  }
+  if (read.count > 1)
+    finding.message += fmt::format(" This line makes {} like it.", counted(read.count - 1, "more read"));
+  if (!read.held_zero || read.place.storage != Storage::global) finding.message += luck_remark(launch);
+  if (read.used_by.location != read.by.location)
+    finding.related.push_back({read.used_by.location, fmt::format("the garbage {} here", use_phrase(read.use))});
+  name.mark(finding);
+  return finding;
+}
+
+Finding explain_unset_host_read(const Evidence& evidence, const UnsetHostRead& read) {
+  const auto cell_in = [](const Region* block, Address address, const char* otherwise) -> std::string {
+    if (block == nullptr || block->name.empty()) return otherwise;
+    const std::uint64_t index =
+        (address - block->range.begin) / std::max<std::uint64_t>(block->type->innermost().size, 1);
+    const bool is_scalar = block->range.size == block->type->innermost().size;
+    return "`" + (is_scalar ? element_path(*block, 0) : fmt::format("{}[{}]", block->name, index)) + "`";
+  };
+  const Region* source = nullptr;
+  for (const auto& step : evidence.steps | std::views::reverse) {
+    if (source == nullptr) source = step->find(read.source);
+  }
+  Finding finding{
+      .kind = "uninitialized-read",
+      .location = read.location,
+      .message = fmt::format(
+          "The host reads {}, a copy of {}, which nothing ever gave a value. If it looks right, that is luck.",
+          cell_in(evidence.now().region_at(read.byte.host), read.byte.host, "a value"),
+          cell_in(source, read.byte.device, "device memory")),
+      .fix = "Check that a kernel writes that element, and that the copy is from the buffer which it writes.",
+      .related = {{read.copied, "it is copied here"}},
+      .regions = {read.source}};
+  if (source == nullptr) return finding;
+  finding.related.push_back(
+      {source->created, fmt::format("`{}` does not promise to clear the memory that it gives", source->allocator)});
+  finding.cells.push_back({read.source, static_cast<std::int64_t>(read.byte.device - source->range.begin), 1});
+  return finding;
+}
+
+}  // namespace warpstep::diagnosis

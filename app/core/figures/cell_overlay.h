@@ -1,0 +1,53 @@
+// What other views lay over the pictures of buffers, and what they hear back. All of it is in bytes, so it holds
+// however a picture arranges its cells.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "core/figures/theme.h"
+#include "core/model/step.h"
+
+namespace warpstep::figures {
+
+/// One number in a buffer.
+struct CellRef {
+  RegionId region = 0;
+  std::uint64_t offset = 0;
+  const Type* type = nullptr;
+
+  bool operator==(const CellRef&) const = default;
+};
+
+struct CellLight {
+  std::string name;  ///< "read", "written": for the tile's key, since colour alone says nothing.
+  Colour colour = 0;
+  /// Offsets from the buffer's start, in order and apart. There may be a million. The same pointer means the same runs.
+  std::shared_ptr<const std::vector<AddressRange>> runs;
+};
+
+struct CellOverlay {
+  std::vector<CellLight> lights;  ///< A later one is drawn over an earlier.
+  /// When set, the cells that have no byte in it are veiled.
+  std::shared_ptr<const WrittenMask> reached;
+  RegionId scaled_with = 0;  ///< Another buffer on show, whose values its colour scale spans too.
+  bool holds_range = false;  ///< Its colour scale does not shrink.
+  std::string caption;       ///< Prose, under the picture.
+};
+
+struct BufferShow {
+  /// Whose buffers to show. When it is not the scene's own, findings are not marked, and the pictures are of all its
+  /// numeric regions, in their order, but for those of the host and the parameters that have no overlay.
+  const Step* step = nullptr;
+  std::string title = "Buffers";
+  std::map<RegionId, CellOverlay> overlays;
+  std::string cell_hint;   ///< Prose, added to a cell's tooltip.
+  bool takes_keys = true;  ///< Of several panels that show at once, only one should.
+};
+
+struct BufferEvents {
+  std::optional<CellRef> pointed_at;
+  std::optional<CellRef> picked;  ///< By a click that did not drag, or from the keyboard.
+};
+
+}  // namespace warpstep::figures

@@ -1,0 +1,16 @@
+#include "core/figures/use_lights.h"
+
+namespace warpstep::figures {
+
+void add_lights(std::map<RegionId, CellOverlay>& overlays, const Theme& theme, const replay::Regions& regions,
+                const std::shared_ptr<const replay::Uses>& uses) {
+  for (const Region& region : regions.all()) {
+    const auto use = uses->find(region.range.begin);
+    if (use == uses->end()) continue;
+    std::vector<CellLight>& lights = overlays[region.id].lights;
+    if (!use->second.reads.empty()) lights.push_back({"read", theme.read, {uses, &use->second.reads}});
+    if (!use->second.writes.empty()) lights.push_back({"written", theme.written, {uses, &use->second.writes}});
+  }
+}
+
+}  // namespace warpstep::figures

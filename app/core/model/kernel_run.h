@@ -1,0 +1,221 @@
+// What the checks saw while one kernel ran. The runtime fills the fields that `serialize` lists; the recorder adds the
+// places in the learner's files.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/model/address.h"
+#include "core/model/device.h"
+#include "core/model/source.h"
+
+namespace warpstep {
+
+/// Identifies a variable or an allocation for a whole run. Addresses are reused; these are not.
+using RegionId = std::uint64_t;
+
+/// A cudaError_t.
+using Status = int;
+
+constexpr std::uint32_t max_printf_arguments = 32;
+
+enum class AccessKind : std::uint8_t { read, write };
+
+/// A place in device code, as PTX names it.
+struct DeviceLine {
+  std::string file;
+  int line = 0;
+
+  void serialize(auto& io) { io(file, line); }
+};
+
+/// One thread at one instruction.
+struct ThreadAt {
+  Dim3 block;
+  Dim3 thread;
+  std::vector<DeviceLine> trace;  ///< Innermost first.
+  SourceLocation location;        ///< The innermost line that is the learner's.
+
+  void serialize(auto& io) { io(block, thread, trace); }
+};
+
+/// Where the threads are of a block that runs on and on. Either may have no trace.
+struct LongBlock {
+  ThreadAt running;
+  ThreadAt at_barrier;
+
+  void serialize(auto& io) { io(running, at_barrier); }
+};
+
+/// A variable as the kernel's source declares it. Without debug information it is an array of bytes.
+struct DeviceVariable {
+  std::string name;
+  std::string element = "byte";
+  std::uint64_t element_size = 1;
+  std::vector<std::uint64_t> extents;  ///< Empty for a scalar. An `extern __shared__` array's is 0.
+
+  bool is_dynamic() const { return !extents.empty() && extents[0] == 0; }
+  void serialize(auto& io) { io(name, element, element_size, extents); }
+};
+
+/// `heap` is what `malloc` in a kernel gives, and `lane` is another lane's value in a shuffle.
+enum class Storage : std::uint8_t { global, heap, shared, local, lane };
+
+/// Bytes that a thread used.
+struct MemoryPlace {
+  Storage storage = Storage::global;
+  Address address = 0;  ///< For a lane, its number.
+  std::uint32_t size = 0;
+  AddressRange holder;      ///< The heap block or the shared variable that the address is in or near, if any.
+  DeviceVariable variable;  ///< For shared memory.
+
+  std::int64_t offset() const { return static_cast<std::int64_t>(address - holder.begin); }
+  void serialize(auto& io) { io(storage, address, size, holder, variable); }
+};
+
+/// `own_atomic` is an atomic operation on a thread's own memory, where PTX has none.
+enum class StrayKind : std::uint8_t { outside, misaligned, freed, bad_free, own_atomic };
+
+/// Accesses by one instruction that fell outside all valid memory. The details are those of the first.
+struct StrayAccess {
+  StrayKind kind = StrayKind::outside;
+  AccessKind access = AccessKind::read;
+  MemoryPlace place;
+  ThreadAt by;
+  std::uint64_t count = 0;
+  bool fatal = false;  ///< Whether hardware stops the kernel for it.
+
+  void serialize(auto& io) { io(kind, access, place, by, count, fatal); }
+};
+
+enum class RaceKind : std::uint8_t {
+  unordered,
+  lockstep,  ///< Between volatile accesses in one warp, which was safe before Volta.
+  marking,   ///< Threads test cells and set them all to one value, as a search marks what it has seen.
+  unfenced,  ///< A lock or a flag stands between the two, but no fence.
+};
+
+struct RacingAccess {
+  ThreadAt by;
+  AccessKind access = AccessKind::read;
+  bool is_atomic = false;
+  bool collides = false;  ///< Several threads write one cell with this same instruction.
+
+  void serialize(auto& io) { io(by, access, is_atomic, collides); }
+};
+
+/// Two instructions whose threads use the same bytes with nothing to order them. The details are those of the first
+/// pair of threads, in the order in which the simulator ran them.
+struct Race {
+  RaceKind kind = RaceKind::unordered;
+  MemoryPlace place;
+  RacingAccess first;
+  RacingAccess second;
+  std::uint64_t count = 0;
+  bool within_warps = true;  ///< Whether all the pairs were, and not only the first.
+  bool within_blocks = true;
+
+  void serialize(auto& io) { io(kind, place, first, second, count, within_warps, within_blocks); }
+};
+
+enum class UnsetUse : std::uint8_t { result, branch, address, printed };
+
+/// One instruction read memory that was never written, and the value went on to matter.
+struct UnsetRead {
+  MemoryPlace place;
+  ThreadAt by;
+  std::uint64_t count = 0;
+  bool is_copy = false;  ///< A kernel did write there, but what it wrote had no value either.
+  bool held_zero = false;
+  UnsetUse use = UnsetUse::result;
+  ThreadAt used_by;
+
+  void serialize(auto& io) { io(place, by, count, is_copy, held_zero, use, used_by); }
+};
+
+enum class DivergenceKind : std::uint8_t {
+  exited,         ///< The others ended without coming to the barrier.
+  other_barrier,  ///< The others waited at another barrier.
+  not_in_mask,    ///< A lane ran a warp operation whose mask leaves it out.
+  absent_lanes,   ///< The mask names lanes that wait somewhere else.
+  deadlock,
+};
+
+/// Threads did not meet where the code says that they do. The details are those of the first time.
+struct Divergence {
+  DivergenceKind kind = DivergenceKind::exited;
+  ThreadAt waiting;
+  ThreadAt other;             ///< It has no trace once it has exited.
+  std::uint32_t arrived = 0;  ///< Threads; for a warp operation, its mask.
+  std::uint32_t missing = 0;
+
+  void serialize(auto& io) { io(kind, waiting, other, arrived, missing); }
+};
+
+/// A store to one `extern __shared__` array replaced a value that was then read from another.
+struct Overlap {
+  std::string read_array;
+  std::string written_array;
+  std::string written_element;
+  ThreadAt writer;
+  ThreadAt reader;
+
+  void serialize(auto& io) { io(read_array, written_array, written_element, writer, reader); }
+};
+
+/// Part of a `printf` format that the host's C library knows, and a GPU does not.
+struct BadFormat {
+  std::string specification;
+  bool is_surplus = false;  ///< It is for an argument past the last that a GPU takes.
+  ThreadAt by;
+
+  void serialize(auto& io) { io(specification, is_surplus, by); }
+};
+
+/// How much of one allocation a kernel read or wrote.
+struct Coverage {
+  RegionId region = 0;
+  std::uint64_t bytes = 0;
+  std::uint64_t end = 0;        ///< The offset past the last byte used.
+  std::uint64_t first_gap = 0;  ///< The offset of the first byte not used.
+  std::uint64_t bytes_written = 0;
+};
+
+enum class Agreement : std::uint8_t { unknown, same, different };
+
+struct KernelRun {
+  Status fault = 0;
+  ThreadAt faulted;
+  bool lacks_cooperation = false;  ///< It asked for its grid's barrier, which only a cooperative launch has.
+  bool ignores_block = false;      ///< It never asks for blockIdx.
+  bool printed = false;
+  std::vector<StrayAccess> strays;
+  std::vector<Divergence> divergences;
+  std::vector<Race> races;
+  std::vector<UnsetRead> unset_reads;
+  std::vector<BadFormat> bad_formats;  ///< The first of each call.
+  std::optional<Overlap> overlap;
+  std::vector<Coverage> coverage;
+  std::vector<RegionId> written;
+  std::string unchecked;                     ///< Why it was not checked in full; empty when it was.
+  Agreement agreement = Agreement::unknown;  ///< Between the GPU's results and the replay's, where that matters.
+
+  /// One that concerns its buffers.
+  bool has_mistake() const { return !strays.empty() || !races.empty() || !unset_reads.empty(); }
+  void for_each_thread(const auto& visit) {
+    visit(faulted);
+    for (StrayAccess& stray : strays) visit(stray.by);
+    for (Divergence& divergence : divergences) visit(divergence.waiting), visit(divergence.other);
+    for (Race& race : races) visit(race.first.by), visit(race.second.by);
+    for (UnsetRead& read : unset_reads) visit(read.by), visit(read.used_by);
+    for (BadFormat& format : bad_formats) visit(format.by);
+    if (overlap) visit(overlap->writer), visit(overlap->reader);
+  }
+  void serialize(auto& io) {
+    io(fault, faulted, lacks_cooperation, ignores_block, printed, strays, divergences, races, unset_reads, bad_formats,
+       overlap, coverage, written, unchecked, agreement);
+  }
+};
+
+}  // namespace warpstep

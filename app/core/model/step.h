@@ -1,0 +1,126 @@
+// One moment of a run: what just happened, and all of memory after it.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/model/call.h"
+#include "core/model/type.h"
+
+namespace warpstep {
+
+enum class Life : std::uint8_t { live, freed, leaked };
+
+/// A variable or an allocation.
+struct Region {
+  RegionId id = 0;
+  Space space = Space::stack;
+  AddressRange range;
+  /// A variable's name. For an allocation, the shortest expression that pointed to it when one last did.
+  std::string name;
+  const Type* type = &byte_type();  ///< A variable's type; an allocation's element type.
+  bool is_variable = false;
+  bool is_parameter = false;
+  bool is_temporary = false;  ///< An unnamed object on the stack, known from a pointer to it.
+  int frame = -1;             ///< For the stack: an index into Step::frames.
+  Life life = Life::live;
+  std::string allocator;  ///< "cudaMalloc", "new"
+  Address stand_in = 0;   ///< For a device variable: the host's own of that name.
+  SourceLocation created;
+  SourceLocation ended;                      ///< Where it was freed, or its last pointer was lost.
+  std::shared_ptr<const Contents> contents;  ///< Null when it could not be read.
+
+  std::uint64_t count() const { return is_variable || type->size == 0 ? 1 : range.size / type->size; }
+};
+
+struct Frame {
+  std::uint64_t id = 0;  ///< Tells two calls of one function apart.
+  std::string function;
+  SourceLocation location;
+};
+
+enum class StepKind : std::uint8_t {
+  start,    ///< Nothing has run.
+  line,     ///< A line ran, or ran up to a call of the learner's own function.
+  loop,     ///< The remaining rounds of a loop ran.
+  kernel,   ///< The device finished a launch.
+  crash,    ///< A signal ended the program.
+  exit,     ///< The program ended by itself.
+  stopped,  ///< Warpstep ended it: a limit, an unsupported feature, or Stop.
+};
+
+/// The host touched managed or pinned memory that unfinished work has a claim on.
+struct EarlyAccess {
+  Address address = 0;
+  AccessKind access = AccessKind::read;
+  std::optional<Work> work;  ///< Empty when the access is fatal although no work uses these bytes.
+  bool work_writes = false;
+  bool fatal = false;  ///< The device has no concurrent managed access, so the program crashed.
+  Address instruction = 0;
+  SourceLocation location;
+};
+
+/// The host read a value that was copied from never-written device memory.
+struct UnsetHostRead {
+  UnsetByte byte;
+  RegionId source = 0;
+  SourceLocation copied;
+  SourceLocation location;
+};
+
+/// A copy was asked to go past the end of the host's buffer.
+struct HostOverrun {
+  std::string call;
+  AddressRange range;
+  AccessKind access = AccessKind::read;
+  bool is_flat = true;
+  Region buffer;
+  SourceLocation location;
+};
+
+struct Crash {
+  int signal = 0;
+  std::optional<Address> address;  ///< The CPU gives none for an address that no process could have.
+  std::string inside;              ///< The library function that the learner's line had called, if any.
+};
+
+struct Step {
+  StepKind kind = StepKind::line;
+  SourceLocation location;  ///< What ran.
+  int last_line = 0;        ///< For a loop or a kernel, where it ends; otherwise location.line.
+  std::string function;     ///< Where `location` is.
+  SourceLocation next;      ///< What the host will run next.
+
+  std::vector<Frame> frames;  ///< Outermost first.
+  std::vector<Region> regions;
+  AddressRange dead_stack;  ///< Below the innermost frame: what returned functions left behind.
+
+  std::vector<Call> calls;
+  std::vector<std::shared_ptr<const Launch>> launches;   ///< Made in this step.
+  std::vector<std::shared_ptr<const Launch>> finished;   ///< Whose results arrived in this step.
+  std::vector<std::shared_ptr<const Launch>> in_flight;  ///< That the host has not yet waited for.
+  std::vector<EarlyAccess> early_accesses;
+  std::vector<UnsetHostRead> unset_reads;
+  std::vector<HostOverrun> overruns;
+  ErrorState errors;
+  std::string output;  ///< Printed in this step, when output is captured.
+
+  std::optional<Crash> crash;
+  int exit_code = 0;
+  std::string stop_reason;
+  bool is_unsupported = false;  ///< Why it was stopped, as against a limit or Stop.
+
+  bool is_last() const { return kind == StepKind::crash || kind == StepKind::exit || kind == StepKind::stopped; }
+  bool covers(SourceLocation place) const {
+    return place.file == location.file && place.line >= location.line && place.line <= last_line;
+  }
+  const Region* find(RegionId id) const;
+  /// The region that holds `address`; a live one is preferred to a freed one.
+  const Region* region_at(Address address) const;
+};
+
+using Steps = std::vector<std::shared_ptr<const Step>>;
+
+}  // namespace warpstep

@@ -1,0 +1,201 @@
+#include "core/narration/narration.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/error_codes/error_codes.h"
+
+namespace warpstep::narration {
+namespace {
+
+constexpr std::size_t max_sentences = 6;
+
+class Narrator {
+ public:
+  explicit Narrator(const diagnosis::Evidence& evidence)
+      : evidence_(evidence),
+        now_(evidence.now()),
+        before_(evidence.steps.size() > 1 ? *evidence.steps[evidence.steps.size() - 2] : now_) {}
+
+  Narration narrate() {
+    const std::string title = tell_kind();
+    if (now_.kind == StepKind::loop && now_.calls.size() > 3) {
+      say("They made {}.", diagnosis::counted(now_.calls.size(), "CUDA call"));
+    } else if (now_.kind == StepKind::kernel && now_.launches.size() > 1) {
+      say("The host made {} on the way here, of which this is the last.",
+          diagnosis::counted(now_.launches.size(), "launch"));
+    } else {
+      for (const Call& call : now_.calls) tell_call(call);
+      for (const auto& launch : now_.launches) tell_launch(*launch);
+    }
+    if (now_.kind != StepKind::start && !now_.is_last()) {
+      tell_frames();
+      for (const Region& region : now_.regions) tell_region(region);
+    }
+    if (!now_.output.empty())
+      say("The program printed {}.",
+          diagnosis::counted(std::max<std::size_t>(std::ranges::count(now_.output, '\n'), 1), "line"));
+    if (sentences_.empty()) say("Nothing in memory changed.");
+    if (sentences_.size() > max_sentences) {
+      const std::size_t more = sentences_.size() - max_sentences + 1;
+      sentences_.resize(max_sentences - 1);
+      say("And {}.", diagnosis::counted(more, "more change"));
+    }
+    return {title, std::move(sentences_)};
+  }
+
+ private:
+  template <class... Arguments>
+  void say(fmt::format_string<Arguments...> pattern, Arguments&&... arguments) {
+    sentences_.push_back(fmt::format(pattern, std::forward<Arguments>(arguments)...));
+  }
+
+  std::string tell_kind() {
+    switch (now_.kind) {
+      case StepKind::start:
+        say("Nothing has run yet. The next step runs {}.", evidence_.line(now_.next));
+        return "Ready to start";
+      case StepKind::loop:
+        say("The remaining rounds of this loop ran as one step.");
+        return now_.last_line == now_.location.line
+                   ? "Loop on " + evidence_.line(now_.location)
+                   : fmt::format("Loop on lines {} to {}", now_.location.line, now_.last_line);
+      case StepKind::kernel:
+        if (!now_.finished.empty()) {
+          const auto& launch = now_.finished.back();
+          if (launch->run && launch->run->fault != 0) {
+            say("It faulted, and was stopped. The host has not been told yet.");
+          } else {
+            say("{} ran it, while the host went on to {}.",
+                diagnosis::counted(launch->shape.grid.count() * launch->shape.block.count(), "thread"),
+                evidence_.line(now_.next));
+          }
+        }
+        return fmt::format("Kernel `{}` runs", now_.function);
+      case StepKind::crash: {
+        const int signal = now_.crash.value_or(Crash()).signal;
+        say("{}", error_codes::signal_meaning(signal));
+        return fmt::format("{} on {}", error_codes::signal_name(signal), evidence_.line(now_.location));
+      }
+      case StepKind::exit:
+        say("The program ended with exit status {}. Its variables are shown as they last were.", now_.exit_code);
+        return "The end";
+      case StepKind::stopped:
+        say("The program was stopped: {}.", now_.stop_reason);
+        return "Stopped on " + evidence_.line(now_.location);
+      default: return fmt::format("Line {} in `{}`", now_.location.line, now_.function);
+    }
+  }
+
+  std::string name_at(Address address) const {
+    const Region* region = now_.region_at(address);
+    if (region == nullptr) region = before_.region_at(address);
+    return region == nullptr
+               ? "memory"
+               : fmt::format("{} ({})", diagnosis::block_name(*region), diagnosis::space_name(region->space));
+  }
+
+  void tell_call(const Call& call) {
+    if (call.kind == CallKind::launch) return;
+    if (call.kind == CallKind::read_error) {
+      say("`{}` returned {}.", call.name, error_codes::error_label(call.status));
+    } else if (is_failure(call.status)) {
+      say("`{}` failed with {}.", call.name, error_codes::error_label(call.status));
+    } else if (call.kind == CallKind::allocate) {
+      say("`{}` allocated {}.", call.name, format_bytes(call.bytes));
+    } else if (call.kind == CallKind::release) {
+      say("`{}` freed {}.", call.name, call.target == 0 ? "nothing" : name_at(call.target));
+    } else if (call.kind == CallKind::copy) {
+      say("`{}` copied {} from {} to {}.", call.name, format_bytes(call.bytes), name_at(call.source),
+          name_at(call.target));
+    } else {
+      say("`{}` {}.", call.name, call.kind == CallKind::wait ? "waited for the device" : "succeeded");
+    }
+  }
+
+  void tell_launch(const Launch& launch) {
+    if (is_failure(launch.status)) {
+      say("The launch of `{}` was refused with {}.", launch.kernel, error_codes::error_label(launch.status));
+    } else if (!launch.run && launch.capture) {
+      say("`{}` was still running. **Into kernel** shows where its threads were.", launch.kernel);
+    } else {
+      say("`{}` was launched with {} of {}. The host does not wait for it.", launch.kernel,
+          diagnosis::counted(launch.shape.grid.count(), "block"),
+          diagnosis::counted(launch.shape.block.count(), "thread"));
+    }
+  }
+
+  static bool has_frame(const Step& step, const Frame& frame) {
+    return std::ranges::count(step.frames, frame.id, &Frame::id) != 0;
+  }
+
+  void tell_frames() {
+    for (const Frame& frame : before_.frames) {
+      if (!has_frame(now_, frame)) say("`{}` returned, and its variables are gone.", frame.function);
+    }
+    for (const Frame& frame : now_.frames) {
+      if (!has_frame(before_, frame)) say("`{}` was called.", frame.function);
+    }
+  }
+
+  void tell_pointer(const Value& value, const std::string& path) {
+    const Pointer pointer = follow(now_, value);
+    if (pointer.state == PointerState::null) say("`{}` is now null.", path);
+    if (pointer.state == PointerState::dangling) say("`{}` now points to memory that is gone.", path);
+    if (pointer.state == PointerState::elsewhere) say("`{}` has a new value.", path);
+    if (pointer.state == PointerState::valid && pointer.target != value.region) {
+      say("`{}` now points to {}.", path,
+          pointer.target->is_variable ? diagnosis::block_name(*pointer.target)
+                                      : fmt::format("{} in {} memory", diagnosis::holding(*pointer.target),
+                                                    diagnosis::space_name(pointer.target->space)));
+    }
+  }
+
+  /// False when the value is too large to go through.
+  bool tell_value(const Value& value, const std::string& path) {
+    if (value.type->kind == TypeKind::array) return false;
+    if (!value.type->members.empty()) {
+      bool is_told = true;
+      for (const Member& member : value.type->members)
+        is_told &= tell_value(value.member(member), member_path(path, member.name));
+      return is_told;
+    }
+    if (!value.changed_since(before_) || value.never_set()) return true;
+    if (value.type->is_pointer_like()) tell_pointer(value, path);
+    if (const auto bits = value.bits(); bits && value.type->is_number())
+      say("`{}` is now {}.", path, format_number(*value.type, *bits));
+    return true;
+  }
+
+  void tell_region(const Region& region) {
+    const Region* earlier = before_.find(region.id);
+    if (region.life == Life::leaked && earlier != nullptr && earlier->life != Life::leaked) {
+      say("Nothing points to the {} from {} any more: that memory is leaked.", diagnosis::holding(region),
+          evidence_.line(region.created));
+    }
+    if (region.space == Space::heap && region.life == Life::freed && earlier != nullptr && earlier->life != Life::freed)
+      say("{} was freed.", diagnosis::block_name(region));
+    if (region.is_parameter && earlier == nullptr) return;
+    if (earlier == nullptr && region.is_variable && (region.type->is_number() || region.type->is_pointer_like()) &&
+        Value::of(region).never_set()) {
+      say("`{}` now exists, but has no value yet.", region.name);
+    }
+    if (earlier == nullptr ? !region.is_variable : earlier->contents == region.contents) return;
+    const bool is_told = region.count() == 1 && tell_value(Value::of(region), element_path(region, 0));
+    const auto is_target = [&](const Call& call) { return region.range.contains(call.target); };
+    if (!is_told && earlier != nullptr && std::ranges::none_of(now_.calls, is_target))
+      say("The contents of {} changed.", diagnosis::block_name(region));
+  }
+
+  const diagnosis::Evidence& evidence_;
+  const Step& now_;
+  const Step& before_;
+  std::vector<std::string> sentences_;
+};
+
+}  // namespace
+
+Narration narrate(const diagnosis::Evidence& evidence) { return Narrator(evidence).narrate(); }
+
+}  // namespace warpstep::narration

@@ -1,0 +1,19 @@
+// What an item in a stream is, what it waits for and why, and what may overlap with it.
+#pragma once
+
+#include "core/narration/narration.h"
+#include "core/narration/stream_order.h"
+
+namespace warpstep::narration {
+
+/// A word or two, as plain text: a kernel's or an event's name, "to device", "cudaStreamSynchronize".
+std::string item_label(const StreamOrder& order, const StreamItem& item);
+
+/// One sentence. `evidence` has the steps that `order` was made from.
+std::string describe_item(const diagnosis::Evidence& evidence, const StreamOrder& order, ItemId id);
+
+/// `overlapping` is what StreamOrder gives for the item.
+Narration explain_item(const diagnosis::Evidence& evidence, const StreamOrder& order, ItemId id,
+                       std::span<const ItemId> overlapping);
+
+}  // namespace warpstep::narration

@@ -1,0 +1,69 @@
+#include "core/recording/recording.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "core/recording/container.h"
+
+namespace warpstep::recording {
+
+namespace fs = std::filesystem;
+
+void check_destination(const fs::path& file, const Sources& sources) {
+  const auto refuse = [&](const std::string& reason) {
+    throw UserError(fmt::format("cannot record to {}: {}", file.string(), reason));
+  };
+  if (!is_recording(file)) refuse(fmt::format("a recording's name ends in {}", extension));
+  std::error_code error;
+  const fs::path target = fs::weakly_canonical(fs::absolute(file), error);
+  if (error) refuse(error.message());
+  if (!is_recording(target)) refuse(fmt::format("it is a link to {}, which would be overwritten", target.string()));
+  const auto is_target = [&](const SourceFile& source) { return fs::equivalent(source.path, target, error); };
+  if (std::ranges::any_of(sources.files, is_target)) refuse("it is one of the program's source files");
+  if (fs::is_directory(target, error) || fs::is_other(target, error)) refuse("it is not a regular file");
+  if (!fs::is_directory(target.parent_path(), error)) refuse("there is no folder " + target.parent_path().string());
+  if (access(target.parent_path().c_str(), W_OK) != 0 ||
+      (fs::exists(target, error) && access(target.c_str(), W_OK) != 0))
+    refuse(std::generic_category().message(errno));
+}
+
+std::uint64_t save(const Recording& recording, const fs::path& file, const SaveOptions& options) {
+  check_destination(file, recording.sources);
+  try {
+    const std::string bytes = encode(recording, options);
+    // The teacher must hear of a problem now, and not from the class.
+    decode(bytes, options.stop);
+    replace_file(file, bytes);
+    return bytes.size();
+  } catch (const Refusal& refusal) {
+    throw UserError(fmt::format("{} was not written, since it would not open: it {}", file.string(), refusal.what()));
+  }
+}
+
+Recording load(const fs::path& file, const std::stop_token& stop) {
+  try {
+    std::error_code error;
+    if (fs::is_other(file, error)) throw Refusal("is not a regular file");
+    const std::uint64_t size = fs::file_size(file, error);
+    std::ifstream input(file, std::ios::binary);
+    if (!error && !input) error = {errno, std::generic_category()};
+    if (error) throw Refusal("cannot be read: " + error.message());
+
+    std::string bytes(std::min<std::uint64_t>(size, header_size), '\0');
+    input.read(bytes.data(), std::ssize(bytes));
+    check_header(bytes, size);
+    bytes.resize(size);
+    if (!input.read(bytes.data() + header_size, std::ssize(bytes) - header_size))
+      throw Refusal("cannot be read to its end");
+    return decode(bytes, stop);
+  } catch (const Refusal& refusal) {
+    throw UserError(fmt::format("{} {}.", file.string(), refusal.what()));
+  } catch (const std::bad_alloc&) {
+    throw UserError(file.string() + " is too large for the memory that is free.");
+  }
+}
+
+}  // namespace warpstep::recording

@@ -1,0 +1,60 @@
+// The memory that replays of one launch run over. It can be put back as it was, at the cost of what was written.
+#pragma once
+
+#include <set>
+
+#include "core/replay/replay.h"
+
+namespace warpstep::replay {
+
+/// Versions of buffers, by their allocations.
+using Images = std::map<RegionId, std::shared_ptr<const Contents>>;
+
+/// For one thread. `replay` must outlive it.
+class Memory : private simulator::MemoryMap, private simulator::Observer {
+ public:
+  struct Checkpoint {
+    Images images;
+    Bytes statics;
+    HeapImage heap;
+  };
+
+  /// It starts as the launch did.
+  explicit Memory(const Replay& replay);
+
+  /// Runs over the memory as it now is. `request` gets the launch's shape, arguments and memory here. Throws Stopped,
+  /// and whatever a tracer or an observer throws.
+  simulator::Outcome run(simulator::LaunchRequest request, const std::stop_token& stop);
+
+  /// Every captured buffer as it now is. It may be called during a run, from an observer or a tracer. Versions share
+  /// the pages that were not written in between.
+  Images images();
+  Checkpoint save() { return {images(), statics_, heap_.image()}; }
+  void restore(const Checkpoint& checkpoint);
+
+ private:
+  struct Entry {
+    const CapturedBuffer* captured = nullptr;
+    std::shared_ptr<const Contents> image;
+    std::vector<bool> is_dirty;  ///< For each page: whether it differs from `image`.
+    Bytes bytes;                 ///< Empty until a kernel touches it.
+    Bytes shadow;
+    simulator::Buffer buffer;
+  };
+
+  const simulator::Buffer* find(simulator::DeviceAddress address) override;
+  bool tolerates(simulator::DeviceAddress address) const override;
+  void on_access(const simulator::WarpAccess& access) override;
+
+  static void load_page(Entry& entry, std::size_t page);
+  static void update_image(Entry& entry);
+
+  const Replay& replay_;
+  std::map<Address, Entry> entries_;
+  std::set<Address> chunks_;
+  Bytes statics_;
+  simulator::Buffer statics_buffer_;
+  simulator::DeviceHeap heap_;
+};
+
+}  // namespace warpstep::replay

@@ -1,0 +1,247 @@
+#include "core/replay/stepping.h"
+
+#include <algorithm>
+
+#include "core/base/files.h"
+
+#include "core/replay/regions.h"
+#include "core/replay/step_finder.h"
+#include "core/replay/variables.h"
+
+namespace warpstep::replay {
+namespace {
+
+using simulator::Path;
+using simulator::Warp;
+
+constexpr std::size_t max_accesses = 64;
+constexpr std::size_t max_outlined_steps = 1U << 16U;
+
+/// Turns any Seek into the number of a step.
+class Searcher : public StepFinder {
+ public:
+  Searcher(const Replay& replay, const Seek& seek)
+      : StepFinder(replay, seek.block, seek.warp), seek_(seek), shape_(replay.launch().shape) {}
+
+  std::uint64_t found = 0;
+
+  void on_stray(simulator::Site /*site*/, bool /*fatal*/, const std::function<StrayAccess()>& describe) override {
+    if (seek_.by != Seek::By::mistake || stretch_.line != seek_.line) return;
+    const ThreadAt by = describe().by;
+    if (simulator::number_of(by.block, shape_.grid) != block_ ||
+        simulator::number_of(by.thread, shape_.block) != warp_ * simulator::warp_size + seek_.number)
+      return;
+    found = steps_;
+    throw Enough();
+  }
+
+ private:
+  bool fits(MomentKind kind) const {
+    const bool is_later = kind == MomentKind::line && steps_ > seek_.number;
+    switch (seek_.by) {
+      case Seek::By::lines_run: return lines_run_ >= seek_.number;
+      case Seek::By::access: return kind == MomentKind::line && accesses_ > seek_.number;
+      case Seek::By::line: return is_later && stretch_.line == seek_.line;
+      case Seek::By::barrier: return is_later && follows_barrier_;
+      default:
+        return kind == MomentKind::line && stretch_.line == seek_.line &&
+               simulator::has_lane(stretch_.lanes, seek_.number);
+    }
+  }
+
+  void on_step(MomentKind kind, const Warp& /*actor*/, const Path* /*running*/) override {
+    if (!has_candidate_ || kind == MomentKind::fault) found = steps_;
+    if (!fits(kind)) return;
+    has_candidate_ = true;
+    if (seek_.by != Seek::By::mistake) throw Enough();
+  }
+
+  Seek seek_;
+  LaunchShape shape_;
+  bool has_candidate_ = false;
+};
+
+class Outliner : public StepFinder {
+ public:
+  using StepFinder::StepFinder;
+
+  Outline outline;
+
+ private:
+  void on_step(MomentKind kind, const Warp& /*actor*/, const Path* /*running*/) override {
+    outline.last_step = steps_;
+    if (steps_ == max_outlined_steps) outline.steps = {};
+    if (steps_ < max_outlined_steps)
+      outline.steps.push_back({kind, stretch_.line, static_cast<std::uint8_t>(std::popcount(stretch_.lanes))});
+  }
+};
+
+void add_shared_arrays(const Launch& launch, const simulator::Block& block, Images& images) {
+  for (std::size_t i = 0; i < block.shared_buffers.size(); ++i) {
+    const simulator::Buffer& buffer = block.shared_buffers[i];
+    Contents contents = Contents::from({buffer.bytes, buffer.range.size});
+    contents.mask = WrittenMask::from(
+        buffer.range.size, [&](std::uint64_t at) { return buffer.shadow[at] == simulator::shadow::written; });
+    images[shared_id(launch, i)] = std::make_shared<const Contents>(std::move(contents));
+  }
+}
+
+/// Takes down all of one step.
+class Photographer : public StepFinder {
+ public:
+  Photographer(Blocks& blocks, const Seek& seek)
+      : StepFinder(blocks.replay(), seek.block, seek.warp),
+        blocks_(blocks),
+        wanted_(seek.number),
+        variables_(blocks.replay()) {}
+
+  std::optional<WarpMoment> moment;
+
+  void before(Warp& warp, const Path& path, const simulator::Op& op) override {
+    is_running_ = is_followed(warp);
+    if (!is_running_) return StepFinder::before(warp, path, op);
+    variables_.settle();
+    // A variable that moves between two lines belongs to the earlier, but lanes that have not run keep theirs.
+    const bool is_same_path = path.lanes == stretch_.lanes;
+    if (is_same_path) variables_.arrive(path);
+    StepFinder::before(warp, path, op);
+    if (!is_same_path) variables_.arrive(path);
+  }
+
+  void after_turn(Warp& warp) override {
+    variables_.settle();
+    StepFinder::after_turn(warp);
+  }
+
+  void on_access(const simulator::WarpAccess& access) override {
+    StepFinder::on_access(access);
+    if (access.actor.block.number == block_) ++block_accesses_;
+    if (!is_followed(access.actor) || steps_ != wanted_ || accesses_made_.size() == max_accesses) return;
+    const bool is_shared = access.buffer.storage == Storage::shared;
+    if (!is_shared && access.buffer.id == 0) return;
+    LaneAccess& made = accesses_made_.emplace_back(LaneAccess{access.buffer.range.begin, is_shared, access.kind,
+                                                              access.also_reads, access.size, access.actor.lanes});
+    simulator::for_each_lane(made.lanes, [&](std::uint32_t lane) {
+      made.offsets[lane] = access.offsets[lane];
+      const bool is_unwritten =
+          access.buffer.shadow != nullptr && access.buffer.shadow[made.offsets[lane]] != simulator::shadow::written;
+      if (is_unwritten && access.kind == AccessKind::read) made.unwritten |= simulator::lane_bit(lane);
+    });
+  }
+
+  void on_stray(simulator::Site /*site*/, bool fatal, const std::function<StrayAccess()>& describe) override {
+    if (fatal) strays_.clear();
+    if (fatal || (is_running_ && steps_ == wanted_ && strays_.size() < max_accesses * simulator::warp_size))
+      strays_.push_back(describe());
+  }
+
+ private:
+  void on_stretch(const Warp& warp) override {
+    if (steps_ != wanted_) return;
+    earlier_ = variables_.read(warp, *stretch_.frame, stretch_.pc, stretch_.line).values;
+    printed_before_ = warp.grid->outcome.printed.size();
+  }
+
+  void add_values(const Warp& warp, WarpMoment& taken) const {
+    if (!stretch_.frame) return;
+    Variables::Scope scope = variables_.read(warp, *stretch_.frame, stretch_.pc, stretch_.line);
+    taken.function = std::move(scope.function);
+    taken.values = std::move(scope.values);
+    if (taken.kind != MomentKind::line) return;
+    for (LaneValues& now : taken.values) {
+      const auto old = std::ranges::find(earlier_, now.name, &LaneValues::name);
+      simulator::for_each_lane(now.known & taken.active, [&](std::uint32_t lane) {
+        const bool is_same =
+            old != earlier_.end() && simulator::has_lane(old->known, lane) && old->bits[lane] == now.bits[lane];
+        if (!is_same && (!now.is_parameter || (old != earlier_.end() && old->known != 0)))
+          now.changed |= simulator::lane_bit(lane);
+      });
+    }
+  }
+
+  void add_parked(const Warp& warp, const Path* running, WarpMoment& taken) {
+    const auto add = [&](const Path& path) {
+      const std::vector<simulator::Op>& ops = path.frame->routine->ops;
+      const auto place_at = [&](std::uint32_t pc) {
+        return lines_.at(warp.grid->sites, path.frame->call_path->first + pc);
+      };
+      std::uint32_t pc = path.pc;
+      for (std::size_t hops = 0; hops < ops.size() && pc + 1 < ops.size() && place_at(pc).is_glue; ++hops)
+        pc = ops[pc].control == simulator::Control::branch && !ops[pc].guarded ? ops[pc].target : pc + 1;
+      const Parked parked{path.lanes, place_at(pc).line, path.wait == simulator::Wait::barrier,
+                          !path.frame->caller && ops[pc].control == simulator::Control::ret};
+      const auto same = std::ranges::find_if(taken.parked, [&](const Parked& other) {
+        return other.line == parked.line && other.at_barrier == parked.at_barrier;
+      });
+      same == taken.parked.end() ? void(taken.parked.push_back(parked)) : void(same->lanes |= parked.lanes);
+    };
+    if (running != nullptr) add(*running);
+    std::ranges::for_each(warp.paths, add);
+  }
+
+  void on_step(MomentKind kind, const Warp& actor, const Path* running) override {
+    WarpMoment taken{kind, steps_, lines_run_};
+    if (steps_ != wanted_ && !taken.is_last()) return;
+    const simulator::Block& block = *actor.block;
+    const Warp& followed = block.warps[warp_];
+    const bool is_own = actor.index == warp_ && (kind == MomentKind::line || kind == MomentKind::fault);
+    taken.actor = actor.index;
+    taken.line = kind == MomentKind::fault ? last_lines_[actor.index] : stretch_.line;
+    taken.active = is_own ? stretch_.lanes : 0;
+    if (is_own) taken.accesses = std::move(accesses_made_);
+    if (is_own && steps_ == wanted_) taken.printed = block.grid.outcome.printed.substr(printed_before_);
+    taken.strays = std::move(strays_);
+    taken.end = block.grid.outcome.end;
+    taken.end_detail = block.grid.outcome.detail;
+    add_values(followed, taken);
+    if (kind != MomentKind::start) add_parked(followed, running, taken);
+    for (const Warp& warp : block.warps) {
+      WarpStatus& status = taken.warps.emplace_back(
+          WarpStatus{warp.present, warp.live, 0, simulator::has_lane(started_, warp.index), last_lines_[warp.index]});
+      for (const Path& path : warp.paths) status.at_barrier |= path.wait == simulator::Wait::barrier ? path.lanes : 0;
+    }
+    taken.images = blocks_.memory().images();
+    add_shared_arrays(blocks_.replay().launch(), block, taken.images);
+    taken.block_accesses = block_accesses_;
+    moment = std::move(taken);
+    throw Enough();
+  }
+
+  Blocks& blocks_;
+  std::uint64_t block_accesses_ = 0;
+  std::uint64_t wanted_;
+  Variables variables_;
+  bool is_running_ = false;
+  std::vector<LaneValues> earlier_;
+  std::vector<LaneAccess> accesses_made_;
+  std::vector<StrayAccess> strays_;
+  std::size_t printed_before_ = 0;
+};
+
+void run(Blocks& blocks, std::uint64_t block, StepFinder& finder, const std::stop_token& stop) {
+  blocks.run(block, block + 1, {.observers = {&finder}, .tracers = {&finder}}, stop);
+}
+
+}  // namespace
+
+WarpMoment find_moment(Blocks& blocks, const Seek& seek, const std::stop_token& stop) {
+  Seek by_step = seek;
+  if (seek.by != Seek::By::step) {
+    Searcher searcher(blocks.replay(), seek);
+    run(blocks, seek.block, searcher, stop);
+    by_step.number = searcher.found;
+  }
+  Photographer photographer(blocks, by_step);
+  run(blocks, seek.block, photographer, stop);
+  if (!photographer.moment) throw UserError("another block ended the launch before this one came so far");
+  photographer.moment->start = blocks.start_of(seek.block);
+  return *std::move(photographer.moment);
+}
+
+Outline find_outline(Blocks& blocks, std::uint64_t block, std::uint32_t warp, const std::stop_token& stop) {
+  Outliner outliner(blocks.replay(), block, warp);
+  run(blocks, block, outliner, stop);
+  return std::move(outliner.outline);
+}
+
+}  // namespace warpstep::replay

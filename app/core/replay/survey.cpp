@@ -1,0 +1,112 @@
+#include "core/replay/survey.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include "core/model/device_lines.h"
+
+namespace warpstep::replay {
+namespace {
+
+constexpr std::uint64_t max_threads = 1U << 26U;
+constexpr std::chrono::milliseconds progress_interval(150);
+
+class Surveyor : public simulator::Observer {
+ public:
+  Surveyor(const Replay& replay, Survey& survey)
+      : survey_(survey), shape_(replay.launch().shape), threads_(replay.threads_in_block()) {
+    survey.fates.resize(std::min(replay.blocks(), max_threads / threads_) * threads_);
+  }
+
+  void on_block_start(simulator::BlockId block) override {
+    if (block.number * threads_ < survey_.fates.size())
+      std::fill_n(&survey_.fates[block.number * threads_], threads_, Fate::idle);
+  }
+
+  void on_access(const simulator::WarpAccess& access) override {
+    if (access.buffer.id == 0 && access.buffer.storage != Storage::heap) return;
+    const bool writes = access.kind == AccessKind::write;
+    const std::uint64_t first = access.actor.block.number * threads_ + access.actor.warp * simulator::warp_size;
+    simulator::for_each_lane(access.actor.lanes,
+                             [&](std::uint32_t lane) { raise(first + lane, writes ? Fate::wrote : Fate::read); });
+    if (access.buffer.id == 0) return;
+    survey_.stores += writes ? 1 : 0;
+    Bytes& bits = bits_[{access.buffer.id, access.kind}];
+    bits.resize((access.buffer.range.size + 7) / 8);
+    simulator::for_each_lane(access.actor.lanes, [&](std::uint32_t lane) {
+      const std::uint64_t offset = access.offsets[lane];
+      if (offset % 8 + access.size <= 8) {
+        bits[offset / 8] |= ((1U << access.size) - 1) << (offset % 8);
+        return;
+      }
+      for (std::uint64_t at = offset; at < offset + access.size; ++at) bits[at / 8] |= 1U << (at % 8);
+    });
+  }
+
+  void on_stray(simulator::Site /*site*/, bool /*fatal*/, const std::function<StrayAccess()>& describe) override {
+    mark_stray(describe().by);
+  }
+
+  /// The other threads of that block may have had more to do.
+  void mark_end(const ThreadAt& at) {
+    const std::uint64_t first =
+        std::min<std::uint64_t>(simulator::number_of(at.block, shape_.grid) * threads_, survey_.fates.size());
+    std::ranges::replace(
+        std::span(survey_.fates).subspan(first).first(std::min(threads_, survey_.fates.size() - first)), Fate::idle,
+        Fate::not_run);
+    mark_stray(at);
+  }
+
+  void mark_stray(const ThreadAt& at) {
+    using simulator::number_of;
+    raise(number_of(at.block, shape_.grid) * threads_ + number_of(at.thread, shape_.block), Fate::strayed);
+  }
+
+  void finish() {
+    if (std::ranges::max(survey_.fates) == Fate::idle) std::ranges::replace(survey_.fates, Fate::idle, Fate::ran);
+    for (const Fate fate : survey_.fates) ++survey_.totals[static_cast<std::size_t>(fate)];
+    // A buffer's writes come after its reads, and replace them.
+    for (auto& [key, bits] : bits_) {
+      survey_.reached[key.first] = std::make_shared<const WrittenMask>(WrittenMask{false, std::move(bits)});
+    }
+  }
+
+ private:
+  void raise(std::uint64_t thread, Fate fate) {
+    if (thread < survey_.fates.size()) survey_.fates[thread] = std::max(survey_.fates[thread], fate);
+  }
+
+  Survey& survey_;
+  LaunchShape shape_;
+  std::uint64_t threads_;
+  std::map<std::pair<RegionId, AccessKind>, Bytes> bits_;
+};
+
+}  // namespace
+
+Survey survey(const Replay& replay, const std::stop_token& stop, const std::function<void(Survey)>& on_progress) {
+  using Clock = std::chrono::steady_clock;
+  Survey found;
+  Surveyor surveyor(replay, found);
+  Memory memory(replay);
+  const auto report = [&, due = Clock::now() + progress_interval](std::uint64_t blocks_done) mutable {
+    if (!on_progress || Clock::now() < due) return;
+    on_progress({blocks_done});
+    due = Clock::now() + progress_interval;
+  };
+  found.outcome = memory.run({.observers = {&surveyor}, .on_progress = report}, stop);
+  if (found.outcome.end != simulator::End::finished) {
+    surveyor.mark_end(found.outcome.ended_by);
+    found.outcome.ended_by.location = locate(found.outcome.ended_by.trace, replay.sources());
+  }
+  surveyor.finish();
+  found.blocks_done = replay.blocks();
+  found.results = memory.images();
+  for (const CapturedBuffer& buffer : replay.capture().buffers) {
+    if (buffer.gpu_after) found.gpu_results[buffer.id] = buffer.gpu_after;
+  }
+  found.from_gpu = compare(found.results, found.gpu_results);
+  return found;
+}
+
+}  // namespace warpstep::replay

@@ -1,0 +1,88 @@
+// The learner's place in a run, and the ways to move it. Going back reads the record; going past its end runs on.
+#pragma once
+
+#include <chrono>
+#include <list>
+
+#include "live/local/device_choice.h"
+#include "live/local/session.h"
+
+namespace warpstep::session {
+
+struct RunRequest {
+  BuildRequest build;
+  Profile profile = Profile::standard;
+  std::vector<std::string> arguments;
+  std::filesystem::path input;  ///< As in RecordOptions.
+  bool counts_traffic = false;
+  bool runs_backwards = false;
+};
+
+/// For one thread, which never waits in it.
+class Player {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  /// `on_change` is called from other threads when `update` has something new to take in.
+  Player(toolchain::Installation installation, local::DeviceChoice device, std::function<void()> on_change)
+      : installation_(std::move(installation)), device_(std::move(device)), on_change_(std::move(on_change)) {}
+
+  void open(RunRequest request);
+  /// Ends the program, and leaves nothing open.
+  void close();
+  /// Starts the program afresh, from the file as it is now. A recording is read again.
+  void restart() { open(request_); }
+  /// Takes in new steps and moves on if playing. Nothing else changes what `state` refers to.
+  void update(Clock::time_point now);
+
+  void go_to(Goal goal);
+  void forward() { go_to({(goal_ && !goal_->line && goal_->step != SIZE_MAX ? goal_->step : cursor_) + 1}); }
+  void back() { go_to({cursor_ == 0 ? 0 : cursor_ - 1}); }
+  /// To the line's next step; or to its latest, if the run has ended without it coming again.
+  void run_to(SourceLocation line);
+  void set_playing(bool playing);
+  void stop();
+  /// Lets the program run to its end while the learner's place stays. It holds until the next move.
+  void run_on();
+
+  bool is_open() const { return session_ != nullptr; }
+  /// True from the moment that one is opened. Nothing of it is compiled or run.
+  bool is_recording() const;
+  const RunRequest& request() const { return request_; }
+  const toolchain::Installation& installation() const { return installation_; }
+  const local::DeviceChoice& device() const { return device_; }
+  const State& state() const { return *state_; }
+  /// The same, for another thread to hold on to.
+  const std::shared_ptr<const State>& shared_state() const { return state_; }
+  /// Whether `state` is of what was opened last, which it is after the next `update`.
+  bool is_current() const { return state_run_ == runs_; }
+  const std::optional<Goal>& goal() const { return goal_; }
+  /// Differs for each run.
+  int run_number() const { return state_run_; }
+  std::size_t cursor() const { return cursor_; }
+  /// Null before the first step.
+  const Step* step() const {
+    return cursor_ < state_->trace.steps.size() ? state_->trace.steps[cursor_].get() : nullptr;
+  }
+  bool is_playing() const { return playing_; }
+  /// Whether it is on its way to a goal.
+  bool is_busy() const { return goal_ && state_->phase != Phase::failed; }
+  bool can_go_forward() const { return step() != nullptr && !step()->is_last() && state_->phase != Phase::failed; }
+
+ private:
+  toolchain::Installation installation_;
+  local::DeviceChoice device_;
+  std::function<void()> on_change_;
+  RunRequest request_;
+  std::shared_ptr<const State> state_ = std::make_shared<const State>();
+  std::unique_ptr<Session> session_;
+  std::list<std::future<void>> closing_;  ///< Ending a process that holds a GPU takes a while.
+  int runs_ = 0;
+  int state_run_ = 0;
+  std::size_t cursor_ = 0;
+  std::optional<Goal> goal_;
+  bool playing_ = false;
+  Clock::time_point last_move_;
+};
+
+}  // namespace warpstep::session

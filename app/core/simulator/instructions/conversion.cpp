@@ -1,0 +1,89 @@
+// cvt, from 9.7.9 Data Movement and Conversion Instructions. The scheduler has set the rounding direction.
+#include <limits>
+#include <utility>
+
+#include "core/simulator/instructions/lanewise.h"
+#include "core/simulator/instructions/narrow_conversion.h"
+#include "core/simulator/instructions/packed_integers.h"
+#include "core/simulator/instructions/packed_reals.h"
+
+namespace warpstep::simulator {
+namespace {
+
+using Convertible = Types<U8, U16, U32, U64, S8, S16, S32, S64, float, double>;
+
+template <class To, class From>
+To saturated(From value) {
+  constexpr To least = std::numeric_limits<To>::min();
+  constexpr To most = std::numeric_limits<To>::max();
+  if constexpr (std::floating_point<From>) {
+    // NaN gives zero, but only the top bit when either side is 64 bits wide.
+    if (std::isnan(value)) return sizeof(To) == 8 || sizeof(From) == 8 ? To(U64{1} << (width_of<To> - 1)) : 0;
+    constexpr From past_most = From(2) * From(To{1} << (std::numeric_limits<To>::digits - 1));
+    return value <= From(least) ? least : value >= past_most ? most : To(value);
+  } else {
+    return std::cmp_less(value, least) ? least : std::cmp_greater(value, most) ? most : To(value);
+  }
+}
+
+/// The variant is set when the value is first rounded to a whole number.
+template <class To, class From>
+void convert(Warp& warp, const Op& op, LaneMask lanes) {
+  auto values = read_number<From>(warp, op, 1);
+  if constexpr (std::same_as<From, float> && std::same_as<To, double>) {
+    // Flushing is an operation in single precision, so it leaves that precision's one NaN.
+    for (float& value : values) value = op.flush_subnormals && std::isnan(value) ? single_nan : value;
+  } else if constexpr (std::same_as<From, double> && std::same_as<To, double>) {
+    choose_nans(warp, op, 1, values);
+  }
+  if constexpr (std::floating_point<From>) {
+    if (op.variant != 0) values = each_lane([&](U32 lane) { return std::nearbyint(values[lane]); });
+  }
+  if constexpr (std::integral<To>) {
+    if (std::floating_point<From> || op.saturate) {
+      write(warp, op.slots[0], each_lane([&](U32 lane) { return saturated<To>(values[lane]); }), lanes);
+      return;
+    }
+  }
+  auto results = each_lane([&](U32 lane) { return static_cast<To>(values[lane]); });
+  if constexpr (std::same_as<From, double> && std::same_as<To, float>) {
+    if (op.flush_subnormals)
+      results = each_lane([&](U32 lane) { return is_tiny(values[lane]) ? 0 * results[lane] : results[lane]; });
+    // The one way to a single-precision NaN that keeps its sign and payload.
+    apply_modifiers(op, results);
+    write(warp, op.slots[0], results, lanes);
+  } else {
+    write_number(warp, op, results, lanes);
+  }
+}
+
+void ordinary_conversion(Decoder& decoder) {
+  const ptx::Instruction& in = decoder.in;
+  allow(decoder, "rn rz rm rp rni rzi rmi rpi ftz sat", 2);
+  decoder.bind(1, decoder.type(1));
+  decoder.bind_float_modifiers();
+  decoder.op.variant = in.has("rni") || in.has("rzi") || in.has("rmi") || in.has("rpi") ? 1 : 0;
+  decoder.op.run = select(Convertible(), decoder.type(0), [&]<class To>(To) {
+    return select(Convertible(), decoder.type(1), [&]<class From>(From) -> Handler {
+      // Those that index arithmetic and mixed expressions are made of.
+      if constexpr (sizeof(To) >= 4 && sizeof(From) >= 4 && std::integral<From>) {
+        if (const Handler quick = vector_handler<std::identity, To, From>(decoder)) return quick;
+      } else if constexpr (sizeof(To) >= 4 && sizeof(From) >= 4) {
+        return best_copy<convert<To, From>>();
+      }
+      return convert<To, From>;
+    });
+  });
+}
+
+void cvt(Decoder& decoder) {
+  (decoder.in.has("pack")        ? pack_integers_row
+   : has_narrow_type(decoder.in) ? narrow_conversion_row
+                                 : ordinary_conversion)(decoder);
+}
+
+}  // namespace
+
+void add_conversion(OpcodeTable& table) { table.insert({"cvt", cvt}); }
+
+}  // namespace warpstep::simulator

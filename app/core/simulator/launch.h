@@ -1,0 +1,79 @@
+// Runs one launch to its end. This is the simulator's way in.
+#pragma once
+
+#include <functional>
+
+#include "core/simulator/device_heap.h"
+#include "core/simulator/observer.h"
+#include "core/simulator/tracer.h"
+
+namespace warpstep::simulator {
+
+/// An order in which threads take their turns. CUDA allows every one of them.
+struct Schedule {
+  bool is_reversed = false;     ///< The last block, warp and lane go first.
+  bool is_interleaved = false;  ///< Several blocks run side by side, and a turn is one instruction.
+  bool splits_warps = false;    ///< Each lane runs alone, as it may from compute capability 7.0.
+
+  bool operator==(const Schedule&) const = default;
+};
+
+/// In warp instructions: how long a block runs before others get their turn, and the least between two reports.
+constexpr std::uint64_t slice_length = 1U << 20U;
+constexpr std::uint64_t progress_interval = 1U << 18U;
+
+struct LaunchRequest {
+  Dim3 grid;
+  Dim3 block;
+  std::uint32_t dynamic_shared_size = 0;
+  std::vector<Bytes> arguments;
+  MemoryMap* memory = nullptr;
+  std::vector<Observer*> observers;
+  std::uint64_t budget = UINT64_MAX;  ///< In warp instructions.
+  DeviceHeap* heap = nullptr;         ///< Without one, `malloc` is unsupported.
+  bool is_cooperative = false;
+  std::uint32_t multiprocessors = 1;
+  /// Called now and then, with the number of blocks that are done.
+  std::function<void(std::uint64_t)> on_progress;
+  /// Called just before that, if a block has had a whole turn and is not done.
+  std::function<void(LongBlock)> on_long_block;
+  std::vector<Tracer*> tracers;
+  Schedule schedule;
+  /// Only the blocks from `first_block` up to `end_block` are run.
+  std::uint64_t first_block = 0;
+  std::uint64_t end_block = UINT64_MAX;
+  Keeper* keeper = nullptr;
+  std::uint64_t stack_size = 0;  ///< What the program has set as cudaLimitStackSize.
+};
+
+enum class End : std::uint8_t {
+  finished,
+  illegal_address,
+  misaligned_address,
+  assertion,
+  trap,
+  stack_overflow,
+  deadlock,
+  unsupported,
+  over_budget
+};
+
+struct Outcome {
+  End end = End::finished;
+  std::string detail;  ///< What is unsupported, or the assertion's message.
+  ThreadAt ended_by;
+  std::string printed;
+  std::vector<UnsetRead> unset_reads;
+  std::vector<BadFormat> bad_formats;
+  std::uint64_t warp_instructions = 0;
+};
+
+/// Under the usual schedule blocks run in order, and a block's warps in turns, so equal inputs always give equal
+/// results. When a block waits on memory, later ones are started beside it.
+Outcome run_launch(const Kernel& kernel, const LaunchRequest& request);
+
+/// The cudaError_t that hardware reports for this end; 0 when it reports none. A deadlock gets that of a
+/// watchdog.
+Status status_of(End end);
+
+}  // namespace warpstep::simulator

@@ -1,0 +1,80 @@
+// What the simulator tells those who watch a launch.
+#pragma once
+
+#include <functional>
+
+#include "core/simulator/sites.h"
+
+namespace warpstep::simulator {
+
+/// Several blocks may be under way at once. Each has a seat, which a later block takes over when it is done.
+struct BlockId {
+  std::uint32_t seat = 0;
+  std::uint64_t number = 0;
+};
+
+/// Some lanes of one warp, at one instruction.
+struct Actor {
+  const Sites& sites;
+  const Op& op;
+  Site site;
+  BlockId block;
+  std::uint32_t warp;
+  LaneMask lanes;
+};
+
+/// The lanes of an access that use the bytes after those of the lane below, or the same ones. Some may be missing.
+struct Neighbours {
+  LaneMask follows = 0;
+  LaneMask repeats = 0;
+};
+
+/// The lanes that one instruction sends into one buffer of global or shared memory.
+struct WarpAccess {
+  Actor actor;
+  const Buffer& buffer;
+  const Lanes<std::uint64_t>& offsets;
+  std::uint32_t size;
+  AccessKind kind;
+  bool also_reads = false;  ///< An atomic operation is one write that does.
+  LaneMask unchanged = 0;   ///< The lanes that wrote what was there already.
+  Neighbours neighbours;
+
+  /// Calls `visit(offset, size)` for ranges that together are the bytes used. Most accesses have one or two.
+  void for_each_range(const auto& visit) const {
+    for_each_run(actor.lanes, neighbours.follows | neighbours.repeats, [&](std::uint32_t first, std::uint32_t count) {
+      visit(offsets[first], offsets[first + count - 1] + size - offsets[first]);
+    });
+  }
+};
+
+/// Where there is a `describe`, it builds the full record, which is too slow to do a million times.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  virtual void on_block_start(BlockId /*block*/) {}
+
+  /// Comes after the access.
+  virtual void on_access(const WarpAccess& /*access*/) {}
+  virtual void on_barrier(BlockId /*block*/) {}
+  /// The lanes have waited for each other. `is_whole` when no other lane of the warp is live.
+  virtual void on_warp_sync(const Actor& /*actor*/, bool /*is_whole*/) {}
+  virtual void on_fence(const Actor& /*actor*/) {}
+
+  /// One lane's access outside all valid memory.
+  virtual void on_stray(Site /*site*/, bool /*fatal*/, const std::function<StrayAccess()>& /*describe*/) {}
+  virtual void on_divergence(Site /*site*/, DivergenceKind /*kind*/, const std::function<Divergence()>& /*describe*/) {}
+};
+
+/// For a run that may have to be taken back. It is told beforehand, and may throw.
+class Keeper {
+ public:
+  virtual ~Keeper() = default;
+  /// For global memory.
+  virtual void before_write(const WarpAccess& access) = 0;
+  /// A block waits on memory, so another is about to be started beside it.
+  virtual void before_second_seat() = 0;
+};
+
+}  // namespace warpstep::simulator

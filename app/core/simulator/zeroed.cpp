@@ -1,0 +1,38 @@
+#include "core/simulator/zeroed.h"
+
+#include <sys/mman.h>
+
+#include <cstdlib>
+
+#include "core/model/address.h"
+
+namespace warpstep::simulator {
+namespace {
+
+/// Faults on small pages take longer than a simple kernel does.
+constexpr std::uint64_t huge_page_size = 2U << 20U;
+/// A larger buffer may well be touched only here and there.
+constexpr std::uint64_t max_size_for_huge_pages = 256U << 20U;
+
+}  // namespace
+
+void FreeZeroed::operator()(std::uint8_t* bytes) const {
+  if (mapped_size == 0) return std::free(bytes);
+  munmap(bytes, mapped_size);
+}
+
+ZeroedBytes make_zeroed(std::uint64_t size) {
+  if (size < huge_page_size || size > max_size_for_huge_pages)
+    return ZeroedBytes(static_cast<std::uint8_t*>(std::calloc(size, 1)));
+  size = align_up(size, system_page_size);
+  void* mapped = mmap(nullptr, size + huge_page_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapped == MAP_FAILED) return nullptr;
+  const std::uint64_t slack = -reinterpret_cast<Address>(mapped) % huge_page_size;
+  std::uint8_t* bytes = static_cast<std::uint8_t*>(mapped) + slack;
+  if (slack != 0) munmap(mapped, slack);
+  munmap(bytes + size, huge_page_size - slack);
+  madvise(bytes, size, MADV_HUGEPAGE);
+  return {bytes, {size}};
+}
+
+}  // namespace warpstep::simulator

@@ -1,0 +1,76 @@
+#include "front/cli/new.h"
+
+#include <fmt/format.h>
+
+#include <cstdio>
+#include <map>
+
+#include "core/base/files.h"
+#include "front/cli/commands.h"
+#include "front/report/safe_output.h"
+
+namespace warpstep::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// As it must be typed for Warpstep to take it as a folder, and not as an option.
+std::string as_typed(const std::string& folder) {
+  std::string word = printable(folder.starts_with('-') ? "./" + folder : folder);
+  if (word.find_first_of(" !\"#$&'()*;<>?[\\]^`{|}~") == std::string::npos) return word;
+  for (std::size_t at = word.find('\''); at != std::string::npos; at = word.find('\'', at + 4))
+    word.replace(at, 1, R"('\'')");
+  return "'" + word + "'";
+}
+
+/// Adds the file to `made` as soon as it exists.
+void write_new(const fs::path& file, const std::string& text, std::vector<fs::path>& made) {
+  std::FILE* stream = std::fopen(file.c_str(), "wxe");
+  if (stream != nullptr) {
+    made.push_back(file);
+    const bool is_whole = std::fwrite(text.data(), 1, text.size(), stream) == text.size();
+    if (std::fclose(stream) == 0 && is_whole) return;
+  }
+  throw UserError(fmt::format("cannot write {}: {}", file.string(), std::generic_category().message(errno)));
+}
+
+}  // namespace
+
+int new_command(const NewOptions& options, const toolchain::Installation& installation) {
+  if (options.folder.empty()) throw UserError("name a folder for the lesson: warpstep new DIR");
+  const fs::path folder = options.folder;
+  std::error_code error;
+  std::map<fs::path, std::string> files;
+  for (const fs::directory_entry& entry : fs::directory_iterator(installation.share("template"), error))
+    files[folder / entry.path().filename()] = read_file(entry.path());
+  if (files.empty()) {
+    throw UserError(fmt::format("the lesson template is missing from {}. Build or install Warpstep again.",
+                                installation.share("template").string()));
+  }
+  for (const auto& [file, text] : files) {
+    if (fs::exists(fs::symlink_status(file, error)))
+      throw UserError(fmt::format("{} exists already, so nothing was written. Name a new folder.", file.string()));
+  }
+  fs::create_directories(folder, error);
+  if (error) throw UserError(fmt::format("cannot make the folder {}: {}", folder.string(), error.message()));
+  std::vector<fs::path> made;
+  try {
+    for (const auto& [file, text] : files) write_new(file, text, made);
+  } catch (const UserError&) {
+    for (const fs::path& file : made) fs::remove(file, error);
+    throw;
+  }
+
+  fmt::print("Made a small lesson that works as it stands:\n");
+  for (const fs::path& file : made) fmt::print("  {}\n", printable(file.string()));
+  fmt::print(R"(
+Make it yours, starting with lesson.toml, whose comments explain each part. Then:
+  warpstep {0}                    open it in the window
+  warpstep lessons --check {0}    run it, and check its notes, findings and exercise
+  warpstep handout {0} out.html   make a page of it
+)",
+             as_typed(options.folder));
+  return success;
+}
+
+}  // namespace warpstep::cli

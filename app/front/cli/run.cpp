@@ -1,0 +1,200 @@
+// warpstep run
+#include <fcntl.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "core/base/files.h"
+#include "core/session/saved_run.h"
+#include "core/session/speed_study.h"
+#include "front/cli/target.h"
+#include "front/report/report.h"
+#include "front/report/safe_output.h"
+#include "front/report/terminal.h"
+#include "live/os/descriptor.h"
+#include "live/toolchain/compiler.h"
+
+namespace warpstep::cli {
+namespace {
+
+constexpr std::chrono::seconds first_progress(3);
+constexpr std::chrono::seconds progress_interval(10);
+
+ExitStatus exit_status(const session::Trace& trace) {
+  const Step& last = *trace.steps.back();
+  if (last.kind == StepKind::stopped) return limit_or_unsupported;
+  const bool has_error = std::ranges::count(trace.findings, Severity::error, &Finding::severity) != 0;
+  return has_error || last.kind == StepKind::crash || last.exit_code != 0 ? failure : success;
+}
+
+void print_ending(const Terminal& terminal, const Step& last) {
+  if (last.kind == StepKind::stopped) {
+    terminal.print_stop(last);
+  } else if (last.exit_code != 0) {
+    terminal.print(
+        CompilerMessage{Severity::note, {}, "the program ended with exit status " + std::to_string(last.exit_code)});
+  }
+}
+
+/// While it lives, what is written to standard output, here or by a child, goes to standard error.
+class DivertedOutput {
+ public:
+  DivertedOutput() { dup2(STDERR_FILENO, STDOUT_FILENO); }
+  ~DivertedOutput() { dup2(original_.get(), STDOUT_FILENO); }
+  DivertedOutput(const DivertedOutput&) = delete;
+  DivertedOutput& operator=(const DivertedOutput&) = delete;
+
+ private:
+  Descriptor original_{fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)};
+};
+
+/// A program that is stopped, or crashes, may have turned the terminal's echo off.
+session::Trace run_keeping_terminal(const Program& program, const recorder::RecordOptions& watch, double timeout) {
+  termios modes{};
+  const bool is_ours = tcgetpgrp(STDIN_FILENO) == getpgrp() && tcgetattr(STDIN_FILENO, &modes) == 0;
+  session::Trace trace = local::run_to_end(program, watch, timeout);
+  if (is_ours && tcgetpgrp(STDIN_FILENO) == getpgrp()) tcsetattr(STDIN_FILENO, TCSANOW, &modes);
+  return trace;
+}
+
+void print_findings(const Terminal& terminal, const Sources& sources, const session::Trace& trace,
+                    const std::optional<SpeedReport>& speed) {
+  if (speed) {
+    print_speed(terminal, sources, trace.steps, *speed);
+    if (!trace.findings.empty()) std::fputc('\n', stderr);
+  }
+  for (const Finding& finding : trace.findings) terminal.print(finding);
+  print_ending(terminal, *trace.steps.back());
+}
+
+void write_report(const RunOptions& options, const Program& program, const session::Trace& trace, DeviceKind device,
+                  const std::optional<SpeedReport>& speed) {
+  if (!options.prints_json && options.json.empty()) return;
+  const std::string report = make_report(program, trace, device, speed);
+  if (!options.prints_json) {
+    write_file(options.json, report);
+  } else if (std::fputs(report.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
+    throw UserError("the report could not be written to standard output.");
+  }
+}
+
+/// Each part to the stream that the program gave it to.
+void print_output(const recording::Recording& recorded) {
+  std::string output;
+  for (const auto& step : recorded.steps) output += step->output;
+  std::size_t done = 0;
+  const auto print_up_to = [&](std::size_t end, std::FILE* stream) {
+    std::fwrite(output.data() + done, 1, end - done, stream);
+    std::fflush(stream);
+    done = end;
+  };
+  for (const AddressRange part : recorded.error_output) {
+    print_up_to(part.begin, stdout);
+    print_up_to(part.end(), stderr);
+  }
+  print_up_to(output.size(), stdout);
+}
+
+SpeedReport recorded_speed(const RunOptions& options, const recording::Recording& recorded) {
+  SpeedReport report{.device = recorded.device_kind, .was_time_asked = options.time};
+  for (const auto& step : recorded.steps) {
+    for (const auto& launch : step->launches) {
+      if (launch->run && !recorded.counts_traffic) {
+        throw UserError(options.targets[0] +
+                        " was recorded without --traffic. Record it again with that; or open it "
+                        "in the window, whose Speed view counts a launch by replaying it.");
+      }
+      report.launches[launch->number] = {.why_no_occupancy = session::why_no_recorded_occupancy,
+                                         .why_untimed = session::why_no_recorded_time};
+    }
+  }
+  return report;
+}
+
+int print_recording(const RunOptions& options, const std::filesystem::path& file) {
+  const recording::Recording recorded = recording::load(file);
+  std::optional<SpeedReport> speed;
+  if (options.traffic || options.time) speed = recorded_speed(options, recorded);
+  const session::State state = session::to_state(recorded, file);
+  const Terminal terminal(recorded.sources);
+  terminal.print(recorded.messages);
+  std::optional<DivertedOutput> diverted;
+  if (options.prints_json) diverted.emplace();
+  print_output(recorded);
+  print_findings(terminal, recorded.sources, state.trace, speed);
+  diverted.reset();
+  write_report(options, *state.program, state.trace, recorded.device_kind, speed);
+  return exit_status(state.trace);
+}
+
+recorder::RecordOptions watching(const RunOptions& options, const Target& target, bool is_recorded,
+                                 const Terminal& terminal, recorder::RecordOptions watch) {
+  watch.arguments = options.arguments;
+  watch.captures_output = false;
+  // A lesson's notes may quote the counts.
+  watch.counts_traffic = options.traffic || options.time || (is_recorded && target.lesson);
+  if (is_recorded) {
+    watch.tee = std::make_shared<recorder::OutputTee>();
+  } else {
+    watch.limits.per_buffer = Contents::page_size;  // Nothing is drawn, and a diagnosis needs only the pointers.
+    watch.capture_budget = 0;
+  }
+  using Clock = std::chrono::steady_clock;
+  watch.on_progress = [&terminal, due = Clock::now() + first_progress](const std::string& progress) mutable {
+    if (Clock::now() < due) return;
+    terminal.print(CompilerMessage{Severity::note, {}, "still in " + progress});
+    due = Clock::now() + progress_interval;
+  };
+  return watch;
+}
+
+}  // namespace
+
+int run_command(const RunOptions& options, const toolchain::Installation& installation) {
+  const std::string& record_file = options.record;
+  const Target target = find_target(options, installation);
+  if (!options.json.empty()) check_output(options.json, target.build.sources);
+  if (target.is_recording && !record_file.empty())
+    throw UserError(options.targets[0] + " is a recording already, so it cannot go with --record.");
+  if (target.is_recording) return print_recording(options, target.build.sources[0]);
+  if (!record_file.empty()) recording::check_destination(record_file);
+
+  const local::DeviceChoice device(options.device);
+  device.require_device();
+  const Program program = toolchain::compile(target.build, installation);
+  const Terminal terminal(program.sources);
+  terminal.print(program.messages);
+  if (!program.compiled()) {
+    write_report(options, program, {}, device.kind(target.profile), std::nullopt);
+    return bad_usage;
+  }
+
+  std::optional<DivertedOutput> diverted;
+  if (options.prints_json) diverted.emplace();
+  const recorder::RecordOptions watch =
+      watching(options, target, !record_file.empty(), terminal, device.record_options(installation, target.profile));
+  const session::Trace trace = run_keeping_terminal(program, watch, options.timeout);
+  std::optional<SpeedReport> speed;
+  if (options.traffic || options.time) {
+    std::optional<local::TimingOptions> timing;
+    if (options.time) timing = {options.arguments, options.timeout};
+    speed = measure_speed(target.build, program, trace.steps, device.kind(target.profile), installation, timing);
+  }
+  print_findings(terminal, program.sources, trace, speed);
+  diverted.reset();
+
+  write_report(options, program, trace, device.kind(target.profile), speed);
+  if (!record_file.empty()) {
+    recording::Recording made = session::to_recording(program, trace);
+    made.device_kind = device.kind(target.profile);
+    made.profile = target.profile;
+    made.counts_traffic = watch.counts_traffic;
+    made.error_output = watch.tee->error_parts();
+    if (target.lesson) made.lesson = session::excerpt(*target.lesson, target.lesson->variants[target.variant]);
+    session::save(made, record_file);
+  }
+  return exit_status(trace);
+}
+
+}  // namespace warpstep::cli

@@ -1,0 +1,28 @@
+// A window with a current OpenGL context: 4.3, which has compute shaders, or else 3.3.
+#pragma once
+
+#include <string>
+
+struct GLFWwindow;
+
+namespace warpstep::gl {
+
+/// There may be one at a time. The window starts hidden.
+class Context {
+ public:
+  /// Throws UserError when there is no display or no such OpenGL.
+  Context(int width, int height);
+  ~Context();
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+
+  GLFWwindow* window() const { return window_; }
+  /// The driver's name for what draws.
+  static std::string renderer();
+  static bool is_software();
+
+ private:
+  GLFWwindow* window_ = nullptr;
+};
+
+}  // namespace warpstep::gl

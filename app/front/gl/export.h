@@ -1,0 +1,42 @@
+// Saves a buffer's cells as a PNG, CSV or NPY file. It needs no OpenGL context, so any thread may do it.
+#pragma once
+
+#include "core/base/files.h"
+#include "front/gl/cell_renderer.h"
+
+namespace warpstep::gl {
+
+enum class FileFormat : std::uint8_t { png, csv, npy };
+
+struct Export {
+  std::shared_ptr<const Contents> contents;  ///< If it is on the GPU, the caller must keep its store alive.
+  CellGrid volume;                           ///< Its values span the colour scale.
+  CellGrid cells;                            ///< The volume, or a slice of it.
+  bool is_flat = false;                      ///< A list rather than a matrix, but for a PNG.
+  const ColourScale* scale = nullptr;
+  FileFormat format = FileFormat::png;
+  std::filesystem::path file;
+  bool may_replace = false;
+
+  bool operator==(const Export&) const = default;
+};
+
+/// The lengths of the saved array, outermost first. Of a buffer that was recorded only in part, it has the whole slices
+/// or rows of that part. Cells that do not fill their last row are a list.
+std::vector<std::uint64_t> exported_shape(const Export& job);
+
+class FileExists : public UserError {
+ public:
+  using UserError::UserError;
+};
+
+struct Exported {
+  std::uint64_t cells = 0;
+  std::uint64_t unwritten = 0;  ///< They are transparent in a PNG, empty in a CSV, and NaN or else 0 in an NPY.
+  std::uint64_t file_size = 0;
+};
+
+/// The file appears whole or not at all. Throws UserError, naming it and the reason.
+Exported export_cells(const Export& job);
+
+}  // namespace warpstep::gl

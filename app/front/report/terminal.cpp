@@ -1,0 +1,62 @@
+#include "front/report/terminal.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "core/base/files.h"
+#include "core/text/encoding.h"
+
+namespace warpstep::cli {
+
+Terminal::Terminal(const Sources& sources)
+    : sources_(sources),
+      uses_colour_(isatty(STDERR_FILENO) != 0 && environment("NO_COLOR").empty() && environment("TERM") != "dumb") {}
+
+std::string Terminal::paint(std::string_view code, std::string_view text) const {
+  return uses_colour_ ? fmt::format("\033[{}m{}\033[0m", code, text) : std::string(text);
+}
+
+void Terminal::print_label(SourceLocation location, std::string_view label, const std::string& text) const {
+  const std::string& file = sources_.files.at(location.file).path;
+  const std::string place = location.known() ? fmt::format("{}:{}:", file, location.line) : file + ":";
+  const char* colour = label == "error" ? "1;31" : label == "warning" ? "1;35" : "1;36";
+  fmt::print(stderr, "{} {} {}\n", paint("1", place), paint(colour, fmt::format("{}:", label)), text);
+}
+
+void Terminal::print_heading(SourceLocation location, const std::string& text) const {
+  print_label(location, "note", text);
+}
+
+void Terminal::print_entry(SourceLocation location, std::string_view label, const std::string& text) const {
+  print_label(location, label, text);
+  if (location.known()) fmt::print(stderr, "{:>5} | {}\n", location.line, text::as_utf8(sources_.line_text(location)));
+}
+
+void Terminal::print_fix(const std::string& fix) const {
+  if (!fix.empty()) fmt::print(stderr, "  {} {}\n", paint("1;32", "fix:"), fix);
+}
+
+void Terminal::print(const Finding& finding) const {
+  print_entry(finding.location, name_of(finding.severity), fmt::format("{} [{}]", finding.message, finding.kind));
+  for (const Related& related : finding.related) print_entry(related.location, "note", related.note);
+  print_fix(finding.fix);
+}
+
+void Terminal::print(const CompilerMessage& message) const {
+  print_entry(message.location, name_of(message.severity), message.text);
+  print_fix(message.fix);
+}
+
+void Terminal::print_stop(const Step& last) const {
+  const std::string remedy = last.is_unsupported ? " It needs a real GPU." : "";
+  print(CompilerMessage{Severity::error, last.location, "the program was stopped: " + last.stop_reason + "." + remedy});
+}
+
+void Terminal::print(std::vector<CompilerMessage> messages) const {
+  for (std::size_t i = 0; i < messages.size(); ++i) {
+    if (i + 1 < messages.size() && messages[i + 1].fix == messages[i].fix) messages[i].fix.clear();
+    print(messages[i]);
+  }
+}
+
+}  // namespace warpstep::cli

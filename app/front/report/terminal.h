@@ -1,0 +1,33 @@
+// Findings and compiler messages, laid out as a compiler lays them out.
+#pragma once
+
+#include "core/model/program.h"
+#include "core/model/step.h"
+
+namespace warpstep::cli {
+
+class Terminal {
+ public:
+  explicit Terminal(const Sources& sources);
+
+  /// All go to stderr.
+  void print(const Finding& finding) const;
+  void print(const CompilerMessage& message) const;
+  /// Where several in a row have the same fix, it follows the last.
+  void print(std::vector<CompilerMessage> messages) const;
+  /// Why the program was stopped at this step.
+  void print_stop(const Step& last) const;
+  /// A note without its line of source.
+  void print_heading(SourceLocation location, const std::string& text) const;
+
+ private:
+  void print_label(SourceLocation location, std::string_view label, const std::string& text) const;
+  void print_entry(SourceLocation location, std::string_view label, const std::string& text) const;
+  void print_fix(const std::string& fix) const;
+  std::string paint(std::string_view code, std::string_view text) const;
+
+  const Sources& sources_;
+  bool uses_colour_;
+};
+
+}  // namespace warpstep::cli

@@ -1,0 +1,1 @@
+warpstep_library(USES gl session PRIVATE fmt::fmt third_party::imgui)

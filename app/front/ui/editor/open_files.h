@@ -1,0 +1,127 @@
+// The learner's own text: editing it, saving it, running it again when it is saved, and its arguments and input.
+#pragma once
+
+#include "core/editing/document.h"
+#include "front/ui/editor/input_dialog.h"
+#include "front/ui/state/run_view.h"
+#include "live/os/file_watcher.h"
+#include "live/os/temporary_folder.h"
+
+namespace warpstep::ui {
+
+/// Taking up what is already taken up changes nothing. Whatever was taken up before keeps its text, its history and its
+/// input. Nothing here throws.
+class OpenFiles {
+ public:
+  /// With an empty `user_data`, edits last only as long as this does. `on_change` is called from another thread when
+  /// `update` has something new.
+  OpenFiles(const std::filesystem::path& user_data, std::function<void()> on_change);
+
+  /// A lesson's file is never written: the learner's copy is kept under the lesson's key.
+  void take_lesson_file(const std::string& lesson_key, const std::filesystem::path& original);
+  /// Files of the learner's own are edited in place.
+  void take_own_files(const std::vector<std::filesystem::path>& files);
+  /// Takes up the scratch program, which is made if there is none, and starts editing. Returns its file.
+  std::filesystem::path take_scratch();
+  /// Nothing can be edited, as in a recording.
+  void put_down();
+
+  /// Saves what is typed. Returns the first file as it should be compiled: the learner's copy, or else the original.
+  /// The learner's own files are written only when they ask, so what is typed in those goes to a draft.
+  std::filesystem::path save();
+  /// Whether a lesson's file has a copy that differs from it.
+  bool is_changed() const;
+  /// Changes with each edit.
+  std::uint64_t revision() const;
+  /// Makes `text` the learner's copy, and keeps a backup of the old one.
+  void replace_text(const std::string& text);
+  /// Sets the arguments and the input, where the learner has given any. Lets a copy find its lesson's headers.
+  void apply_input(session::RunRequest& request);
+
+  bool is_editing() const { return is_editing_; }
+  void set_editing(bool editing);
+  /// Edit, Run, Input and Reset, as they apply, cut from the right of a panel's title row. Handles their keys.
+  void draw_buttons(const Painter& painter, Rect& header, RunView& scene);
+  /// In place of the source panel, while `is_editing`. It draws its own title row and buttons.
+  void draw_editor(const Painter& painter, Rect area, RunView& scene);
+  /// Call once a frame. True when the program should be opened again: Run, Reset, new input, or a save from outside.
+  bool update();
+  /// What the learner should be told, once each: a save that failed, or where a backup went.
+  std::vector<std::string> take_notices();
+
+ private:
+  using Place = editing::Document::Place;
+
+  struct File {
+    File(const editing::Drafts& drafts, const Place& place, std::function<void()> on_change)
+        : document(drafts, place, std::move(on_change)), compiled(document.saved_text()) {}
+
+    editing::Document document;
+    TextView view{TextView::Kind::code};
+    std::string compiled;       ///< The text that the run is of.
+    std::optional<int> source;  ///< Its index among the run's sources.
+  };
+  struct Input {
+    std::vector<std::string> arguments;
+    std::filesystem::path file;
+  };
+  /// A run that the learner asked for from the editor.
+  struct Awaited {
+    int after = 0;  ///< The number of the run before it.
+    std::uint64_t revision = 0;
+  };
+  /// Something that the compiler or the run says about a line, wherever that line now is.
+  struct Remark {
+    std::size_t file = 0;
+    std::size_t line = 0;
+    Severity severity = Severity::error;
+    std::string text;
+    std::string fix;
+  };
+
+  void take(const std::vector<Place>& places);
+  Place place_of(const std::filesystem::path& own_file) const;
+  /// Null when it cannot be edited.
+  File* load(const Place& place);
+  void watch();
+  /// Writes a file that lasts as long as this does. Returns nothing when it cannot.
+  std::filesystem::path write_temporary(const std::filesystem::path& name, std::string_view text);
+  /// Learns the run's sources, and how a run that was asked for has gone.
+  void follow(const RunView& scene);
+  void take_sources(const Sources& sources);
+  void run(const RunView& scene);
+  bool save_all();
+  bool is_stale() const;
+
+  std::vector<Remark> remarks(const RunView& scene) const;
+  void go_to(std::size_t file, std::size_t line);
+  bool go_to_error(const RunView& scene);
+  void go_to_next_remark(const RunView& scene);
+  void place_cursor(const RunView& scene);
+  void draw_footer(const Painter& painter, Rect row, const RunView& scene);
+
+  std::function<void()> on_change_;
+  std::optional<TemporaryFolder> temporary_;
+  int temporary_count_ = 0;
+  editing::Notices notices_;
+  editing::Drafts drafts_;
+  /// All that were ever taken up, by their file and their original.
+  std::map<std::pair<std::filesystem::path, std::filesystem::path>, File> loaded_;
+  std::vector<Place> places_;
+  std::vector<File*> files_;  ///< Those that were taken up, and then their headers.
+  std::size_t shown_ = 0;
+  std::map<std::filesystem::path, std::string> lesson_headers_;  ///< Watched, but not edited.
+  std::map<std::filesystem::path, Input> inputs_;                ///< By the program's first file.
+  std::shared_ptr<const Program> program_;
+  int run_number_ = 0;
+  std::optional<Awaited> awaited_;
+  bool is_editing_ = false;
+  bool is_cursor_placed_ = false;
+  bool is_path_copied_ = false;
+  bool wants_run_ = false;
+  std::string watch_problem_;
+  InputDialog input_dialog_;
+  editing::FileWatcher watcher_;
+};
+
+}  // namespace warpstep::ui

@@ -1,0 +1,98 @@
+#include "front/ui/host/finding_card.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace warpstep::ui {
+namespace {
+
+/// Until the finding is picked.
+constexpr std::size_t max_related = 4;
+
+/// The latest step so far that ran the line, or else the finding's own.
+std::size_t step_for(const RunView& scene, const Finding& finding, const Related& related) {
+  if (related.step > 0) return related.step;
+  for (std::size_t i = finding.step + 1; related.location.known() && i-- > 0;) {
+    if (scene.trace().steps[i]->covers(related.location)) return i;
+  }
+  return finding.step;
+}
+
+/// Returns the one under the pointer, or null.
+const Related* draw_related(Column& column, const RunView& scene, const Finding& finding) {
+  const Painter& painter = column.painter;
+  const bool is_picked = &finding == scene.picked();
+  const std::size_t now = scene.player.cursor();
+  const Related* pointed_at = nullptr;
+  std::size_t count = 0;
+  for (const Related& related : finding.related) {
+    const bool is_due = scene.is_lit(finding) ? related.step <= now : related.step == now;
+    if (!is_picked && (!is_due || ++count > max_related)) continue;
+    const std::string place = related.location.known() ? "**" + scene.line_name(related.location) + ":** " : "";
+    const Prose prose(painter, place + related.note, {painter.theme.text, 12}, column.rest.width);
+    const Rect area{column.rest.x, column.rest.y, column.rest.width, prose.height()};
+    if (painter.hovers(area)) {
+      painter.fill(area.inset(-3, -1), faded(painter.theme.accent, 0.18F), 4);
+      pointed_at = &related;
+    }
+    column.rest.y += prose.draw({area.x, area.y}) + 3;
+  }
+  if (count > max_related)
+    column.add(fmt::format("Click for {} more", count - max_related), {painter.theme.muted, 12}, 3);
+  return pointed_at;
+}
+
+void draw_title(Column& column, const RunView& scene, const Finding& finding) {
+  const Theme& theme = column.painter.theme;
+  column.add(fmt::format("{}: {}", name_of(finding.severity), finding.kind),
+             {theme.of(finding.severity), 12.5F, Face::bold}, 1);
+  std::string place = finding.location.known()
+                          ? fmt::format("{}, step {}", scene.line_name(finding.location), finding.step)
+                          : fmt::format("Step {}", finding.step);
+  if (&finding == scene.picked() && scene.trace().findings.size() > 1) {
+    const std::vector<const Finding*> all = scene.findings_in_order();
+    place += fmt::format(" · {} of {}, **F** for next", std::ranges::find(all, &finding) - all.begin() + 1, all.size());
+  }
+  column.add(place, {theme.muted, 11}, 3);
+}
+
+}  // namespace
+
+void draw_finding_card(Column& outer, RunView& scene, const Finding& finding) {
+  const Painter& painter = outer.painter;
+  // The background goes in beneath, once the height is known.
+  ImDrawListSplitter layers;
+  layers.Split(ImGui::GetWindowDrawList(), 2);
+  layers.SetCurrentChannel(ImGui::GetWindowDrawList(), 1);
+  Column column{painter, outer.rest.inset(10, 0)};
+  column.rest.y += 7;
+  draw_title(column, scene, finding);
+  if (scene.is_lit(finding)) {
+    column.add(finding.message, {painter.theme.text, 13}, 6);
+    if (!finding.fix.empty()) column.add("**Fix:** " + finding.fix, {painter.theme.text, 13}, 6);
+  }
+  const Related* related = draw_related(column, scene, finding);
+
+  const Rect card{outer.rest.x, outer.rest.y, outer.rest.width, column.rest.y - outer.rest.y + 4};
+  const Colour colour = painter.theme.of(finding.severity);
+  const bool is_picked = &finding == scene.picked();
+  const bool is_hovered = painter.hovers(card);
+  layers.SetCurrentChannel(ImGui::GetWindowDrawList(), 0);
+  painter.fill(card, faded(colour, is_hovered && !is_picked ? 0.17F : 0.1F), 6);
+  painter.outline(card, faded(colour, is_picked ? 1 : 0.6F), 6, is_picked ? 2 : 1);
+  layers.Merge(ImGui::GetWindowDrawList());
+  outer.rest.y = card.bottom() + Column::gap;
+  if (is_picked) painter.record(card, fmt::format("[picked {}]", finding.kind));
+
+  if (!is_hovered) return;
+  ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
+  if (!ImGui::IsMouseClicked(ImGuiMouseButton_Left)) return;
+  if (related != nullptr) {
+    scene.pick(finding, step_for(scene, finding, *related), related->location);
+  } else {
+    scene.pick(finding);
+  }
+}
+
+}  // namespace warpstep::ui

@@ -1,0 +1,316 @@
+#include "front/ui/host/source_panel.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/error_codes/error_codes.h"
+#include "core/figures/code_colours.h"
+#include "core/text/encoding.h"
+#include "front/ui/kit/prose.h"
+
+namespace warpstep::ui {
+namespace {
+
+constexpr float source_line_height = 18;
+constexpr float code_size = 12;
+constexpr float source_gutter = 40;
+constexpr float status_room = 20;
+
+std::string describe(const Call& call, bool is_collected) {
+  std::string text = fmt::format("**{} {}.** {}", call.status, error_codes::error_name(call.status),
+                                 error_codes::error_meaning(call.status));
+  if (call.kind == CallKind::launch) {
+    if (call.status == 0) return "**0 cudaSuccess.** The launch was accepted.";
+    if (call.result_used) return text + " The program looks at it.";
+    if (call.status == status_invalid_value)
+      text = fmt::format("**{} {}.** The launch's shape is outside the device's limits.", call.status,
+                         error_codes::error_name(call.status));
+    return text + (is_collected ? " **Collected since.**" : " **Nobody has asked.**");
+  }
+  if (call.kind == CallKind::read_error && call.status == 0) return "**0 cudaSuccess.** No error was pending.";
+  if (call.kind == CallKind::read_error)
+    text = fmt::format("**{} {}.** This is the error of an earlier call or launch.", call.status,
+                       error_codes::error_name(call.status));
+  if (call.result_used) return text + " The program looks at it.";
+  return text + (is_failure(call.status) ? " **The program does not look.**" : " Not checked.");
+}
+
+void draw_status(const Painter& painter, Point at, const Call& call) {
+  const Colour colour = painter.theme.of_status(call.status);
+  const std::string number = std::to_string(call.status);
+  const float width = chip_width(painter, number);
+  painter.fill({at.x - width, at.y - 8, width, 16}, painter.theme.panel, 8);
+  chip(painter, {at.x - width, at.y}, number, colour);
+}
+
+}  // namespace
+
+void SourcePanel::load(const RunView& scene, int file) {
+  if (program_ == scene.state().program && file == file_) return;
+  program_ = scene.state().program;
+  file_ = file;
+  lines_ = shown_lines(scene.sources(), file);
+  frames_to_follow_ = 2;
+}
+
+std::map<int, SourcePanel::Marks> SourcePanel::gather_marks(const Theme& theme, const RunView& scene) const {
+  std::map<int, Marks> marks;
+  Marks elsewhere;
+  const auto at = [&](SourceLocation location) -> Marks& {
+    return location.file == file_ ? marks[location.line] : elsewhere;
+  };
+  for (const auto& [line, latest] : scene.index.calls_in(file_, scene.player.cursor())) {
+    Marks& own = marks[line];
+    own.call = latest.call.get();
+    own.is_collected = latest.is_collected;
+    if (is_failure(own.call->status) ||
+        (latest.step == scene.player.cursor() && scene.step()->kind != StepKind::loop)) {
+      // The note must not come between a call's arguments.
+      int last = line;
+      while (last > 0 && last < std::ssize(lines_) && lines_[last - 1].text.ends_with(',')) ++last;
+      marks[last].notes.emplace_back(theme.of_status(own.call->status), describe(*own.call, own.is_collected));
+    }
+  }
+  for (const Finding& finding : scene.trace().findings) {
+    if (!scene.is_lit(finding)) continue;
+    const bool is_picked = &finding == scene.picked();
+    for (const Related& related : finding.related) {
+      if (is_picked || (&related == finding.related.data() && related.step == 0))
+        at(related.location).is_related = true;
+    }
+    // The gravest come first.
+    if (Colour& blame = at(finding.location).blame; blame == 0) blame = theme.of(finding.severity);
+  }
+  if (const Step* step = scene.step(); step != nullptr && step->crash) {
+    at(step->location)
+        .notes.emplace_back(theme.error, fmt::format("**{}.** {}", error_codes::signal_name(step->crash->signal),
+                                                     error_codes::signal_meaning(step->crash->signal)));
+  }
+  for (const CompilerMessage& message : program_->messages) {
+    auto& notes = at(message.location).notes;
+    notes.emplace_back(theme.of(message.severity), fmt::format("**{}:** {}", name_of(message.severity), message.text));
+    if (!message.fix.empty()) {
+      const std::pair fix(theme.good, "**Fix:** " + message.fix);
+      std::erase(notes, fix);
+      notes.push_back(fix);
+    }
+    if (message.severity == Severity::error) at(message.location).blame = theme.error;
+  }
+  if (const Step* step = scene.step()) {
+    const Colour ran = step->crash ? theme.error : step->kind == StepKind::kernel ? theme.device : theme.accent;
+    const int last = std::min(step->last_line, static_cast<int>(lines_.size()));
+    for (int line = step->location.line; step->location.known() && line <= last; ++line)
+      at({step->location.file, line}).ran = ran;
+    at(step->next).is_next = true;
+  }
+  return marks;
+}
+
+float SourcePanel::draw_line(const Painter& painter, Rect row, int number, const Marks& marks, RunView& scene,
+                             bool is_visible) {
+  const Theme& theme = painter.theme;
+  const ShownLine& line = lines_[number - 1];
+  const SourceLocation location{file_, number};
+  Style style{theme.text, code_size, Face::code};
+
+  // A long line wraps between tokens, and goes on a little further in than it began.
+  const float advance = painter.width("0000000000", style) / 10;
+  const auto room = std::max<std::ptrdiff_t>(
+      16,
+      static_cast<std::ptrdiff_t>((row.width - source_gutter - (marks.call != nullptr ? status_room : 0)) / advance));
+  std::vector<std::pair<Point, Token>> pieces;
+  std::ptrdiff_t shift = 0;
+  std::ptrdiff_t extra_bytes = 0;  // Beyond one for each character so far.
+  float y = row.y + source_line_height / 2;
+  for (Token token : line.tokens) {
+    const std::ptrdiff_t indent = std::min(line.tokens[0].text.data() - line.text.data() + 4, room / 3);
+    while (!token.text.empty()) {
+      const std::ptrdiff_t start = token.text.data() - line.text.data();
+      const std::ptrdiff_t column = start - extra_bytes;
+      std::size_t length = token.text.size();
+      if (token.kind == TokenKind::comment || token.kind == TokenKind::text)
+        length = std::min(length, std::min(token.text.find(' '), length) + 1);
+      // Closing marks stay with what they close.
+      const std::size_t end = std::min(line.text.find_first_not_of(")];,", start + length), line.text.size());
+      extra_bytes += length - text::character_count(token.text.substr(0, length));
+      if (static_cast<std::ptrdiff_t>(end) - extra_bytes - shift > room && column - shift > indent) {
+        shift = column - indent;
+        y += source_line_height;
+      }
+      if (is_visible)
+        pieces.emplace_back(Point{source_gutter + static_cast<float>(column - shift) * advance, y},
+                            Token{token.kind, token.text.substr(0, length)});
+      token.text.remove_prefix(length);
+    }
+  }
+  row.height = y + source_line_height / 2 - row.y;
+
+  float height = row.height;
+  for (const auto& [colour, text] : marks.notes) {
+    const Prose prose(painter, text, {colour, 11.5F}, row.width - source_gutter - 18);
+    const Rect box{source_gutter, row.y + height + 2, prose.width() + 14, prose.height() + 6};
+    painter.fill(box, faded(colour, 0.12F), 4);
+    prose.draw({box.x + 7, box.y + 3});
+    height += box.height + 5;
+  }
+  if (!is_visible) return height;
+
+  const bool has_run = marks.ran != 0;
+  if (has_run || marks.blame != 0 || marks.is_related) {
+    const Colour colour = marks.blame != 0 ? marks.blame : marks.is_related ? theme.warning : marks.ran;
+    painter.fill(row, faded(colour, marks.blame == 0 && marks.is_related ? 0.14F : 0.2F));
+    painter.fill({0, row.y, 3, row.height}, colour);
+  }
+  if (marks.blame != 0 && scene.picked() != nullptr) painter.outline(row, marks.blame);
+  if (marks.blame != 0 || marks.is_related)
+    painter.record(row, fmt::format("[{} {}]", marks.blame != 0 ? "blamed" : "related", number));
+  if (has_run) painter.record(row, fmt::format("[ran {}]", number));
+  const float middle = row.y + source_line_height / 2;
+  if (marks.is_next) painter.triangle({6, middle - 4}, {12, middle}, {6, middle + 4}, theme.accent);
+  if (scene.selection.line == location) painter.outline(row, theme.muted);
+  painter.text_right({source_gutter - 8, middle}, std::to_string(number),
+                     {has_run ? theme.text : faded(theme.muted, 0.8F), 10.5F, Face::code});
+  for (const auto& [at, token] : pieces) {
+    style.colour = colour_of(theme, token);
+    painter.text(at, token.text, style);
+  }
+  if (marks.call != nullptr) draw_status(painter, {row.right() - 1, middle}, *marks.call);
+
+  if (const auto& [colour, text] = marks.chip; !text.empty()) {
+    const Rect place{row.right() - chip_width(painter, text) - 1, row.bottom() - source_line_height / 2 - 8,
+                     chip_width(painter, text), 16};
+    painter.fill(place, theme.panel, 8);
+    chip(painter, {place.x, place.centre().y}, text, colour);
+  }
+  if (!painter.hovers(row)) return height;
+  if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) scene.selection.line = location;
+  if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) run_to_ = location;
+  if (marks.call != nullptr && painter.mouse().x > row.right() - 2 * status_room) {
+    tooltip(painter, fmt::format("`{}`\n\n{}", marks.call->name, describe(*marks.call, marks.is_collected)));
+  }
+  return height;
+}
+
+bool SourcePanel::move_selection(RunView& scene, SourceLocation next) {
+  SourceLocation& selected = scene.selection.line;
+  if (pressed(ImGuiKey_Enter) && selected.known()) run_to_ = selected;
+  const int way = pressed(ImGuiKey_DownArrow) ? 1 : pressed(ImGuiKey_UpArrow) ? -1 : 0;
+  if (way == 0 || lines_.empty()) return false;
+  if (!selected.known() || selected.file != file_) selected = {file_, next.line - way};
+  selected.line = std::clamp(selected.line + way, 1, static_cast<int>(lines_.size()));
+  return true;
+}
+
+void SourcePanel::draw(const Painter& painter, Rect area, RunView& scene, bool takes_keys, const Buttons& buttons) {
+  SourceLocation focus;
+  int focus_end = 0;
+  if (const Step* step = scene.step()) {
+    focus = step->location.known() ? step->location : step->next;
+    focus_end = step->last_line;
+    if (step->kind == StepKind::start && scene.first_change != 0) focus = {0, scene.first_change};
+  } else if (scene.state().program) {
+    const auto& messages = scene.state().program->messages;
+    const auto error = std::ranges::find(messages, Severity::error, &CompilerMessage::severity);
+    if (error != messages.end()) focus = error->location;
+  }
+  if (scene.picked() != nullptr && scene.selection.finding->line.known()) {
+    focus = scene.selection.finding->line;
+    focus_end = focus.line;
+  }
+  Aim aim{focus, focus_end, scene.step() != nullptr ? scene.step()->next : SourceLocation(), scene.has_moved};
+  turn_to(scene, aim);
+  const std::map<int, Marks> marks = lines_.empty() ? std::map<int, Marks>() : gather_marks(painter.theme, scene);
+  if (const auto line = draw_file(painter, area, scene, aim, marks, takes_keys, buttons)) scene.player.run_to(*line);
+}
+
+std::optional<SourceLocation> SourcePanel::draw_inside(const Painter& painter, Rect area, RunView& scene,
+                                                       const KernelLines& lines, bool takes_keys) {
+  Aim aim{lines.focus, lines.focus.line, lines.focus, lines.has_moved};
+  turn_to(scene, aim);
+  std::map<int, Marks> marks;
+  if (lines.focus.file == file_) marks[lines.focus.line].ran = lines.ran;
+  for (const SourceLocation line : lines.next) marks[line.line].is_next |= line.file == file_;
+  for (const auto& [line, chip] : lines.chips) {
+    if (line.file == file_) marks[line.line].chip = chip;
+  }
+  return draw_file(painter, area, scene, aim, marks, takes_keys);
+}
+
+void SourcePanel::turn_to(const RunView& scene, Aim& aim) {
+  if (aim.has_moved || program_ != scene.state().program) files_ahead_ = 0;
+  if (files_ahead_ != 0) {
+    aim.focus = {(aim.focus.file + files_ahead_) % static_cast<int>(scene.sources().files.size()), 1};
+    aim.last_line = 1;
+  }
+  load(scene, aim.focus.file);
+}
+
+std::optional<SourceLocation> SourcePanel::draw_file(const Painter& painter, Rect area, RunView& scene, const Aim& aim,
+                                                     const std::map<int, Marks>& marks, bool takes_keys,
+                                                     const Buttons& buttons) {
+  const SourceLocation focus = aim.focus;
+  const auto file_count = static_cast<int>(scene.sources().files.size());
+  Rect header = panel(painter, area, file_count == 0 ? "Source" : scene.sources().name_of(focus));
+  if (buttons) buttons(header);
+  if (file_count > 1) {
+    const std::string label = fmt::format("File {} of {}", file_ + 1, file_count);
+    if (button(painter, header.cut_right(button_width(painter, label), 4).inset(0, 4),
+               {label, "Show the next file (**O**)"}) ||
+        pressed(ImGuiKey_O))
+      files_ahead_ = (files_ahead_ + 1) % file_count;
+  }
+  if (lines_.empty()) {
+    placeholder(painter, area, scene.state().program ? "This file is empty." : "The program's source appears here.");
+    return std::nullopt;
+  }
+  if (scene.selection.line.known() && scene.selection.line.file == file_ && scene.step() != nullptr) {
+    const std::string label = fmt::format("Run to line {}", scene.selection.line.line);
+    if (button(painter, Rect(header).cut_right(button_width(painter, label)).inset(0, 4),
+               {label, "**Enter**, or a double click"})) {
+      run_to_ = scene.selection.line;
+    }
+  }
+
+  const ScrollArea scroll(painter, "source", area);
+  const Rect visible = scroll.visible();
+  // A new content height takes a frame to be known, and scrolling stops at the old one.
+  if (std::exchange(height_, area.height) != area.height || aim.has_moved) frames_to_follow_ = 2;
+  const bool selection_moved = takes_keys && move_selection(scene, aim.next);
+  const Marks unmarked;
+  float y = 0;
+  float focus_top = 0;
+  float focus_bottom = 0;
+  std::vector<std::pair<float, float>> related;
+  for (int number = 1; number <= std::ssize(lines_); ++number) {
+    const auto own = marks.find(number);
+    const float top = y;
+    y += draw_line(scroll.painter(), {0, y, visible.width, 0}, number, own == marks.end() ? unmarked : own->second,
+                   scene, y > visible.y - visible.height && y < visible.bottom());
+    if (number == focus.line) focus_top = top;
+    if (number == std::max(focus.line, aim.last_line)) focus_bottom = y;
+    if (own != marks.end() && own->second.is_related && scene.picked() != nullptr) related.emplace_back(top, y);
+    if (selection_moved && number == scene.selection.line.line) scroll.reveal(top, y);
+  }
+  // As many of a picked finding's other lines as fit are brought into view with its own.
+  for (const auto& [top, bottom] : related) {
+    if (std::max(bottom, focus_bottom) - std::min(top, focus_top) > visible.height - 2 * source_line_height) continue;
+    focus_top = std::min(top, focus_top);
+    focus_bottom = std::max(bottom, focus_bottom);
+  }
+  // What comes next is worth seeing too.
+  const float ahead =
+      std::clamp(visible.height / 2 - (focus_bottom - focus_top), source_line_height, 6 * source_line_height);
+  const bool is_start = scene.step() != nullptr && scene.step()->kind == StepKind::start;
+  if (frames_to_follow_ > 0 && is_start && focus_bottom + ahead < visible.height) {
+    scroll.scroll_to(0);
+  } else if (frames_to_follow_ > 0 && focus.known()) {
+    scroll.reveal(std::max(0.0F, focus_top - source_line_height),
+                  std::min(focus_bottom + ahead, y + source_line_height));
+  }
+  frames_to_follow_ = std::max(0, frames_to_follow_ - 1);
+  scroll.set_content(visible.width, y + source_line_height);
+  return std::exchange(run_to_, std::nullopt);
+}
+
+}  // namespace warpstep::ui

@@ -1,0 +1,92 @@
+#include "front/ui/lesson/trust_prompt.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "front/ui/kit/overlay.h"
+#include "front/ui/kit/prose.h"
+
+namespace warpstep::ui {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A name is a stranger's, and must neither pass for the prompt's own words nor push its buttons out of sight.
+std::string as_code(std::string name, std::size_t longest) {
+  std::ranges::replace_if(name, [](unsigned char letter) { return letter < ' ' || letter == '`'; }, '?');
+  if (name.size() > longest) name = name.substr(0, longest / 2) + "…" + name.substr(name.size() - longest / 2);
+  return "`" + name + "`";
+}
+
+/// The lesson's programs, wherever they are, and then what else is in its folder, which they may include.
+std::string list_files(const course::Lesson& lesson, const fs::path& folder) {
+  constexpr std::size_t most_shown = 10;
+  constexpr std::size_t most_read = 200;
+  std::vector<std::string> names;
+  std::error_code error;
+  const auto add = [&](const fs::path& name) {
+    if (std::ranges::count(names, name.string()) == 0) names.push_back(name);
+  };
+  for (const course::Variant& variant : lesson.variants) add(fs::proximate(variant.source, folder, error));
+  if (lesson.exercise) {
+    add(fs::proximate(lesson.exercise->starter, folder, error));
+    add(fs::proximate(lesson.exercise->solution, folder, error));
+  }
+  const std::ptrdiff_t programs = std::ssize(names);
+  for (fs::directory_iterator entry(folder, error); entry != end(entry) && names.size() < most_read;
+       entry.increment(error))
+    add(entry->path().filename());
+  std::sort(names.begin() + programs, names.end());
+
+  const std::size_t count = names.size();
+  names.resize(std::min(count, most_shown));
+  for (std::string& name : names) name = as_code(name, 40);
+  std::string text = fmt::format("{}", fmt::join(names, ", "));
+  if (count > most_shown)
+    text += fmt::format(", and {}{} more", count >= most_read ? "at least " : "", count - most_shown);
+  return text;
+}
+
+}  // namespace
+
+std::optional<bool> TrustPrompt::draw(const Painter& painter, Rect area, const course::Lesson& lesson) {
+  if (std::exchange(asked_, lesson.file) != lesson.file) {
+    std::error_code error;
+    const fs::path folder = fs::canonical(lesson.file.parent_path() / ".", error);
+    folder_ = as_code(error ? lesson.file.parent_path() : folder, 180);
+    files_ = list_files(lesson, folder);
+    focus_ = 0;
+  }
+  const Theme& theme = painter.theme;
+  const Overlay overlay(painter, "trust");
+  overlay.dim();
+  const float width = std::min(540.0F, area.width - 60);
+  constexpr float label_width = 58;
+  const Prose warning(painter,
+                      "This lesson did not come with Warpstep. Its programs will be compiled and run **with your "
+                      "rights**: they can read, change or delete your files, and use the network. Go on only if you "
+                      "trust whoever made it.",
+                      {theme.text, 14}, width);
+  const Prose folder(painter, folder_, {theme.text, 13}, width - label_width);
+  const Prose files(painter, files_, {theme.text, 13}, width - label_width);
+  const Prose lasting(painter,
+                      "Warpstep will not ask again for this folder, even if its files change. **Lesson folders**, on "
+                      "the home screen, takes the trust back.",
+                      {theme.muted, 13}, width);
+  Rect card = overlay.card(area, width, warning.height() + folder.height() + files.height() + lasting.height() + 116);
+  painter.text({card.x, card.cut_top(24, 10).centre().y}, "Run the code in this folder?", {theme.text, 18, Face::bold});
+  card.cut_top(warning.draw({card.x, card.y}), 14);
+  for (const auto& [label, prose] : {std::pair("Folder", &folder), std::pair("Files", &files)}) {
+    painter.text({card.x, card.y + 9}, label, {theme.muted, 13, Face::bold});
+    card.cut_top(prose->draw({card.x + label_width, card.y}), 8);
+  }
+  lasting.draw({card.x, card.y + 6});
+
+  const auto chosen = overlay.choose(card.cut_bottom(30), std::array{"Cancel", "Trust and run"}, focus_);
+  if (!chosen && !overlay.struck(ImGuiKey_Escape)) return std::nullopt;
+  overlay.close();
+  asked_.clear();
+  return chosen == 1;
+}
+
+}  // namespace warpstep::ui

@@ -1,0 +1,162 @@
+#include "front/ui/speed/speed_summary.h"
+
+#include <fmt/format.h>
+
+#include "core/model/value.h"
+#include "front/ui/kit/prose.h"
+
+namespace warpstep::ui {
+namespace {
+
+constexpr float body_size = 13;
+
+/// Returns the room beside the title.
+Rect begin_section(Column& column, std::string_view title) {
+  const Painter& painter = column.painter;
+  if (column.rest.y > 0) {
+    painter.line({column.rest.x, column.rest.y}, {column.rest.right(), column.rest.y}, painter.theme.border);
+    column.rest.y += 2;
+  }
+  Rect row = column.rest.cut_top(28);
+  row.cut_left(painter.text({row.x, row.centre().y}, title, {painter.theme.muted, 12, Face::bold}), 10);
+  return row;
+}
+
+void put_aside(const Painter& painter, Rect room, const std::string& text) {
+  const Style style{painter.theme.muted, 11.5F};
+  painter.text_right({room.right(), room.centre().y}, painter.fit(text, style, room.width), style);
+}
+
+/// A large figure, with words beside it.
+void add_figure(Column& column, const std::string& figure, const std::string& words) {
+  const Painter& painter = column.painter;
+  Rect row = column.rest.cut_top(26, 4);
+  row.cut_left(painter.text({row.x, row.centre().y}, figure, {painter.theme.text, 21, Face::bold}), 9);
+  const Style style{painter.theme.text, body_size};
+  painter.text({row.x, row.centre().y + 2}, painter.fit(words, style, row.width), style);
+}
+
+void add_verdict(Column& column, const LaunchSpeed& speed) {
+  const Theme& theme = column.painter.theme;
+  const Rect room = begin_section(column, "What wastes most");
+  if (!speed.counts.value) return column.add("The counts will show which line wastes most.", {theme.muted, body_size});
+  const speed::SpeedVerdict& verdict = speed.counts.value->verdict;
+  const Sources& sources = speed.program.state.program->sources;
+  if (verdict.location.known()) {
+    put_aside(column.painter, room,
+              fmt::format("line {}{}", verdict.location.line,
+                          sources.files.size() > 1 ? " of " + sources.name_of(verdict.location) : ""));
+  }
+  const Colour colour = verdict.waste == speed::Waste::none ? theme.good
+                        : verdict.is_minor                  ? theme.text
+                                                            : theme.warning;
+  column.add(verdict.title, {colour, 16, Face::bold}, 4);
+  column.add(verdict.message, {theme.text, body_size}, 6);
+  if (!verdict.fix.empty()) column.add("**Try:** " + verdict.fix, {theme.text, body_size});
+}
+
+void add_warp_places(Column& column, const speed::Occupancy& occupancy) {
+  const Painter& painter = column.painter;
+  const Rect row = column.rest.cut_top(12, 7);
+  const float pitch = row.width / static_cast<float>(occupancy.max_warps);
+  for (std::uint32_t warp = 0; warp < occupancy.max_warps; ++warp) {
+    const bool is_held = warp < occupancy.warps;
+    const Rect place{row.x + pitch * warp, row.y, pitch - 1.5F, row.height};
+    painter.fill(is_held ? place : place.inset(0, 4), is_held ? painter.theme.device : painter.theme.border);
+  }
+}
+
+void add_limits(Column& column, const speed::Occupancy& occupancy) {
+  const Painter& painter = column.painter;
+  const Theme& theme = painter.theme;
+  const speed::BlockNeeds& needs = occupancy.needs;
+  const std::array<std::string, speed::limiters.size()> asked = {
+      fmt::format("{} a block", (needs.threads + 31) / 32), "", fmt::format("{} a thread", needs.registers),
+      needs.shared_bytes == 0 ? "none" : format_bytes(needs.shared_bytes) + " a block"};
+  for (const speed::Limiter limiter : speed::limiters) {
+    const auto index = static_cast<std::size_t>(limiter);
+    const bool is_limit = limiter == occupancy.limiter;
+    const Style style{is_limit ? theme.text : theme.muted, 12, is_limit ? Face::bold : Face::text};
+    Rect row = column.rest.cut_top(17);
+    const float middle = row.centre().y;
+    const std::optional<std::uint32_t> blocks = occupancy.allowed[index];
+    row.cut_right(
+        painter.text_right({row.right(), middle},
+                           blocks ? fmt::format("room for {} block{}", *blocks, *blocks == 1 ? "" : "s") : "no limit",
+                           style),
+        4);
+    painter.text({row.cut_left(100).x, middle}, name_of(limiter), style);
+    painter.text({row.x, middle}, painter.fit(asked[index], style, row.width), style);
+  }
+  column.rest.y += 6;
+}
+
+void add_occupancy(Column& column, const LaunchSpeed& speed) {
+  const Theme& theme = column.painter.theme;
+  const bool is_on_gpu = speed.program.device() == DeviceKind::gpu;
+  put_aside(column.painter, begin_section(column, "Theoretical occupancy"),
+            is_on_gpu ? speed.program.state.trace.device->name : "as on an H100");
+  if (!speed.placed.value) {
+    return column.add(speed.placed.is_busy
+                          ? "Making an optimised build, to count its registers…"
+                          : "It is unknown: " + speed.placed.problem + (speed.placed.problem.ends_with('.') ? "" : "."),
+                      {theme.muted, body_size});
+  }
+  const auto& [occupancy, gpu] = *speed.placed.value;
+  add_figure(column, speed::format_share(occupancy.share()),
+             fmt::format("{} of a multiprocessor's {} warps", occupancy.warps, occupancy.max_warps));
+  add_warp_places(column, occupancy);
+  add_limits(column, occupancy);
+  column.add(speed::explain(occupancy, speed.launch.shape.grid.count(), gpu), {theme.text, body_size});
+}
+
+bool add_time(Column& column, const LaunchSpeed& speed, const Button& timing) {
+  const Painter& painter = column.painter;
+  const Theme& theme = painter.theme;
+  Rect room = begin_section(column, "Time on the GPU");
+  const bool is_clicked =
+      timing.is_enabled && button(painter, room.cut_right(button_width(painter, timing.label)).inset(0, 3), timing);
+  if (const std::optional<double> seconds = speed.seconds()) {
+    add_figure(column, speed::format_time(*seconds), "in an optimised build");
+    if (speed.bytes() && speed.placed.value)
+      column.add(speed::explain_bandwidth(*speed.bytes(), *seconds, speed.placed.value->gpu), {theme.text, body_size});
+  } else if (const std::string reason = speed.why_untimed(); !reason.empty()) {
+    column.add("There is no time: " + reason + ".", {theme.muted, body_size});
+  } else {
+    column.add(timing.is_on ? "Running the program to its end, and then an optimised build of it…" : timing.hint,
+               {theme.muted, body_size});
+  }
+  return is_clicked;
+}
+
+}  // namespace
+
+std::optional<double> LaunchSpeed::seconds() const {
+  if (!times.value || !times.value->contains(launch.number)) return std::nullopt;
+  return times.value->at(launch.number);
+}
+
+std::optional<std::uint64_t> LaunchSpeed::bytes() const {
+  if (!counts.value || !counts.value->is_whole) return std::nullopt;
+  return counts.value->tally.bytes_read + counts.value->tally.bytes_written;
+}
+
+std::string LaunchSpeed::why_untimed() const {
+  if (!launch.run) return speed::why_uncounted(launch);
+  if (times.value) return seconds() ? "" : speed::why_unmatched;
+  return times.problem.empty() ? program.why_untimed() : times.problem;
+}
+
+bool draw_speed_summary(const Painter& painter, Rect area, const LaunchSpeed& speed, const Button& timing) {
+  painter.fill(area, painter.theme.panel, 8);
+  const ScrollArea scroll(painter, "speed summary", area.inset(2, 2));
+  Column column{scroll.painter(), {10, 0, scroll.visible().width - 11, 0}};
+  add_verdict(column, speed);
+  add_occupancy(column, speed);
+  const bool is_clicked = add_time(column, speed, timing);
+  scroll.set_content(column.rest.width, column.rest.y);
+  scroll.scroll_by_keys(ImGuiMod_Shift);
+  return is_clicked;
+}
+
+}  // namespace warpstep::ui

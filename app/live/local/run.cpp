@@ -1,0 +1,49 @@
+#include "live/local/run.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/base/watchdog.h"
+
+namespace warpstep::local {
+
+Run::Run(const Program& program, const recorder::RecordOptions& options)
+    : sources_(program.sources),
+      recorder_(program, options),
+      diagnoser_(program),
+      trace_{.types = recorder_.types(), .device_store = options.device_store},
+      monitor_(
+          recorder_.process(), [this](std::string reason) { interrupt(std::move(reason)); },
+          [this] { recorder_.kill(); }, [this] { return recorder_.bookkeeping(); }) {}
+
+void Run::interrupt(std::string reason) {
+  recorder_.interrupt(std::move(reason));
+  monitor_.expect_end();
+}
+
+void Run::advance() {
+  monitor_.set_running(true);
+  trace_.steps.push_back(recorder_.next());
+  monitor_.set_running(false);
+  recorder_.make_room(trace_.steps);
+  trace_.device = recorder_.device();
+  diagnoser_.examine({sources_, trace_.steps, trace_.device.value_or(DeviceInfo())});
+  trace_.findings = diagnoser_.findings();
+  std::ranges::stable_sort(trace_.findings, {}, &Finding::severity);
+}
+
+std::string overtime_reason(double timeout) {
+  return fmt::format("it ran past the time limit of {} s, which --timeout raises", timeout);
+}
+
+session::Trace run_to_end(const Program& program, const recorder::RecordOptions& options, double timeout,
+                          const std::stop_token& stop) {
+  Run run(program, options);
+  const std::jthread watchdog = start_watchdog(timeout, [&] { run.interrupt(overtime_reason(timeout)); });
+  const std::stop_callback on_stop(stop, [&] { run.interrupt("you pressed Stop"); });
+  while (!run.trace().is_finished()) run.advance();
+  return run.trace();
+}
+
+}  // namespace warpstep::local

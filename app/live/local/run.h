@@ -1,0 +1,41 @@
+// One run of a compiled program: its steps so far, and what was found in them.
+#pragma once
+
+#include <stop_token>
+
+#include "core/diagnosis/diagnoser.h"
+#include "core/session/trace.h"
+#include "live/local/limit_monitor.h"
+#include "live/recorder/recorder.h"
+
+namespace warpstep::local {
+
+/// Belongs to the thread that made it, but for `interrupt`.
+class Run {
+ public:
+  /// `program` must outlive it. Throws UserError.
+  Run(const Program& program, const recorder::RecordOptions& options);
+
+  /// Runs and examines one more step. The run must not be finished.
+  void advance();
+  void warm_up() { recorder_.warm_up(); }
+  void interrupt(std::string reason);
+
+  const session::Trace& trace() const { return trace_; }
+
+ private:
+  const Sources& sources_;
+  recorder::Recorder recorder_;
+  diagnosis::Diagnoser diagnoser_;
+  session::Trace trace_;
+  LimitMonitor monitor_;
+};
+
+/// How the last step's `stop_reason` starts when the time was up.
+std::string overtime_reason(double timeout);
+
+/// Runs to the end, or for `timeout` seconds if that is above zero.
+session::Trace run_to_end(const Program& program, const recorder::RecordOptions& options, double timeout,
+                          const std::stop_token& stop = {});
+
+}  // namespace warpstep::local

@@ -1,0 +1,119 @@
+#include "live/local/timing.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "core/base/files.h"
+#include "core/base/watchdog.h"
+#include "core/model/launch_capture.h"
+#include "live/os/command.h"
+#include "live/os/descriptor.h"
+#include "live/os/subprocess.h"
+#include "live/protocol/timer_log.h"
+
+namespace warpstep::local {
+namespace {
+
+namespace fs = std::filesystem;
+
+using Extents = std::array<std::uint32_t, 6>;
+
+/// An empty file that is removed with this.
+class TemporaryFile {
+ public:
+  explicit TemporaryFile(const fs::path& folder) : path_(folder / "times-XXXXXX") {
+    if (Descriptor(mkstemp(path_.data())).get() < 0) throw UserError("nothing can be written in " + folder.string());
+  }
+  ~TemporaryFile() { unlink(path_.c_str()); }
+  TemporaryFile(const TemporaryFile&) = delete;
+  TemporaryFile& operator=(const TemporaryFile&) = delete;
+
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+toolchain::ToolOptions surroundings(const Program& program, const fs::path& timer, const std::string& log) {
+  // LD_PRELOAD splits at spaces, so the library is named bare and found along the search path, which does not.
+  std::string search_path = timer.parent_path();
+  for (const fs::path& folder : program.library_path) search_path += ":" + folder.string();
+  toolchain::ToolOptions options{.environment = {{"LD_PRELOAD", prepend(timer.filename(), "LD_PRELOAD")},
+                                                 {"LD_LIBRARY_PATH", prepend(search_path, "LD_LIBRARY_PATH")},
+                                                 {speed::timer_log_variable, log}}};
+  std::error_code ignored;
+  if (fs::is_regular_file("/proc/self/fd/0", ignored)) options.input = "/proc/self/fd/0";
+  return options;
+}
+
+/// Empty when the time ran out, or a stop was requested.
+std::optional<int> run_within(const std::vector<std::string>& command, toolchain::ToolOptions options,
+                              const TimingOptions& limits) {
+  std::stop_source ending;
+  options.stop = ending.get_token();
+  const std::stop_callback on_stop(limits.stop, [&] { ending.request_stop(); });
+  const std::jthread watchdog = start_watchdog(limits.timeout, [&] { ending.request_stop(); });
+  const int status = toolchain::run_tool(command, options).status;
+  return ending.stop_requested() ? std::nullopt : std::optional(status);
+}
+
+}  // namespace
+
+speed::Times match_times(std::string_view log, const Steps& steps) {
+  std::map<Extents, std::map<std::string, std::vector<double>>> measured;
+  std::istringstream lines{std::string(log)};
+  std::string symbol;
+  Extents at{};
+  for (double nanoseconds = 0; lines >> symbol >> at[0] >> at[1] >> at[2] >> at[3] >> at[4] >> at[5] >> nanoseconds;)
+    measured[at][symbol].push_back(nanoseconds / 1e9);
+
+  std::map<std::pair<Extents, Address>, std::vector<const Launch*>> alike;
+  for (const auto& step : steps) {
+    for (const auto& launch : step->launches) {
+      const auto& [grid, block] = std::pair(launch->shape.grid, launch->shape.block);
+      if (launch->run)
+        alike[{{grid.x, grid.y, grid.z, block.x, block.y, block.z}, launch->host_function}].push_back(launch.get());
+    }
+  }
+  speed::Times times;
+  for (const auto& [key, launches] : alike) {
+    const Launch& first = *launches[0];
+    const std::string known = first.traffic   ? first.traffic->symbol
+                              : first.capture ? first.capture->setting.symbol
+                                              : "";
+    std::vector<const std::vector<double>*> found;
+    for (const auto& [name, seconds] : measured[key.first]) {
+      if (names_kernel(name, first) && (known.empty() || is_same_kernel(name, known))) found.push_back(&seconds);
+    }
+    // With some missing, there is no telling which of the others is which.
+    if (found.size() != 1 || found[0]->size() < launches.size()) continue;
+    for (std::size_t i = 0; i < launches.size(); ++i) times[launches[i]->number] = (*found[0])[i];
+  }
+  return times;
+}
+
+speed::Times time_launches(const Steps& steps, const OptimisedBuild& build, const toolchain::Installation& installation,
+                           const TimingOptions& options) {
+  if (const std::string reason = speed::why_untimed(steps, build.device); !reason.empty()) throw UserError(reason);
+  if (steps.empty() || !steps.back()->is_last()) throw UserError("the program has not run to its end");
+  if (!fs::exists(installation.timer_library()))
+    throw UserError(installation.timer_library().string() + " is missing. Build or install Warpstep again");
+  const Program& program = build.optimised.program;
+  const TemporaryFile log(installation.user_cache);
+  std::vector<std::string> command = options.arguments;
+  command.insert(command.begin(), program.executable);
+  const std::optional<int> status =
+      run_within(command, surroundings(program, installation.timer_library(), log.path()), options);
+  if (options.stop.stop_requested()) throw UserError("the timed run was stopped");
+  if (!status) throw UserError(fmt::format("the timed run went past its limit of {} s", options.timeout));
+  if (*status != steps.back()->exit_code) {
+    throw UserError(fmt::format("the optimised build ended with status {}, and the checked one with {}", *status,
+                                steps.back()->exit_code));
+  }
+  return match_times(read_file(log.path()), steps);
+}
+
+}  // namespace warpstep::local

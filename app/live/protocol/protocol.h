@@ -1,0 +1,197 @@
+// What Warpstep and its runtime in the learner's process say to each other.
+//
+// Events go up: the thread executes int3 with `event_magic` in rax, the encoded event at rdi and its size in rsi. It is
+// then stopped exactly where the event happened, so the stepper can read its stack. The answer comes back in rdx.
+// Requests go down a socket to the runtime's agent thread, which keeps running while the program is stopped.
+#pragma once
+
+#include <array>
+#include <variant>
+
+#include "core/model/call.h"
+#include "core/model/launch_capture.h"
+#include "core/model/traffic.h"
+
+namespace warpstep::protocol {
+
+constexpr std::uint64_t event_magic = 0x5741'5250'5354'4550;
+/// High, so that the program's own files get the numbers that they would get unwatched.
+constexpr int agent_descriptor = 250;
+/// Set by the stepper, to "lines" or "unbuffered": how the program's standard output is flushed.
+constexpr const char* output_variable = "WARPSTEP_CHILD_OUTPUT";
+
+struct Allocation {
+  RegionId id = 0;
+  Space space = Space::device;
+  AddressRange range;
+  std::string symbol;  ///< The name of a __device__, __constant__ or __managed__ variable.
+
+  Address stand_in = 0;  ///< The host's own variable of that name, which nvcc makes and no kernel sees.
+
+  void serialize(auto& io) { io(id, space, range, symbol, stand_in); }
+};
+
+struct Hello {
+  Address heap_log = 0;  ///< Of a HeapLog, which live/protocol/heap_log.h describes.
+  /// A userfaultfd for the program's memory, or -1. Only the program can make one, and it closes this after the event.
+  int fault_descriptor = -1;
+};
+struct HeapLogFull {};
+/// A function or variable in the executable is only nvcc's stand-in for one on the device.
+struct StandIn {
+  Address address = 0;
+};
+/// Answered with a DeviceAnswer.
+struct ChooseDevice {};
+enum class DeviceAnswer : std::uint8_t { simulator, simulator_windows, gpu };
+struct DeviceChosen {
+  DeviceInfo device;
+
+  void serialize(auto& io) { io(device); }
+};
+struct SymbolLoaded {
+  Allocation allocation;
+
+  void serialize(auto& io) { io(allocation); }
+};
+/// Answered with the call's SourceLocation, as its bits.
+struct CallMade {
+  Call call;
+  std::optional<Launch> launch;
+  std::optional<Allocation> allocated;
+  std::vector<RegionId> released;
+  std::vector<RegionId> changed;
+  /// If the call waited: the launches that are still in flight.
+  std::optional<std::vector<std::uint32_t>> in_flight;
+  ErrorState errors;
+
+  void serialize(auto& io) { io(call, launch, allocated, released, changed, in_flight, errors); }
+};
+/// A copy is about to use memory that is not CUDA's. Answered with how many of the bytes fit in a heap block that is
+/// too small, since writing more would wreck the heap; otherwise with 0.
+struct HostSide {
+  std::string call;
+  AddressRange range;
+  AccessKind access = AccessKind::read;
+  bool is_flat = true;
+
+  void serialize(auto& io) { io(call, range, access, is_flat); }
+};
+
+/// A kernel is about to run. Answered with LaunchWishes, as their bits.
+struct LaunchBegins {
+  Address host_function = 0;
+};
+
+struct LaunchWishes {
+  bool capture = false;
+  bool traffic = false;
+  bool backwards = false;  ///< The simulator starts with the last block, warp and lane.
+  bool spare = false;      ///< Fills the answer's 32 bits.
+};
+
+/// The contents of an allocation that a captured launch uses, to be read from where they lie. Answered with whether
+/// the capture goes on.
+struct BufferSeen {
+  enum class When : std::uint8_t { before, after };
+
+  When when = When::before;
+  RegionId id = 0;
+  Space space = Space::device;
+  AddressRange range;
+  Address bytes = 0;
+  AddressRange mask_bits;  ///< With `rest_written`, its WrittenMask.
+  bool rest_written = true;
+
+  void serialize(auto& io) { io(when, id, space, range, bytes, mask_bits, rest_written); }
+};
+
+/// Completes a capture. Like Traffic, it comes before its launch's CallMade.
+struct LaunchCaptured {
+  std::vector<AddressRange> ptx;
+  LaunchSetting setting;
+
+  void serialize(auto& io) { io(ptx, setting); }
+};
+
+/// A launch is taking long. If the program is stopped in it, this is its capture.
+struct LaunchUnderway {
+  Launch launch;
+  LaunchCaptured captured;
+
+  void serialize(auto& io) { io(launch, captured); }
+};
+
+/// The results of the last launch are in memory now.
+struct KernelFinished {};
+/// Sent a few times a second while the simulator runs a long launch.
+struct Progress {
+  std::string kernel;
+  std::uint32_t launch = 0;
+  std::uint64_t blocks_done = 0;
+  std::uint64_t blocks = 0;
+  LongBlock stalled;  ///< If no block has finished since the last report.
+
+  void serialize(auto& io) { io(kernel, launch, blocks_done, blocks, stalled); }
+};
+
+struct Unsupported {
+  std::string what;
+  std::vector<DeviceLine> trace;
+
+  void serialize(auto& io) { io(what, trace); }
+};
+
+using Event = std::variant<Hello, HeapLogFull, StandIn, ChooseDevice, DeviceChosen, SymbolLoaded, CallMade, HostSide,
+                           LaunchBegins, BufferSeen, LaunchCaptured, LaunchUnderway, Traffic, KernelFinished, Progress,
+                           Unsupported>;
+
+/// A cudaIpcMemHandle_t.
+using IpcHandle = std::array<char, 64>;
+
+/// Creates the GPU context ahead of the program's first call. Answered with a bool, as are all without a note.
+struct WarmUp {};
+/// Answered with a ReadReply.
+struct Read {
+  RegionId id = 0;
+  std::uint64_t bytes = 0;
+  std::uint64_t mask_bytes = 0;
+};
+struct ReadReply {
+  bool ok = false;
+  Bytes bytes;
+  WrittenMask mask;
+  Address storage = 0;  ///< Where the simulator keeps device memory, to be read in place.
+
+  void serialize(auto& io) { io(ok, bytes, mask, storage); }
+};
+/// Copies an allocation, device to device, into memory that Warpstep's process owns.
+struct CopyOut {
+  RegionId id = 0;
+  std::uint64_t bytes = 0;
+  IpcHandle handle{};
+  std::uint64_t offset = 0;
+};
+/// Asks what unfinished work does with the managed or pinned memory at an address. Answered with a Claim.
+struct FindClaim {
+  Address address = 0;
+};
+struct Claim {
+  bool guarded = false;
+  bool exclusive = false;    ///< The device has no concurrent managed access.
+  std::optional<Work> work;  ///< One that writes there; failing that, one that reads.
+  bool writes = false;
+  /// For memory that is open but can be guarded: how often the guard has come down, as it may have since the fault.
+  std::uint64_t lowerings = 0;
+
+  void serialize(auto& io) { io(guarded, exclusive, work, writes, lowerings); }
+};
+enum class GuardChange : std::uint8_t { page_readable, page_open, page_closed, drop };
+struct ChangeGuard {
+  Address address = 0;
+  GuardChange change = GuardChange::drop;
+};
+
+using Request = std::variant<WarmUp, Read, CopyOut, FindClaim, ChangeGuard>;
+
+}  // namespace warpstep::protocol

@@ -1,0 +1,81 @@
+#include "live/recorder/cuda_blocks.h"
+
+#include <algorithm>
+
+#include "core/model/launch_soundness.h"
+
+namespace warpstep::recorder {
+namespace {
+
+constexpr std::size_t max_freed = 1024;
+/// The ids of the host's variables and blocks lie above.
+constexpr RegionId max_id = UINT32_MAX;
+/// In one step. The diagram has no room for more.
+constexpr int max_reads = 512;
+
+}  // namespace
+
+Region& CudaBlocks::add(const protocol::Allocation& allocation, std::string allocator, SourceLocation location) {
+  require(is_cuda_space(allocation.space) && allocation.id - 1 < max_id && allocation.range.size <= max_region_size &&
+              allocation.range.begin < address_limit && !live_.contains(allocation.id),
+          "no allocation is like this");
+  by_address_[allocation.range.begin] = allocation.id;
+  changed_.insert(allocation.id);
+  return live_[allocation.id] = {.id = allocation.id,
+                                 .space = allocation.space,
+                                 .range = allocation.range,
+                                 .allocator = std::move(allocator),
+                                 .created = location};
+}
+
+void CudaBlocks::release(RegionId id, SourceLocation location) {
+  auto node = live_.extract(id);
+  if (!node) return;
+  Region& block = freed_.emplace_front(std::move(node.mapped()));
+  block.life = Life::freed;
+  block.ended = location;
+  by_address_.erase(block.range.begin);
+  changed_.erase(id);
+  if (freed_.size() > max_freed) freed_.pop_back();
+}
+
+void CudaBlocks::publish() {
+  changed_.insert(held_.begin(), held_.end());
+  held_.clear();
+  note_call();
+}
+
+void CudaBlocks::refresh(Snapshots& snapshots) {
+  if (std::exchange(has_calls_, false)) {
+    for (const auto& [id, block] : live_) {
+      if (!is_device_only(block.space)) changed_.insert(id);
+    }
+  }
+  int reads = 0;
+  for (auto& [id, block] : live_) {
+    const bool is_held = block.contents && std::ranges::count(held_, id) != 0;
+    if (is_held || (is_device_only(block.space) && !changed_.contains(id))) continue;
+    if (++reads > max_reads) return;
+    block.contents = snapshots.of_cuda(block, changed_.erase(id) != 0);
+  }
+}
+
+void CudaBlocks::apply(const Thinning::Cut& cut) {
+  for (Region& block : freed_) cut.apply(block);
+}
+
+Region* CudaBlocks::containing(Address address) {
+  if (const auto after = by_address_.upper_bound(address); after != by_address_.begin()) {
+    const auto block = live_.find(std::prev(after)->second);
+    if (block != live_.end() && block->second.range.contains(address)) return &block->second;
+  }
+  const auto found = std::ranges::find_if(freed_, [&](const Region& block) { return block.range.contains(address); });
+  return found == freed_.end() ? nullptr : &*found;
+}
+
+const Region* CudaBlocks::find_freed(RegionId id) const {
+  const auto found = std::ranges::find(freed_, id, &Region::id);
+  return found == freed_.end() ? nullptr : &*found;
+}
+
+}  // namespace warpstep::recorder

@@ -1,0 +1,47 @@
+// Decides which launches can be opened later, and collects what they started from, within a memory budget.
+#pragma once
+
+#include <map>
+
+#include "core/model/launch_capture.h"
+#include "live/protocol/protocol.h"
+#include "live/stepper/tracee.h"
+
+namespace warpstep::recorder {
+
+class LaunchKeeper {
+ public:
+  /// With a budget of 0, none is kept.
+  LaunchKeeper(const stepper::Tracee& tracee, std::uint64_t budget) : tracee_(tracee), budget_(budget) {}
+
+  /// A folded loop may make thousands of launches, so within one step each kernel has only a share of the budget.
+  void begin_step() { used_in_step_.clear(); }
+  /// Whether this launch is to be captured.
+  bool begin(const protocol::LaunchBegins& launch);
+  /// False when the capture has been given up.
+  bool add(const protocol::BufferSeen& seen);
+  void finish(protocol::LaunchCaptured captured);
+  /// The capture of the launch that has just been made, or null.
+  std::shared_ptr<const LaunchCapture> take() { return std::exchange(finished_, nullptr); }
+
+ private:
+  /// Null when it cannot be read.
+  std::shared_ptr<const Contents> read(const protocol::BufferSeen& seen);
+
+  const stepper::Tracee& tracee_;
+  std::uint64_t budget_;
+  std::uint64_t used_ = 0;
+  std::map<Address, std::uint64_t> used_in_step_;
+  std::map<RegionId, std::shared_ptr<const Contents>> latest_;  ///< To share unchanged pages with.
+  std::map<Address, std::shared_ptr<const std::vector<std::string>>> ptx_;
+
+  Address kernel_ = 0;
+  bool is_given_up_ = false;
+  std::vector<CapturedBuffer> buffers_;
+  std::uint64_t size_ = 0;   ///< Of those buffers.
+  std::uint64_t fresh_ = 0;  ///< What they add to `used_`.
+  std::map<RegionId, std::shared_ptr<const Contents>> newer_;
+  std::shared_ptr<const LaunchCapture> finished_;
+};
+
+}  // namespace warpstep::recorder

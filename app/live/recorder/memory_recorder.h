@@ -1,0 +1,65 @@
+// Fills a step with the program's memory: variables first, then all that their pointers lead to.
+//
+// An allocation has no type or name of its own. It takes them from the first pointer found to it, breadth first from
+// the outermost frame, and keeps them when that pointer is gone.
+#pragma once
+
+#include <tuple>
+
+#include "live/recorder/cuda_blocks.h"
+
+namespace warpstep::recorder {
+
+class MemoryRecorder {
+ public:
+  struct HostState {
+    stepper::Stack stack;
+    bool at_line_start = false;      ///< No temporary of the innermost frame is alive.
+    bool holds_result = false;       ///< A function has just returned a value, which may be in registers only.
+    bool cuda_is_usable = true;      ///< False after a crash inside CUDA, which may have left its locks held.
+    const Launch* launch = nullptr;  ///< Whose parameters to show.
+  };
+
+  MemoryRecorder(stepper::Stepper& stepper, SnapshotLimits limits, DeviceStore* store)
+      : stepper_(stepper), snapshots_(stepper, limits, store) {}
+
+  CudaBlocks& cuda() { return cuda_; }
+  void set_on_gpu(bool on_gpu) { snapshots_.set_on_gpu(on_gpu); }
+  void add_symbol(const protocol::Allocation& symbol);
+
+  void capture(const HostState& moment, Step& step);
+  /// For when the process is gone: memory as `before` had it, with what was freed or left behind since.
+  void capture_remains(const Step& before, Step& step);
+  /// As Snapshots::make_room.
+  void make_room(Steps& steps);
+
+ private:
+  /// Host regions are told apart by space, address, and the call or the allocation that they belong to.
+  using Key = std::tuple<Space, Address, std::uint64_t, std::string>;
+
+  /// The region for `key` as the last step had it, or a new one.
+  Region& remember(const Key& key, AddressRange range);
+  void include(Region& region);
+  void add_variable(const stepper::Variable& variable, int frame, std::uint64_t activation);
+  void add_frames(const HostState& moment, Step& step);
+  void add_parameters(const Launch& launch);
+  void follow_pointers(const HostState& moment, const Step& step);
+  Region* find_target(const HostState& moment, const Step& step, Address address, const Type& pointee);
+  Region& heap_region(const stepper::HeapBlock& block);
+  Region* add_temporary(const HostState& moment, const Step& step, Address address, const Type& type);
+  Region* add_text(Address address, const Type& character);
+  void mark_leaks(const HostState& moment, const Step& step);
+  std::vector<Address> unnamed_roots(const HostState& moment);
+
+  stepper::Stepper& stepper_;
+  Snapshots snapshots_;
+  CudaBlocks cuda_;
+  RegionId next_id_ = RegionId{1} << 40U;  ///< The runtime numbers its allocations from 1.
+  std::map<Key, Region> previous_;
+  std::map<Key, Region> current_;
+  std::vector<Region*> included_;
+  std::set<RegionId> included_ids_;
+  bool is_complete_ = true;
+};
+
+}  // namespace warpstep::recorder

@@ -1,0 +1,111 @@
+// Turns a running program into steps, one for each call of `next`. The program runs no further than it is asked to.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <mutex>
+#include <set>
+
+#include "core/base/limits.h"
+#include "live/recorder/launch_keeper.h"
+#include "live/recorder/memory_recorder.h"
+#include "live/recorder/output_capture.h"
+#include "live/recorder/output_tee.h"
+
+namespace warpstep::recorder {
+
+struct RecordOptions {
+  std::filesystem::path runtime_library;
+  std::vector<std::string> arguments;
+  /// A file for standard input, where output is captured. Without one, the program gets the file that Warpstep got.
+  std::filesystem::path input;
+  /// Asked at the program's first CUDA call, so that looking for a GPU does not hold up the first step.
+  std::function<protocol::DeviceAnswer()> choose_device = [] { return protocol::DeviceAnswer::simulator; };
+  bool captures_output = true;  ///< Otherwise the program has Warpstep's own three streams.
+  SnapshotLimits limits;
+  std::uint64_t capture_budget = std::uint64_t{512} << 20U;  ///< For what launches start from.
+  bool counts_traffic = false;
+  bool runs_backwards = false;  ///< As in LaunchWishes.
+  std::shared_ptr<DeviceStore> device_store;
+  /// Called during `next`, a few times a second while the simulator is busy, with how far it is.
+  std::function<void(const std::string&)> on_progress;
+  /// Where output is not captured, this gives the steps a copy of it. It serves one run.
+  std::shared_ptr<OutputTee> tee;
+};
+
+/// Belongs to the thread that made it, but for `interrupt`.
+class Recorder {
+ public:
+  /// `program` must outlive it. Throws UserError.
+  Recorder(const Program& program, RecordOptions options);
+
+  /// Must not be called after a step that is the last.
+  std::shared_ptr<const Step> next();
+  /// Call with all steps so far, after each. It replaces old ones with copies that keep less of their large buffers.
+  void make_room(Steps& steps) { memory_.make_room(steps); }
+  /// Makes the step that is running, or else the next, the last. `reason` completes "The program was stopped: ".
+  /// The first one stands.
+  void interrupt(std::string reason);
+  /// For when `interrupt` has not been enough. Any thread may call it too.
+  void kill() { stepper_.kill(); }
+  /// About how many bytes the live CUDA allocations take here. Any thread may ask.
+  std::uint64_t bookkeeping() const { return bookkeeping_; }
+  pid_t process() const { return stepper_.tracee().pid(); }
+  /// On a GPU, makes the contexts now rather than during a step.
+  void warm_up();
+
+  const std::optional<DeviceInfo>& device() const { return device_; }
+  /// Steps point into this.
+  std::shared_ptr<const TypeStore> types() { return stepper_.debug_info().types(); }
+
+ private:
+  /// Each returns true when the step is complete.
+  bool on(const stepper::Arrival& arrival);
+  bool on(protocol::Event& event);
+  bool on(EarlyAccess access);
+  bool on(const stepper::WatchedRead& read);
+  bool on(const Crash& crash);
+  bool on(const stepper::Exit& exit);
+  bool on(const stepper::Interrupted& interrupted);
+  bool on(stepper::Garbled garbled);
+
+  void record_call(protocol::CallMade& made);
+  void record_launch(Launch launch, SourceLocation location);
+  void check_host_side(const protocol::HostSide& side);
+  void watch_unset(const Call& call);
+  void record_errors(const Call& call, const ErrorState& errors);
+  bool publish_kernel();
+  void end_here(StepKind kind, bool cuda_is_usable = true);
+  void capture(MemoryRecorder::HostState moment);
+
+  const Sources& sources_;
+  RecordOptions options_;
+  std::optional<OutputCapture> output_;
+  stepper::Stepper stepper_;
+  MemoryRecorder memory_;
+  LaunchKeeper keeper_;
+  std::optional<protocol::LaunchUnderway> underway_;
+  std::shared_ptr<const Traffic> traffic_;  ///< Of the launch call that is under way.
+  std::optional<DeviceInfo> device_;
+
+  Step step_;
+  std::shared_ptr<const Step> previous_;
+  std::optional<stepper::Arrival> running_;  ///< Where the step in progress began.
+  std::shared_ptr<const Launch> unpublished_;
+  std::vector<std::shared_ptr<const Launch>> in_flight_;
+  ErrorState errors_;
+  std::array<UnsetHostRead, 2> watched_;
+  std::optional<protocol::Progress> progress_;  ///< Of the launch call that is under way.
+  std::size_t max_steps_ = limit_of(Limit::steps);
+  std::uint32_t last_launch_ = 0;
+  std::size_t step_count_ = 0;
+  std::size_t call_count_ = 0;
+  std::atomic<std::uint64_t> bookkeeping_ = 0;
+  std::size_t kernel_steps_ = 0;
+  std::set<std::string> mistaken_;  ///< The kernels that have had a step for a mistake.
+
+  std::mutex reason_mutex_;
+  std::string reason_;
+};
+
+}  // namespace warpstep::recorder

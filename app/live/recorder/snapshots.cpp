@@ -1,0 +1,165 @@
+#include "live/recorder/snapshots.h"
+
+#include <algorithm>
+
+#include "live/protocol/masks.h"
+
+namespace warpstep::recorder {
+namespace {
+
+bool holds_fill(const Bytes& page) {
+  const std::uint64_t words = page.size() / 4;
+  return words_before(stack_fill, page.data(), words) < words || words_before(block_fill, page.data(), words) < words;
+}
+
+/// Host memory was never written where it still holds a fill. `before` may be null.
+WrittenMask mask_from_fill(const Contents& contents, const Contents* before) {
+  const auto& pages = contents.pages;
+  const std::size_t known_clean = before != nullptr && before->mask == WrittenMask() ? before->pages.size() : 0;
+  // Most large buffers hold no fill at all, and this finds that out fast.
+  bool may_hold_fill = contents.host_size() < 8;
+  for (std::size_t i = 0; i < pages.size() && !may_hold_fill; ++i)
+    may_hold_fill = (i >= known_clean || pages[i] != before->pages[i]) && holds_fill(*pages[i]);
+  if (!may_hold_fill) return {};
+
+  const auto at = [&](std::uint64_t offset) {
+    return pages[offset / Contents::page_size]->data() + offset % Contents::page_size;
+  };
+  const auto eight_at = [&](std::uint64_t offset) {
+    return bits_of_words(at(offset), [](std::uint32_t word) { return !is_fill(word); });
+  };
+  return mask_by_eights(contents.host_size(), eight_at, [&](std::uint64_t offset) {
+    const std::uint64_t first = offset / 4 * 4;
+    const std::uint64_t size = std::min<std::uint64_t>(4, contents.host_size() - first);
+    return std::memcmp(at(first), &stack_fill, size) != 0 && std::memcmp(at(first), &block_fill, size) != 0;
+  });
+}
+
+bool has_same_bytes(const Region& region, const Contents& contents) {
+  return region.contents && region.contents->pages == contents.pages;
+}
+
+/// In the store, a buffer of `size` bytes is followed by room for its mask.
+std::uint64_t mask_offset(std::uint64_t size) { return align_up(size, 256); }
+std::uint64_t mask_size(std::uint64_t size) { return (size + 7) / 8; }
+
+}  // namespace
+
+void Snapshots::set_on_gpu(bool on_gpu) {
+  on_gpu_ = on_gpu;
+  if (on_gpu) stepper_.writes().stop();
+}
+
+std::uint64_t Snapshots::allowance(const Region& region) const {
+  return std::min(region.range.size, used_ < limits_.per_run ? limits_.per_buffer : Contents::page_size);
+}
+
+std::shared_ptr<const Contents> Snapshots::keep(PagesRead read, SnapshotPlace* place) {
+  used_ += read.fresh_bytes + read.contents.mask.bits.size() + read.contents.device_size;
+  auto kept = std::make_shared<const Contents>(std::move(read.contents));
+  if (place != nullptr) place->user = kept;
+  return kept;
+}
+
+PagesRead Snapshots::read_in_place(const Region& region, std::uint64_t size) {
+  const Address begin = region.range.begin;
+  const auto read = [&](std::uint64_t offset, std::span<std::uint8_t> out) {
+    return is_host_only(region.space) ? stepper_.memory().read(begin + offset, out)
+                                      : stepper_.tracee().read_guarded(begin + offset, out);
+  };
+  // Watching a part of the stack would split the mapping that has to grow.
+  if (size <= Contents::page_size || region.space == Space::stack) return read_pages(size, read, region.contents.get());
+  return read_pages(size, read, region.contents.get(),
+                    stepper_.writes().take(region.id, {begin, size}, Contents::page_size));
+}
+
+std::shared_ptr<const Contents> Snapshots::of_host(const Region& region) {
+  PagesRead read = read_in_place(region, allowance(region));
+  if (read.contents.pages.empty() || has_same_bytes(region, read.contents)) return region.contents;
+  read.contents.mask = mask_from_fill(read.contents, region.contents.get());
+  return keep(std::move(read));
+}
+
+std::shared_ptr<const Contents> Snapshots::of_cuda(const Region& region, bool is_announced) {
+  return on_gpu_ ? of_gpu(region) : of_simulator(region, is_announced);
+}
+
+std::shared_ptr<const Contents> Snapshots::of_simulator(const Region& region, bool is_announced) {
+  const std::uint64_t size = allowance(region);
+  PagesRead read;
+  if (!is_device_only(region.space)) {
+    read = read_in_place(region, size);
+    if (!is_announced && has_same_bytes(region, read.contents)) return region.contents;
+  }
+  auto reply = stepper_.agent().ask<protocol::ReadReply>(protocol::Read{region.id, 0, size});
+  if (!reply.ok) return region.contents;
+  if (is_device_only(region.space)) {
+    const auto from_storage = [&](std::uint64_t offset, std::span<std::uint8_t> out) {
+      return stepper_.tracee().read(reply.storage + offset, out);
+    };
+    read = read_pages(size, from_storage, region.contents.get());
+  }
+  read.contents.mask = std::move(reply.mask);
+  const bool is_same = has_same_bytes(region, read.contents) && region.contents->mask == read.contents.mask;
+  return is_same || read.contents.host_size() != size ? region.contents : keep(std::move(read));
+}
+
+Snapshots::SnapshotPlace* Snapshots::copy_on_device(const Region& region, std::uint64_t size) {
+  // The store takes nothing back, so the room of a version that was thinned out is used again.
+  auto place = std::ranges::find_if(places_, [&](const SnapshotPlace& old) {
+    return old.size >= size && old.size / 2 <= size && old.user.expired();
+  });
+  if (place == places_.end()) {
+    const auto reservation =
+        reserved_ < 2 * limits_.per_run ? store_->reserve(mask_offset(size) + mask_size(size)) : std::nullopt;
+    if (!reservation) return nullptr;
+    reserved_ += size;
+    place = places_.insert(place, {*reservation, size});
+  }
+  const protocol::CopyOut request{region.id, size, place->reservation.handle, place->reservation.offset};
+  return stepper_.agent().ask<bool>(request) ? &*place : nullptr;
+}
+
+std::shared_ptr<const Contents> Snapshots::of_gpu(const Region& region) {
+  const std::uint64_t size = allowance(region);
+  const bool uses_store = store_ != nullptr && region.space != Space::pinned;
+  const bool is_device = is_device_only(region.space);
+  SnapshotPlace* place = uses_store && is_device ? copy_on_device(region, size) : nullptr;
+  auto reply = stepper_.agent().ask<protocol::ReadReply>(
+      protocol::Read{region.id, place != nullptr ? std::min(size, Contents::page_size) : size, size});
+  if (!reply.ok || reply.bytes.size() > size) return region.contents;
+
+  const auto from_reply = [&](std::uint64_t offset, std::span<std::uint8_t> out) {
+    std::memcpy(out.data(), &reply.bytes[offset], out.size());
+    return out.size();
+  };
+  PagesRead read = read_pages(reply.bytes.size(), from_reply, region.contents.get());
+  Contents& contents = read.contents;
+  contents.mask = std::move(reply.mask);
+  // Only the whole of a buffer shows that it is unchanged.
+  if (contents.host_size() == size && has_same_bytes(region, contents) && region.contents->mask == contents.mask)
+    return region.contents;
+  // The host writes managed memory unannounced, so it is compared on the host first.
+  if (uses_store && !is_device) place = copy_on_device(region, size);
+  if (place != nullptr) {
+    contents.device_copy = place->reservation.pointer;
+    contents.device_size = size;
+    const std::uint64_t beside = contents.device_copy + mask_offset(size);
+    const Bytes& bits = contents.mask.bits;
+    if (!bits.empty() && bits.size() <= mask_size(size) && store_->write(beside, bits)) contents.device_mask = beside;
+  }
+  return keep(std::move(read), place);
+}
+
+std::vector<Thinning::Cut> Snapshots::make_room(Steps& steps) {
+  thinning_.note(steps);
+  std::uint64_t wanted = 0;
+  for (const Region& region : steps.back()->regions) wanted += std::min(region.range.size, limits_.per_buffer);
+  wanted = std::min(wanted, limits_.per_run / 2);
+  if (steps.back()->is_last() || used_ + wanted <= limits_.per_run) return {};
+  Thinning::Room room = thinning_.make_room(steps, used_ + wanted - limits_.per_run);
+  used_ -= std::min(used_, room.bytes);
+  return std::move(room.cuts);
+}
+
+}  // namespace warpstep::recorder

@@ -1,0 +1,93 @@
+#include "live/stepper/breakpoints.h"
+
+#include <unistd.h>
+
+namespace warpstep::stepper {
+namespace {
+
+constexpr std::uint8_t int3 = 0xCC;
+constexpr int hits_before_rest = 100;
+constexpr int hits_after_waking = 10;
+constexpr int max_hits = 200;
+
+bool patch(int memory, Address address, std::uint8_t byte) {
+  return pwrite(memory, &byte, 1, static_cast<off_t>(address)) == 1;
+}
+
+}  // namespace
+
+Breakpoints::Breakpoints(Tracee& tracee, const std::vector<Site>& sites) : tracee_(tracee) {
+  for (const Site& site : sites) {
+    const auto original = tracee.read_as<std::uint8_t>(site.address);
+    if (!original || !patch(tracee.memory(), site.address, site.is_guess ? *original : int3)) {
+      throw UserError("this system does not let Warpstep set breakpoints through /proc/PID/mem, which stepping needs.");
+    }
+    breakpoints_[site.address] = {
+        .site = &site, .original = *original, .armed = !site.is_guess, .is_guess = site.is_guess};
+  }
+  tracee.on_fork = [this](int memory) {
+    for (const auto& [address, breakpoint] : breakpoints_) patch(memory, address, breakpoint.original);
+  };
+}
+
+void Breakpoints::set(Breakpoint& breakpoint, bool armed) const {
+  armed = armed && !breakpoint.retired && !breakpoint.is_resting && !breakpoint.is_guess;
+  if (std::exchange(breakpoint.armed, armed) != armed) {
+    patch(tracee_.memory(), breakpoint.site->address, armed ? int3 : breakpoint.original);
+  }
+}
+
+const Site* Breakpoints::site_at(Address address) const {
+  const auto found = breakpoints_.find(address);
+  return found == breakpoints_.end() ? nullptr : found->second.site;
+}
+
+void Breakpoints::confirm(Address address) {
+  const auto found = breakpoints_.find(address);
+  if (found != breakpoints_.end() && std::exchange(found->second.is_guess, false)) set(found->second, true);
+}
+
+bool Breakpoints::count_hit(Address address) {
+  Breakpoint& breakpoint = breakpoints_.at(address);
+  breakpoint.retired |= ++breakpoint.hits >= max_hits;
+  breakpoint.is_resting = breakpoint.hits >= hits_before_rest && breakpoint.hits % hits_after_waking == 0;
+  set(breakpoint, breakpoint.armed);
+  return breakpoint.hits == 1;
+}
+
+void Breakpoints::wake(const std::function<bool(const Site&)>& chosen) {
+  for (auto& [address, breakpoint] : breakpoints_) {
+    if (!breakpoint.is_resting || !chosen(*breakpoint.site)) continue;
+    breakpoint.is_resting = false;
+    set(breakpoint, true);
+  }
+}
+
+void Breakpoints::retire(const std::function<bool(const Site&)>& chosen) {
+  for (auto& [address, breakpoint] : breakpoints_) {
+    breakpoint.retired |= chosen(*breakpoint.site);
+    set(breakpoint, breakpoint.armed);
+  }
+}
+
+void Breakpoints::arm_only(const std::function<bool(const Site&)>& wanted) {
+  for (auto& [address, breakpoint] : breakpoints_) set(breakpoint, wanted(*breakpoint.site));
+}
+
+std::optional<Halt> Breakpoints::step(pid_t thread) {
+  const auto found = breakpoints_.find(Tracee::registers(thread).rip);
+  const bool lifts = found != breakpoints_.end() && found->second.armed;
+  if (lifts) set(found->second, false);
+  const auto halt = tracee_.step(thread);
+  if (lifts) set(found->second, true);
+  return halt;
+}
+
+void Breakpoints::read_code(Address address, std::span<std::uint8_t> out) const {
+  tracee_.read(address, out);
+  for (auto at = breakpoints_.lower_bound(address); at != breakpoints_.lower_bound(address + out.size()); ++at) {
+    out[at->first - address] = at->second.original;
+  }
+}
+
+}  // namespace warpstep::stepper

@@ -1,0 +1,55 @@
+// An int3 at each site of the learner's code, each of which can be taken out and put back.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "live/stepper/debug_info.h"
+#include "live/stepper/tracee.h"
+
+namespace warpstep::stepper {
+
+class Breakpoints {
+ public:
+  /// Arms all but the guesses.
+  Breakpoints(Tracee& tracee, const std::vector<Site>& sites);
+  ~Breakpoints() { tracee_.on_fork = nullptr; }
+  Breakpoints(const Breakpoints&) = delete;
+  Breakpoints& operator=(const Breakpoints&) = delete;
+
+  /// Null when `address` is no site.
+  const Site* site_at(Address address) const;
+  /// A call really returns to `address`, so a guess there is armed.
+  void confirm(Address address);
+  /// Counts a hit, and returns whether it is the first. A site that is hit very often rests, so that hot code runs at
+  /// full speed.
+  bool count_hit(Address address);
+  /// Gives a few more hits to the resting sites that `chosen` accepts, unless they have often had that.
+  void wake(const std::function<bool(const Site&)>& chosen);
+  /// Takes out for good those that `chosen` accepts.
+  void retire(const std::function<bool(const Site&)>& chosen);
+  /// Arms exactly those that `wanted` accepts, of the ones that are neither retired nor resting.
+  void arm_only(const std::function<bool(const Site&)>& wanted);
+
+  /// Runs the thread's next instruction, as it was before any breakpoint. Returns what Tracee::step does.
+  std::optional<Halt> step(pid_t thread);
+  /// Code as the compiler wrote it.
+  void read_code(Address address, std::span<std::uint8_t> out) const;
+
+ private:
+  struct Breakpoint {
+    const Site* site = nullptr;
+    std::uint8_t original = 0;
+    bool armed = false;
+    bool retired = false;
+    bool is_resting = false;
+    bool is_guess = false;
+    int hits = 0;
+  };
+  void set(Breakpoint& breakpoint, bool armed) const;
+
+  Tracee& tracee_;
+  std::map<Address, Breakpoint> breakpoints_;
+};
+
+}  // namespace warpstep::stepper

@@ -1,0 +1,80 @@
+#include "live/stepper/line_tracker.h"
+
+#include <algorithm>
+
+namespace warpstep::stepper {
+namespace {
+
+/// A loop shows this many rounds the first time that it runs, and is folded whole after that.
+constexpr int rounds_shown = 3;
+
+}  // namespace
+
+std::optional<Fold> LineTracker::count_round(Activation& activation, const Site& site, const std::vector<Site>& sites) {
+  Loop& loop = activation.loops[site.address];
+  loop.end = std::max(loop.end, activation.site->address + 1);
+  if (++loop.rounds <= rounds_shown && !folded_before_.contains(site.address)) return std::nullopt;
+  folded_before_.insert(site.address);
+  Fold fold{{site.address, loop.end - site.address}, site.location, site.location.line, activation.frame_pointer};
+  for (const Site& inner : sites) {
+    if (!fold.code.contains(inner.address) || inner.location.file != site.location.file) continue;
+    fold.first.line = std::min(fold.first.line, inner.location.line);
+    fold.last_line = std::max(fold.last_line, inner.location.line);
+  }
+  return fold;
+}
+
+std::optional<Arrival> LineTracker::pass(const Site& site, Address frame_pointer, const std::vector<Site>& sites) {
+  const std::size_t depth_before = stack_.size();
+  // A function whose first statement is a loop also returns to its first site, from close by and in the same frame.
+  const auto has_ended = [&](const Activation& activation) {
+    if (activation.frame_pointer != frame_pointer) return activation.frame_pointer < frame_pointer;
+    return activation.site->function != site.function || (site.is_first && activation.site->is_last);
+  };
+  while (!stack_.empty() && has_ended(stack_.back())) stack_.pop_back();
+  if (stack_.empty() || stack_.back().frame_pointer != frame_pointer) {
+    stack_.push_back({next_id_++, frame_pointer, &site});
+    return Arrival{&site};
+  }
+
+  Activation& activation = stack_.back();
+  const bool went_back = site.address <= activation.site->address;
+  const bool same_line = site.location == activation.site->location;
+  std::erase_if(activation.loops, [&](const auto& entry) { return site.address < entry.first; });
+  Arrival arrival{&site, same_line && !went_back};
+  if (went_back) arrival.fold = count_round(activation, site, sites);
+  activation.finished_line = activation.site->location.line;
+  activation.site = &site;
+  // A function that ends on the line of its last statement still stops before it returns, or its variables would never
+  // be seen with the values that the statement gave them.
+  return arrival.mid_line && stack_.size() == depth_before && !site.is_last ? std::nullopt : std::optional(arrival);
+}
+
+const LineTracker::Activation* LineTracker::find(const HostFrame& frame) const {
+  const auto found = std::ranges::find_if(stack_, [&](const Activation& activation) {
+    return activation.frame_pointer == frame.frame_pointer && activation.site->function == frame.function;
+  });
+  return found == stack_.end() ? nullptr : &*found;
+}
+
+std::uint64_t LineTracker::activation(const HostFrame& frame) const {
+  const Activation* known = find(frame);
+  return known != nullptr ? known->id : frame.frame_pointer;
+}
+
+bool LineTracker::has_reached(const HostFrame& frame, SourceLocation declared) const {
+  const Activation* known = find(frame);
+  if (declared.line < frame.location.line || known == nullptr) return declared.line <= frame.location.line;
+  // A declaration over several lines may be run from its last line upwards.
+  if (declared.line > frame.location.line) return declared.line == known->finished_line;
+  const bool is_inside_line = frame.pc != known->site->address;
+  return is_inside_line ||
+         (declared.line <= known->finished_line && (known->finished_line == declared.line || !known->loops.empty()));
+}
+
+bool LineTracker::is_active(const Function* function) const {
+  return std::ranges::any_of(stack_,
+                             [&](const Activation& activation) { return activation.site->function == function; });
+}
+
+}  // namespace warpstep::stepper

@@ -1,0 +1,256 @@
+#include "live/stepper/stepper.h"
+
+#include <sys/syscall.h>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+
+#include "core/syntax/tokens.h"
+#include "live/os/command.h"
+
+namespace warpstep::stepper {
+namespace {
+
+constexpr std::uint64_t max_event_size = 16U << 20U;
+/// TRAP_HWBKPT, which older C libraries do not define.
+constexpr int hardware_breakpoint = 4;
+
+Tracee start(const Program& program, const StartOptions& options) {
+  std::error_code ignored;
+  if (!std::filesystem::exists(options.runtime_library, ignored)) {
+    throw UserError(options.runtime_library.string() + " is missing. Build or install Warpstep again.");
+  }
+  std::vector<std::string> arguments = options.arguments;
+  arguments.insert(arguments.begin(), "./" + std::filesystem::path(program.sources.files.at(0).name).stem().string());
+  // LD_PRELOAD splits at spaces, so the library is named bare and found along the search path, which does not.
+  std::string search_path = options.runtime_library.parent_path();
+  for (const std::filesystem::path& folder : program.library_path) search_path += ":" + folder.string();
+  std::string preload = options.runtime_library.filename();
+  if (!program.preload.empty()) preload += ":" + program.preload;
+  const Command command(arguments, {{"LD_PRELOAD", prepend(preload, "LD_PRELOAD")},
+                                    {"LD_LIBRARY_PATH", prepend(search_path, "LD_LIBRARY_PATH")},
+                                    {protocol::output_variable, options.output < 0 ? "lines" : "unbuffered"}});
+  return {program.executable, command, options.output, options.input};
+}
+
+bool is_int3(const Halt& halt) {
+  return halt.kind == Halt::Kind::signal && halt.number == SIGTRAP && halt.info.si_code == SI_KERNEL;
+}
+
+}  // namespace
+
+Stepper::Stepper(const Program& program, const StartOptions& options)
+    : sources_(program.sources),
+      tracee_(start(program, options)),
+      debug_info_(program.executable, program.sources, tracee_) {}
+
+Stop Stepper::advance() {
+  while (true) {
+    if (auto stop = resume()) return *std::move(stop);
+    const Halt halt = tracee_.wait();
+    forget();
+    if (halt.kind == Halt::Kind::exited) return Exit{halt.number};
+    if (halt.kind == Halt::Kind::killed) return tracee_.interrupted() ? Stop(Interrupted()) : Crash{halt.number};
+    if (handle_in_background(halt)) continue;
+    thread_ = halt.thread;
+    held_ = true;
+    if (auto stop = is_int3(halt) ? on_trap(halt) : on_signal(halt)) return *std::move(stop);
+  }
+}
+
+void Stepper::forget() {
+  registers_.reset();
+  memory_.clear();
+}
+
+const user_regs_struct& Stepper::registers() {
+  if (!registers_) registers_ = Tracee::registers(thread_);
+  return *registers_;
+}
+
+std::optional<Stop> Stepper::resume() {
+  if (!std::exchange(held_, false)) return std::nullopt;
+  if (std::exchange(at_site_, false)) {
+    if (const auto halt = breakpoints_.step(thread_)) {
+      // A fault is the instruction's own, and the guard steps past that. After any other signal the site traps again.
+      if (halt->number != SIGSEGV) repeat_ = {registers().rip, registers().rsp};
+      tracee_.put_back(*halt);
+      return std::nullopt;
+    }
+    forget();
+    if (auto stop = on_watchpoint()) {
+      held_ = true;
+      return stop;
+    }
+  }
+  Tracee::resume(thread_, std::exchange(signal_, 0));
+  return std::nullopt;
+}
+
+void Stepper::watch_reads(Watchpoints::Bytes addresses) {
+  if (thread_ == tracee_.pid()) watchpoints_.watch(addresses);
+}
+
+std::optional<Stop> Stepper::on_watchpoint() {
+  const auto index = watchpoints_.take_read();
+  if (!index) return std::nullopt;
+  // The trap comes after the instruction. A read by the C library or by CUDA is a copy, and no use of the value.
+  const Address pc = registers().rip - 1;
+  const std::vector<HostFrame> frames = stack().frames;
+  if (frames.empty() || !unwinder_.in_one_module(pc, frames.back().pc)) return std::nullopt;
+  const SourceLocation own = debug_info_.location_at(pc);
+  return WatchedRead{*index, own.known() ? own : frames.back().location};
+}
+
+bool Stepper::handle_in_background(const Halt& halt) {
+  if (!is_int3(halt) || halt.thread == tracee_.pid()) return false;
+  const user_regs_struct registers = Tracee::registers(halt.thread);
+  if (const Site* hit = breakpoints_.site_at(registers.rip - 1)) {
+    breakpoints_.retire([&](const Site& site) { return site.function == hit->function; });
+    Tracee::set_register(halt.thread, offsetof(user_regs_struct, rip), hit->address);
+  } else if (const auto event = read_event(registers); event && std::holds_alternative<protocol::HeapLogFull>(*event)) {
+    heap_.catch_up();
+  } else {
+    return false;
+  }
+  Tracee::resume(halt.thread);
+  return true;
+}
+
+std::optional<protocol::Event> Stepper::read_event(const user_regs_struct& registers) const {
+  if (registers.rax != protocol::event_magic || registers.rsi > max_event_size) return std::nullopt;
+  Bytes message(registers.rsi);
+  message.resize(tracee_.read(registers.rdi, message));
+  return wire::decode<protocol::Event>(message);
+}
+
+std::optional<Stop> Stepper::on_trap(const Halt& halt) {
+  const user_regs_struct state = registers();
+  if (const Site* site = breakpoints_.site_at(state.rip - 1)) {
+    Tracee::set_register(thread_, offsetof(user_regs_struct, rip), registers_->rip = site->address);
+    return on_site(*site);
+  }
+  auto event = read_event(state);
+  if (!event) return state.rax == protocol::event_magic ? Garbled() : on_signal(halt);
+  if (const auto* hello = std::get_if<protocol::Hello>(&*event)) {
+    heap_.set_log(hello->heap_log);
+    writes_.start(tracee_.pid(), hello->fault_descriptor);
+    unwinder_.find_modules();
+  } else if (const auto* stand_in = std::get_if<protocol::StandIn>(&*event)) {
+    debug_info_.mark_stand_in(stand_in->address);
+    breakpoints_.retire([&](const Site& site) { return site.function->code.begin == stand_in->address; });
+  } else if (std::holds_alternative<protocol::HeapLogFull>(*event)) {
+    heap_.catch_up();
+  } else {
+    if (const auto* made = std::get_if<protocol::CallMade>(&*event); made != nullptr && made->launch)
+      guard_.on_launch();
+    return *std::move(event);
+  }
+  return std::nullopt;
+}
+
+std::optional<Stop> Stepper::on_site(const Site& site) {
+  at_site_ = true;
+  if (repeat_ == std::pair<Address, Address>(site.address, registers().rsp)) {
+    repeat_ = {};
+    return std::nullopt;
+  }
+  const bool is_new_ground = breakpoints_.count_hit(site.address);
+  const Address frame_pointer = registers().rbp;
+  breakpoints_.confirm(memory_.read_word(frame_pointer + sizeof(Address)).value_or(0));
+  if (fold_) {
+    // The loop has called a function that is also beneath it on the stack.
+    if (frame_pointer < fold_->frame_pointer) return std::nullopt;
+    breakpoints_.arm_only([](const Site&) { return true; });
+  }
+  auto arrival = lines_.pass(site, frame_pointer, debug_info_.sites());
+  // The program has moved on from whatever made a function hot, so its next call is worth seeing.
+  if (is_new_ground) breakpoints_.wake([&](const Site& other) { return !lines_.is_active(other.function); });
+  // Leaving a folded loop always ends its step, even in the middle of a line.
+  if (!arrival && fold_) arrival = Arrival{&site, true};
+  fold_.reset();
+  if (!arrival) return std::nullopt;
+  heap_.begin_line(site.location);
+  fold_ = arrival->fold;
+  if (fold_) {
+    breakpoints_.arm_only([&, code = fold_->code](const Site& other) {
+      return !code.contains(other.address) && lines_.is_active(other.function);
+    });
+  }
+  return *arrival;
+}
+
+std::optional<Stop> Stepper::on_signal(const Halt& halt) {
+  if (halt.number == SIGSTOP && tracee_.interrupted()) {
+    unwinder_.find_modules();
+    return Interrupted{registers().orig_rax == SYS_read && registers().rdi == STDIN_FILENO};
+  }
+  if (halt.number == SIGTRAP && halt.info.si_code == hardware_breakpoint) return on_watchpoint();
+  const GuardFaults::GuardOutcome verdict = guard_.examine(halt);
+  forget();
+  if (verdict.interrupted_by) {
+    held_ = false;
+    tracee_.put_back(*verdict.interrupted_by);
+  }
+  if (verdict.access && verdict.access->fatal) {
+    // The same fault comes round again, as the crash that it is.
+    agent_.ask<bool>(protocol::ChangeGuard{0, protocol::GuardChange::drop});
+    held_ = false;
+    tracee_.put_back(halt);
+  }
+  if (verdict.guarded) return verdict.access ? std::optional<Stop>(*verdict.access) : std::nullopt;
+  if (!tracee_.is_fatal(halt.number)) {
+    signal_ = halt.number;
+    return std::nullopt;
+  }
+  unwinder_.find_modules();
+  const bool has_address =
+      (halt.number == SIGSEGV || halt.number == SIGBUS) && halt.info.si_code > 0 && halt.info.si_code != SI_KERNEL;
+  return Crash{halt.number, has_address ? std::optional(reinterpret_cast<Address>(halt.info.si_addr)) : std::nullopt,
+               unwinder_.function_name(stack().library_pc)};
+}
+
+void Stepper::answer(std::uint64_t value) const {
+  Tracee::set_register(thread_, offsetof(user_regs_struct, rdx), value);
+}
+
+void Stepper::stop_stepping() {
+  breakpoints_.retire([](const Site&) { return true; });
+}
+
+// Unoptimised code either reads eax in the very next instruction or never does.
+bool Stepper::uses_result(const HostFrame& frame) const {
+  // A status that is returned stays in eax untouched.
+  const std::vector<Token> tokens = Tokenizer().split(sources_.line_text(frame.location));
+  const auto returns_call = [](const Token& first, const Token& second) {
+    return first.text == "return" && second.text.starts_with("cuda");
+  };
+  if (std::ranges::adjacent_find(tokens, returns_call) != tokens.end()) return true;
+  std::array<std::uint8_t, 3> code{};
+  breakpoints_.read_code(frame.pc + 1, code);
+  // add rsp, n: the call had arguments on the stack.
+  if (code == std::array<std::uint8_t, 3>{0x48, 0x83, 0xC4}) breakpoints_.read_code(frame.pc + 5, code);
+  const bool has_prefix = code[0] == 0x41;  // The other register is r8 or above.
+  const std::uint8_t opcode = code[has_prefix ? 1 : 0];
+  const std::uint8_t operands = code[has_prefix ? 2 : 1];
+  const bool from_eax = (operands & 0x38U) == 0;
+  const bool to_eax = (operands & 0xC7U) == 0xC0;
+  switch (opcode) {
+    case 0x89:  // mov, or, add
+    case 0x09:
+    case 0x01: return from_eax;
+    case 0x85:  // test, cmp
+    case 0x39:
+    case 0x3B: return from_eax || to_eax;
+    case 0x83: return to_eax;
+    case 0x3D: return true;
+    default: return opcode == 0x48 && operands == 0x98;  // cltq
+  }
+}
+
+bool Stepper::may_fork() const {
+  return !debug_info_.sites().empty() && unwinder_.imports(debug_info_.sites()[0].address, "fork");
+}
+
+}  // namespace warpstep::stepper

@@ -1,0 +1,111 @@
+// Runs the learner's program from one thing worth recording to the next.
+#pragma once
+
+#include <variant>
+
+#include "core/model/program.h"
+#include "live/stepper/guard_faults.h"
+#include "live/stepper/heap_blocks.h"
+#include "live/stepper/line_tracker.h"
+#include "live/stepper/unwinder.h"
+#include "live/stepper/watchpoints.h"
+#include "live/stepper/write_watch.h"
+
+namespace warpstep::stepper {
+
+struct Exit {
+  int status = 0;
+};
+struct Interrupted {
+  bool was_reading_input = false;
+};
+/// The program sent an event that cannot be read.
+struct Garbled {};
+
+/// The program's own code read one of the bytes that `watch_reads` was given.
+struct WatchedRead {
+  std::size_t index = 0;
+  SourceLocation location;
+};
+/// After any of the last four, the program must not be advanced again.
+using Stop = std::variant<Arrival, protocol::Event, EarlyAccess, WatchedRead, Crash, Exit, Interrupted, Garbled>;
+
+struct StartOptions {
+  std::filesystem::path runtime_library;
+  std::vector<std::string> arguments;
+  int output = -1;  ///< Both as for Tracee.
+  std::filesystem::path input;
+};
+
+/// Only the main thread is stepped. A line that another thread runs is stepped over from then on.
+/// Like a Tracee, it belongs to the thread that made it.
+class Stepper {
+ public:
+  /// `program` must outlive it. Throws UserError.
+  Stepper(const Program& program, const StartOptions& options);
+
+  Stop advance();
+  /// Gives the answer to the event that `advance` returned.
+  void answer(std::uint64_t value) const;
+  /// These two may be called from any thread.
+  void interrupt() { tracee_.interrupt(); }
+  void kill() { tracee_.kill(); }
+  /// From now on, lines are not stopped at.
+  void stop_stepping();
+
+  /// Does nothing unless it is the main thread that `advance` stopped.
+  void watch_reads(Watchpoints::Bytes addresses);
+
+  /// The rest describe the thread that `advance` stopped.
+  Stack stack() { return unwinder_.unwind(registers()); }
+  /// All zero once the process is gone.
+  const user_regs_struct& registers();
+  /// Whether the code after the call that `frame` is making reads the returned status.
+  bool uses_result(const HostFrame& frame) const;
+  /// Whether the program might fork: a GPU context made ahead of time would then be useless to the child.
+  bool may_fork() const;
+
+  const Tracee& tracee() const { return tracee_; }
+  DebugInfo& debug_info() { return debug_info_; }
+  const LineTracker& lines() const { return lines_; }
+  PageCache& memory() { return memory_; }
+  WriteWatch& writes() { return writes_; }
+  HeapBlocks& heap() { return heap_; }
+  AgentClient& agent() { return agent_; }
+
+ private:
+  /// Does not resume a thread that reads a watched byte as it leaves a site.
+  std::optional<Stop> resume();
+  /// The thread has run, so what was read from it is stale.
+  void forget();
+  std::optional<Stop> on_watchpoint();
+  std::optional<Stop> on_trap(const Halt& halt);
+  std::optional<Stop> on_site(const Site& site);
+  std::optional<Stop> on_signal(const Halt& halt);
+  std::optional<protocol::Event> read_event(const user_regs_struct& registers) const;
+  /// Deals with a halt of another thread if nobody needs to hear of it.
+  bool handle_in_background(const Halt& halt);
+
+  const Sources& sources_;
+  Tracee tracee_;
+  PageCache memory_{tracee_};
+  DebugInfo debug_info_;
+  Breakpoints breakpoints_{tracee_, debug_info_.sites()};
+  Unwinder unwinder_{tracee_.pid(), debug_info_, memory_};
+  AgentClient agent_{tracee_, [this](const Halt& halt) { return handle_in_background(halt); }};
+  GuardFaults guard_{agent_, breakpoints_};
+  Watchpoints watchpoints_{tracee_.pid()};
+  LineTracker lines_;
+  HeapBlocks heap_{tracee_, memory_};
+  WriteWatch writes_;
+
+  pid_t thread_ = tracee_.pid();
+  std::optional<user_regs_struct> registers_;
+  bool held_ = true;  ///< Whether `thread_` is waiting for us to resume it.
+  bool at_site_ = false;
+  std::pair<Address, Address> repeat_;  ///< A site that was counted but not left, and the stack pointer there.
+  int signal_ = 0;                      ///< To deliver when it resumes.
+  std::optional<Fold> fold_;
+};
+
+}  // namespace warpstep::stepper

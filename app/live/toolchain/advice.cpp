@@ -1,0 +1,147 @@
+#include "live/toolchain/advice.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "core/syntax/lookalikes.h"
+#include "live/toolchain/architectures.h"
+#include "live/toolchain/replacements.h"
+
+namespace warpstep::toolchain {
+namespace {
+
+bool has(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+/// The first text in quotes of any kind after `lead`. Empty when there is none.
+std::string_view quoted_after(std::string_view text, std::string_view lead) {
+  const std::size_t open = text.find_first_of("\"'`", text.find(lead));
+  if (open == std::string_view::npos) return {};
+  text.remove_prefix(open + 1);
+  return text.substr(0, text.find_first_of("\"'"));
+}
+
+/// The name that a message says is unknown, in the words of nvcc, g++, gcc or the linker.
+std::string_view unknown_name(std::string_view text) {
+  if (text.ends_with(" is not a template")) return text.substr(0, text.find(' '));
+  if (has(text, ": No such file")) return text.substr(0, text.find(':'));
+  for (const char* words : {"is undefined", "was not declared", "undeclared", "undefined reference",
+                            "implicit declaration", "does not name a type", "is not valid on compute_70"}) {
+    if (has(text, words)) return quoted_after(text, "");
+  }
+  return {};
+}
+
+/// The latest call with a changed signature in the statement that reaches `location`.
+const Replacement* changed_call(const Sources& sources, SourceLocation location) {
+  constexpr int max_lines = 6;
+  for (int line = location.line; line > 0 && line > location.line - max_lines; --line) {
+    const std::string_view text = sources.line_text({location.file, line});
+    if (line != location.line && has(text, ";")) break;
+    for (const Replacement& row : replacements()) {
+      if (row.change == Change::signature && has(text, row.name)) return &row;
+    }
+  }
+  return nullptr;
+}
+
+const Replacement* find_replacement(const CompilerMessage& message, const Sources& sources) {
+  const std::string_view text = message.text;
+  const bool is_member = has(text, "has no member");
+  const std::string_view name = is_member ? quoted_after(text, "has no member") : unknown_name(text);
+  for (const Replacement& row : replacements()) {
+    if (row.name != name) continue;
+    if (is_member ? row.change == Change::member && has(text, row.owner) : row.change == Change::name) return &row;
+  }
+  constexpr std::array about_arguments = {
+      "arguments",          "argument of type",  "to convert from",           "could not convert",   "cannot convert",
+      "invalid conversion", "incompatible type", "no instance of overloaded", "no matching function"};
+  const bool is_about_arguments =
+      message.severity == Severity::error &&
+      std::ranges::any_of(about_arguments, [&](const char* words) { return has(text, words); });
+  return is_about_arguments ? changed_call(sources, message.location) : nullptr;
+}
+
+std::string about_architecture(std::string_view name, int cuda_major) {
+  const int oldest = oldest_architecture(cuda_major);
+  int number = 0;
+  std::from_chars(name.begin() + (name.find('_') + 1), name.end(), number);
+  if (number >= oldest) return "Leave the flag out, or pick one from `nvcc --list-gpu-code`.";
+  return fmt::format("CUDA {} builds for nothing older than sm_{}. Use `-arch=sm_{}`, or leave the flag out.",
+                     cuda_major, oldest, oldest);
+}
+
+std::string about_missing_header(std::string_view header) {
+  for (const std::string_view library : {"cublas", "curand", "cufft", "cusparse", "cusolver"}) {
+    if (header.starts_with(library)) {
+      return fmt::format(
+          "This toolkit lacks that library. Install conda-forge's `lib{}-dev` beside nvcc, or point WARPSTEP_NVCC at a "
+          "full toolkit.",
+          library);
+    }
+  }
+  if (header.starts_with("helper_"))
+    return "It comes with NVIDIA's samples, not with CUDA. Name their `Common` folder with `-I`.";
+  return "If it is in another folder, name that folder with `-I`.";
+}
+
+/// nvcc takes `<< <` and `>> >`, but no other space within a launch's brackets.
+bool has_split_chevrons(std::string_view line) {
+  std::string joined(line);
+  std::erase_if(joined, [](char byte) { return byte == ' ' || byte == '\t'; });
+  const auto is_split = [&](const std::string& two, const std::string& one) {
+    return has(joined, two + one) && !has(line, two + one) && !has(line, two + " " + one);
+  };
+  return has(joined, "<<<") && (is_split("<<", "<") || is_split(">>", ">"));
+}
+
+}  // namespace
+
+std::string advice_for(const CompilerMessage& message, const Sources& sources, int cuda_major) {
+  const std::string_view text = message.text;
+  if (const Replacement* row = find_replacement(message, sources); row != nullptr && row->since <= cuda_major)
+    return describe(*row);
+  if (text.starts_with("expected") && has_split_chevrons(sources.line_text(message.location)))
+    return "A launch's brackets have spaces in them. Type `<<<` and `>>>` without any.";
+  if (has(text, "unsupported GNU version")) {
+    return "This g++ is too new for this nvcc. Install an older one, such as your system's `g++-12`, and set "
+           "WARPSTEP_HOST_COMPILER to its path.";
+  }
+  if (has(text, "without '.sync' is not supported"))
+    return "Use the form that ends in `_sync`, and give it the mask of the lanes that take part, such as `0xffffffff`.";
+  if (text.starts_with("Unsupported gpu architecture")) return about_architecture(quoted_after(text, ""), cuda_major);
+  if (text.starts_with("cannot find -l"))
+    return "If the library is in a folder of your own, name that folder with `-L`.";
+  if (has(text, ": No such file")) return about_missing_header(unknown_name(text));
+  if (text.starts_with("undefined reference") || text.starts_with("Undefined reference")) {
+    return unknown_name(text) == "main" ? "None of these files has a `main`. Name the file that has it too."
+                                        : "If it is defined in another file, name that file too, as in `warpstep run "
+                                          "main.cu other.cu`. A function in a .c file must be declared `extern \"C\"`.";
+  }
+  return "";
+}
+
+void name_lookalikes(Program& program) {
+  constexpr std::size_t most = 20;
+  std::vector<CompilerMessage> errors;
+  std::vector<CompilerMessage> doubts;
+  for (int file = 0; file < std::ssize(program.sources.files); ++file) {
+    for (const syntax::Lookalike& found : syntax::lookalikes_in_code(program.sources.files[file].lines())) {
+      const SourceLocation location{file, found.line};
+      // What the compiler says of such a line only follows from the character.
+      const bool is_refused = std::ranges::any_of(program.messages, [&](const CompilerMessage& message) {
+        return message.location == location && message.severity == Severity::error;
+      });
+      std::vector<CompilerMessage>& list = is_refused ? errors : doubts;
+      if (list.size() == most) continue;
+      std::erase_if(program.messages, [&](const CompilerMessage& message) { return message.location == location; });
+      list.push_back({is_refused ? Severity::error : Severity::warning, location, found.problem, found.fix});
+    }
+  }
+  errors.insert(errors.end(), doubts.begin(), doubts.end());
+  program.messages.insert(program.messages.begin(), errors.begin(), errors.end());
+}
+
+}  // namespace warpstep::toolchain

@@ -1,0 +1,260 @@
+#include "live/toolchain/flags.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+
+#include "core/base/files.h"
+#include "live/toolchain/architectures.h"
+#include "live/toolchain/flag_table.h"
+
+namespace warpstep::toolchain {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_made_of(std::string_view text, std::string_view marks) {
+  return std::ranges::all_of(text, [&](char byte) {
+    return std::isalnum(static_cast<unsigned char>(byte)) != 0 || marks.find(byte) != std::string_view::npos;
+  });
+}
+
+bool is_harmless(std::string_view text) { return is_made_of(text, "_-+=.,/:"); }
+
+bool is_identifier(std::string_view text) {
+  return !text.empty() && std::isdigit(static_cast<unsigned char>(text[0])) == 0 && is_made_of(text, "_");
+}
+
+bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
+  return std::ranges::any_of(starts, [&](std::string_view start) { return text.starts_with(start); });
+}
+
+std::vector<std::string> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string> parts;
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find_first_of(separators), text.size());
+    if (end > 0) parts.emplace_back(text.substr(0, end));
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return parts;
+}
+
+/// For what is not in nvcc's own table: people give g++'s flags to it.
+bool is_for_host_compiler(std::string_view word) {
+  return starts_with_any(word, {"-W", "-f", "-march", "-mtune", "-mavx", "-msse", "-pthread", "-pedantic", "-static"});
+}
+
+struct Match {
+  const FlagRule* rule = nullptr;
+  std::optional<std::string_view> value;  ///< When it is in the same word.
+};
+
+Match match(std::string_view word) {
+  const std::size_t end = word.find_first_of("= ");
+  for (const FlagRule& rule : flag_rules) {
+    const std::string_view name = word.substr(0, rule.has_value ? end : word.size());
+    if (name.empty() || (name != rule.name && name != rule.long_name)) continue;
+    return {&rule, name == word ? std::nullopt : std::optional(word.substr(end + 1))};
+  }
+  for (const FlagRule& rule : flag_rules) {
+    if (starts_with_any(rule.name, {"-D", "-U", "-I", "-L", "-l", "-O"}) && rule.name.size() == 2 &&
+        word.starts_with(rule.name))
+      return {&rule, word.substr(2)};
+  }
+  return {};
+}
+
+class Reader {
+ public:
+  Reader(const Toolkit& toolkit, Folders& folders) : toolkit_(toolkit), folders_(folders) {}
+
+  Flags read(std::span<const std::string> words) {
+    for (std::size_t i = 0; i < words.size(); ++i) {
+      typed_ = words[i];
+      auto [rule, value] = match(words[i]);
+      if (rule != nullptr && rule->has_value && !value) {
+        if (++i == words.size()) refuse("It needs a value");
+        value = words[i];
+        typed_ += " " + words[i];
+      }
+      if (rule != nullptr && rule->has_value && value->empty()) refuse("It needs a value");
+      const bool may_hold_flags =
+          rule != nullptr && (rule->treatment == Treatment::define || rule->treatment == Treatment::host_options);
+      std::error_code ignored;
+      if (!may_hold_flags && value && value->find(" -") != std::string_view::npos && value->front() != '-' &&
+          !fs::exists(*value, ignored))
+        refuse("Give each flag as a word of its own");
+      if (rule != nullptr) {
+        apply(*rule, std::string(value.value_or("")));
+      } else if (is_for_host_compiler(words[i])) {
+        add_host_option(words[i]);
+      } else if (words[i].starts_with('-')) {
+        flags_.compile.push_back(harmless(words[i]));
+      } else {
+        refuse("A flag starts with a dash, and takes its value after an equals sign");
+      }
+    }
+    flags_.architecture = choose_architecture(architectures_, toolkit_);
+    return std::move(flags_);
+  }
+
+ private:
+  [[noreturn]] void refuse(std::string_view reason) const {
+    throw UserError(fmt::format("the flag `{}` cannot be used. {}.", typed_, reason));
+  }
+
+  void leave_out(std::string_view flag, std::string_view reason, Severity severity = Severity::note) {
+    flags_.notes.push_back({severity, {}, fmt::format("`{}` was left out: {}", flag, reason)});
+  }
+
+  std::string harmless(std::string text) const {
+    if (!is_harmless(text)) {
+      refuse(
+          "nvcc would hand it to a shell, so it may have only letters, digits and `_-+=.,/:`. Give each flag as a word "
+          "of its own");
+    }
+    return text;
+  }
+
+  void apply(const FlagRule& rule, const std::string& value) {
+    switch (rule.treatment) {
+      case Treatment::pass:
+        flags_.compile.emplace_back(rule.name);
+        if (rule.has_value) flags_.compile.back() += "=" + harmless(value);
+        break;
+      case Treatment::ignore: break;
+      case Treatment::only_as:
+      case Treatment::leave_out:
+        if (rule.harmless_value.empty() || value != rule.harmless_value) leave_out(typed_, rule.reason);
+        break;
+      case Treatment::refuse: refuse(rule.reason);
+      case Treatment::define: define(value); break;
+      case Treatment::include_path:
+      case Treatment::system_path:
+      case Treatment::library_path: add_folders(rule.treatment, value); break;
+      case Treatment::pre_include: pre_include(value); break;
+      case Treatment::library:
+        for (const std::string& name : split(value, ",")) add_library(harmless(name));
+        break;
+      case Treatment::architecture: architectures_.push_back(value); break;
+      case Treatment::relocatable:
+        if (rule.has_value && value != "true" && value != "false") refuse("Its value is true or false");
+        flags_.is_relocatable = value != "false";
+        break;
+      case Treatment::language:
+        if (value != "cu") refuse("Only `-x cu` is taken; otherwise a file's ending gives its language");
+        flags_.is_all_cuda = true;
+        break;
+      case Treatment::host_options:
+        for (const std::string& option : split(value, ", \"")) add_host_option(option);
+        break;
+    }
+  }
+
+  void define(const std::string& text) {
+    const auto is_plain = [](const std::string& one) { return is_identifier(one.substr(0, one.find('='))); };
+    // To nvcc, a comma separates two macros.
+    if (is_harmless(text) && std::ranges::all_of(split(text, ","), is_plain)) {
+      flags_.compile.push_back("-D" + text);
+      return;
+    }
+    const std::size_t equals = text.find('=');
+    if (!is_identifier(text.substr(0, text.find_first_of("=(")))) refuse("It must start with the macro's name");
+    if (text.find_first_of("\r\n") != std::string::npos || text.ends_with('\\')) refuse("A macro must be one line");
+    flags_.macros += fmt::format("#define {} {}\n", text.substr(0, equals),
+                                 equals == std::string::npos ? "1" : text.substr(equals + 1));
+  }
+
+  void add_folders(Treatment kind, const std::string& list) {
+    std::error_code ignored;
+    for (const fs::path folder : fs::is_directory(list, ignored) ? std::vector{list} : split(list, ",")) {
+      // Warpstep's toolkit is searched anyway, and another must not be mixed with it.
+      if (fs::exists(folder / "cuda_runtime.h", ignored) || fs::equivalent(folder, toolkit_.library_directory, ignored))
+        continue;
+      if (!fs::is_directory(folder, ignored)) {
+        leave_out(typed_, "there is no folder " + folder.string(), Severity::warning);
+      } else if (kind == Treatment::library_path) {
+        add_library_folder(fs::canonical(folder));
+      } else if (const std::string whole = fs::canonical(folder); whole == "/usr/include") {
+        // Its C library must not hide the host compiler's own.
+        flags_.compile.push_back("-Xcompiler=-idirafter," + folders_.add(folder, Folders::Owner::system));
+      } else if (kind == Treatment::system_path || starts_with_any(whole, {"/usr/include/", "/usr/local/include"}) ||
+                 whole.starts_with(fs::weakly_canonical(toolkit_.include_directory()).string() + "/")) {
+        flags_.compile.push_back("-isystem=" + folders_.add(folder, Folders::Owner::system));
+      } else {
+        flags_.compile.push_back("-I" + folders_.add(folder));
+      }
+    }
+  }
+
+  void add_library_folder(const fs::path& folder) {
+    if (folder.string().find_first_of(":;$") != std::string::npos)
+      refuse("The system cannot load libraries from a path that has `:`, `;` or `$` in it");
+    // One such as a conda environment's has other libraries beside its toolkit's.
+    std::error_code ignored;
+    if (fs::exists(folder / "libcudart.so", ignored))
+      flags_.link.push_back("-L" + folders_.add(toolkit_.library_directory, Folders::Owner::system));
+    flags_.link.push_back("-L" + folders_.add(folder, Folders::Owner::system));
+    flags_.library_folders.push_back(folder);
+  }
+
+  void pre_include(const fs::path& file) {
+    std::error_code ignored;
+    flags_.compile.push_back("-include=" + (fs::exists(file, ignored)
+                                                ? folders_.add(file.parent_path()) + harmless(file.filename())
+                                                : harmless(file)));
+  }
+
+  void add_library(const std::string& name) {
+    if (name == "cudart_static") {
+      leave_out(typed_, match("-cudart").rule->reason);
+    } else if (name == "nvToolsExt" && !toolkit_.has_library(name)) {
+      leave_out(typed_, "NVTX is now only headers, and needs no library");
+    } else {
+      flags_.libraries.push_back(name);
+    }
+  }
+
+  void add_host_option(const std::string& option) {
+    if (option == "-fopenmp") {
+      flags_.uses_openmp = true;
+    } else if (option == "-O0" || option == "-pthread" || option.starts_with("-g")) {
+      return;
+    } else if (starts_with_any(option, {"-O", "-flto", "-fomit-frame-pointer", "-finline"})) {
+      leave_out(option, would_optimise);
+    } else if (starts_with_any(option, {"-fsanitize", "-ftrivial-auto-var-init"})) {
+      leave_out(option, "it would replace Warpstep's own watch on host memory");
+    } else if (option == "-static" || option == "-s" || option.find("-prefix-map") != std::string::npos) {
+      leave_out(option, "the program could not be stepped");
+    } else if (starts_with_any(option, {"-D", "-I", "-L", "-l"}) && option.size() > 2) {
+      const auto [rule, value] = match(option);
+      apply(*rule, std::string(value.value_or("")));
+    } else if (starts_with_any(option, {"-W", "-w", "-f", "-m", "-std=", "-pedantic", "-static-", "-rdynamic"}) &&
+               option.find(',') == std::string::npos && !starts_with_any(option, {"-wrapper", "-fplugin"})) {
+      flags_.compile.push_back("-Xcompiler=" + harmless(option));
+    } else {
+      refuse("The host compiler takes only -D, -I, -L, -l, -std, and -W, -f and -m options");
+    }
+  }
+
+  const Toolkit& toolkit_;
+  Folders& folders_;
+  Flags flags_;
+  std::vector<std::string> architectures_;
+  std::string typed_;  ///< The flag that is being read.
+};
+
+}  // namespace
+
+std::optional<int> words_in_flag(std::string_view word) {
+  const auto [rule, value] = match(word);
+  if (rule != nullptr) return rule->has_value && !value ? 2 : 1;
+  return is_for_host_compiler(word) ? std::optional(1) : std::nullopt;
+}
+
+Flags read_flags(const std::vector<std::string>& words, const Toolkit& toolkit, Folders& folders) {
+  return Reader(toolkit, folders).read(words);
+}
+
+}  // namespace warpstep::toolchain

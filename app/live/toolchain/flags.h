@@ -1,0 +1,32 @@
+// The user's nvcc flags, made fit for a shell and for watching.
+#pragma once
+
+#include <optional>
+
+#include "core/model/program.h"
+#include "live/toolchain/folders.h"
+#include "live/toolchain/toolkit.h"
+
+namespace warpstep::toolchain {
+
+/// No word in `compile` or `link` has a character that a shell would act on.
+struct Flags {
+  std::vector<std::string> compile;
+  std::vector<std::string> link;
+  std::string architecture;
+  std::string macros;  ///< The text of a header, for the -D that could not pass a shell.
+  std::vector<std::string> libraries;
+  std::vector<std::filesystem::path> library_folders;
+  bool is_relocatable = false;
+  bool uses_openmp = false;
+  bool is_all_cuda = false;            ///< -x cu
+  std::vector<CompilerMessage> notes;  ///< What was left out, and why.
+};
+
+/// How many words the flag that starts with `word` has: 1 or 2. Empty when it is not known to be one of nvcc's.
+std::optional<int> words_in_flag(std::string_view word);
+
+/// Adds the folders that the flags name to `folders`. Throws UserError for a flag that cannot be honoured.
+Flags read_flags(const std::vector<std::string>& words, const Toolkit& toolkit, Folders& folders);
+
+}  // namespace warpstep::toolchain

@@ -1,0 +1,47 @@
+// The user's folders, as nvcc sees them. nvcc hands its arguments to a shell, so each is a link with a harmless name.
+#pragma once
+
+#include <filesystem>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpstep::toolchain {
+
+class Folders {
+ public:
+  /// What is in a `system` folder is not the learner's code.
+  enum class Owner : std::uint8_t { learner, system };
+
+  /// Returns the link's name, with a slash at its end. A folder that is added twice has one link.
+  std::string add(const std::filesystem::path& folder, Owner owner = Owner::learner);
+  /// Throws UserError.
+  void make_links(const std::filesystem::path& build_folder) const;
+  /// True if one of these files needs decoding and was not known to. The links then lead to a decoded copy of it.
+  bool note_encodings(const std::vector<std::string>& compiled_names);
+
+  /// The user's own path for one that starts with a link. Empty for any other.
+  std::filesystem::path resolve(std::string_view compiled_name) const;
+  bool is_learners(std::string_view compiled_name) const;
+  /// A digit for each folder: whether it has a file of that name too.
+  std::string namesakes(std::string_view compiled_name) const;
+  /// The files in these folders that an #include could find in place of one of `installed`, a line each.
+  std::string rivals(const std::vector<std::string_view>& installed) const;
+  /// The paths of the system folders, a line each.
+  std::string system_paths() const;
+
+ private:
+  struct Link {
+    std::string name;
+    std::filesystem::path folder;
+    Owner owner = Owner::learner;
+  };
+  const Link* link_of(std::string_view compiled_name) const;
+
+  std::vector<Link> links_;
+  std::set<std::filesystem::path> encoded_;
+  std::set<std::filesystem::path> left_;  ///< Folders that are left by `..` on the way to one of those.
+};
+
+}  // namespace warpstep::toolchain

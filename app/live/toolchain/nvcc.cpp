@@ -1,0 +1,273 @@
+#include "live/toolchain/nvcc.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <set>
+#include <sstream>
+
+#include "core/base/files.h"
+#include "core/base/limits.h"
+#include "core/text/encoding.h"
+#include "live/os/command.h"
+#include "live/os/subprocess.h"
+#include "live/toolchain/architectures.h"
+#include "live/toolchain/inferred_flags.h"
+#include "live/toolchain/messages.h"
+#include "live/toolchain/phases.h"
+#include "live/toolchain/source_files.h"
+
+namespace warpstep::toolchain {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+constexpr const char* fill_flag = "-Xcompiler=-ftrivial-auto-var-init=pattern";
+constexpr const char* macros_file = "command-line-macros.h";
+constexpr unsigned max_workers = 4;
+constexpr std::uint64_t least_compiler_memory = 2U << 30U;
+constexpr std::uint64_t max_compiler_seconds = 1200;
+// With these, cudafe++ and ptxas take their memory in huge pages, which spares them most of their page faults.
+constexpr const char* malloc_tunables = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216";
+
+/// What nvcc and g++ read from the environment, where it can change the program.
+std::string compiler_variables() {
+  std::string all;
+  for (const char* name :
+       {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "INCLUDES", "SYSTEM_INCLUDES", "LIBRARIES", "CUDAFE_FLAGS",
+        "NVVM_FLAGS", "OCG_FLAGS", "PTXAS_FLAGS", "NVLINK_FLAGS", "NV_NVVM_VERSION", "CPATH", "C_INCLUDE_PATH",
+        "CPLUS_INCLUDE_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX", "SOURCE_DATE_EPOCH", "WARPSTEP_NO_PHASES"})
+    all += environment(name) + "\n";
+  return all;
+}
+
+/// Each place in which the linker may look for a library that the job names.
+std::vector<fs::path> library_files(const Job& job) {
+  std::vector<fs::path> folders = job.flags.library_folders;
+  folders.push_back(job.toolkit.library_directory);
+  for (const fs::path& folder : split_folders(environment("LIBRARY_PATH"))) {
+    if (folder.is_absolute()) folders.push_back(folder);
+  }
+  std::vector<fs::path> files;
+  for (const fs::path& folder : folders) {
+    for (const std::string& name : job.flags.libraries) {
+      for (const char* ending : {".a", ".so"}) files.push_back(folder / ("lib" + name + ending));
+    }
+  }
+  return files;
+}
+
+std::vector<Stamp> stamps_of(const auto& files) {
+  std::vector<Stamp> stamps;
+  std::ranges::transform(files, std::back_inserter(stamps), &Stamp::of);
+  return stamps;
+}
+
+void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
+
+Words common_words(const Job& job) {
+  // A shared cudart lets the runtime library stand in front of it, and uncompressed PTX lets that library read it.
+  Words words = {job.toolkit.nvcc, "-ccbin",        job.toolkit.host_compiler, "-g", "-G", "-cudart",
+                 "shared",         "--no-compress", "-Xcompiler=-pthread"};
+  if (job.optimised_for != 0) {
+    std::erase(words, "-G");
+    words.emplace_back("--resource-usage");
+    append(words, target_words(job.flags.architecture, job.optimised_for, job.toolkit));
+  } else if (!job.flags.architecture.empty()) {
+    words.push_back("-arch=" + job.flags.architecture);
+  }
+  if (job.flags.is_relocatable) words.emplace_back("-rdc=true");
+  if (job.flags.uses_openmp) words.emplace_back("-Xcompiler=-fopenmp");
+  return words;
+}
+
+std::vector<Words> compile_commands(Job& job) {
+  std::vector<Words> commands;
+  for (const SourceFile& source : job.sources) {
+    const std::string& name = source.compiled_name;
+    Words& words = commands.emplace_back(common_words(job));
+    append(words, {fill_flag, "-I" + job.folders.add(fs::path(source.path).parent_path())});
+    if (!job.flags.macros.empty()) append(words, {"-include", macros_file});
+    append(words, job.flags.compile);
+    if (job.flags.is_all_cuda) append(words, {"-x", "cu"});
+    append(words, {"-MD", "-MF", name + ".d", "-c", "-o", name + ".o", name});
+  }
+  return commands;
+}
+
+Words link_command(const Job& job) {
+  Words words = common_words(job);
+  for (const SourceFile& source : job.sources) words.push_back(source.compiled_name + ".o");
+  append(words, job.flags.link);
+  for (const std::string& library : job.flags.libraries) words.push_back("-l" + library);
+  // The system libraries are those that nvcc links by itself with its usual, static cudart.
+  append(words, {"-ldl", "-lrt", "-o", "program"});
+  return words;
+}
+
+/// Linking device code takes three more tools, and does nothing unless an object or a library has relocatable code.
+ToolResult link_program(const Job& job, const ToolOptions& options) {
+  if (!job.flags.is_relocatable) {
+    Words words = link_command(job);
+    words.emplace_back("--no-device-link");
+    ToolResult result = run_tool(words, options);
+    if (result.output.find("__cudaRegisterLinkedBinary") == std::string::npos) return result;
+  }
+  return run_tool(link_command(job), options);
+}
+
+/// Side by side. The result has the first bad status, and all output in the commands' order.
+ToolResult run_all(const std::vector<Words>& commands, const ToolOptions& options, const PhaseReuse& reuse) {
+  const bool is_plain = !environment("WARPSTEP_NO_PHASES").empty();
+  std::vector<ToolResult> results(commands.size());
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t i = next++; i < commands.size(); i = next++)
+      results[i] = is_plain ? run_tool(commands[i], options) : compile_in_phases(commands[i], options, reuse);
+  };
+  std::vector<std::future<void>> workers(std::clamp(std::thread::hardware_concurrency(), 1U, max_workers));
+  for (auto& worker : workers) worker = std::async(std::launch::async, work);
+  for (auto& worker : workers) worker.get();
+  ToolResult all;
+  for (const ToolResult& result : results) {
+    if (all.status == 0) all.status = result.status;
+    all.output += result.output;
+  }
+  return all;
+}
+
+/// The files of a make rule, less its target.
+std::vector<std::string> parse_dependencies(const std::string& rule) {
+  std::vector<std::string> files;
+  std::istringstream words(rule.substr(rule.find(':') + 1));
+  bool continues = false;
+  for (std::string word; words >> word;) {
+    if (word == "\\") continue;
+    if (!continues) files.emplace_back();
+    continues = word.ends_with('\\');
+    if (continues) word.back() = ' ';
+    files.back() += word;
+  }
+  return files;
+}
+
+/// Those that nvcc listed, and those that its messages are about: it makes no list for a file that it cannot read.
+Words included_files(const Job& job, const fs::path& build_folder, const std::string& output) {
+  Words files;
+  for (const SourceFile& source : job.sources) {
+    const fs::path list = build_folder / (source.compiled_name + ".d");
+    if (fs::exists(list)) append(files, parse_dependencies(read_file(list)));
+  }
+  const SourceFile log{.text = output};
+  for (std::string_view line : log.lines()) {
+    if (line.starts_with("./")) line.remove_prefix(2);
+    const std::string_view name = line.substr(0, line.find_first_of("(:"));
+    const bool is_named = job.folders.is_learners(name) ||
+                          (!job.folders.resolve(name).empty() && text::needs_decoding(job.folders.resolve(name)));
+    if (is_named) files.emplace_back(name);
+  }
+  return files;
+}
+
+/// No link leads to a header that is included by its whole path, so no decoded copy can take its place.
+std::optional<CompilerMessage> find_undecoded(const std::string& output) {
+  const SourceFile log{.text = output};
+  for (const std::string_view line : log.lines()) {
+    const std::string path(line.substr(0, line.find_first_of("(:")));
+    if (!path.starts_with('/') || !text::needs_decoding(path)) continue;
+    return CompilerMessage{Severity::error,
+                           {},
+                           path + " is saved as UTF-16, or with stray carriage returns, which nvcc misreads",
+                           "Save it as UTF-8, or include it by a relative path."};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string recipe_of(Job job) {
+  std::string recipe;
+  for (const Words& command : compile_commands(job)) recipe += fmt::format("{}\n", fmt::join(command, " "));
+  recipe += fmt::format("{}\n", fmt::join(link_command(job), " "));
+  recipe += job.flags.macros + job.folders.system_paths();
+  recipe += job.toolkit.identity() + compiler_variables();
+  if (!job.flags.libraries.empty()) recipe += environment("LIBRARY_PATH");
+  return recipe;
+}
+
+Built run_nvcc(Job job, const fs::path& build_folder, const PhaseStore& phases, const std::stop_token& stop) {
+  for (const SourceFile& source : job.sources) write_file(build_folder / source.compiled_name, source.text);
+  write_file(build_folder / macros_file, job.flags.macros);
+  ToolOptions options{
+      build_folder,
+      {{"TMPDIR", "."}, {"LC_ALL", "C"}, {"GLIBC_TUNABLES", prepend(malloc_tunables, "GLIBC_TUNABLES")}},
+      stop};
+  // A source can keep a compiler busy for ever, as by including /dev/zero.
+  options.max_memory = std::max(limit_of(Limit::memory), least_compiler_memory);
+  options.max_cpu_seconds = max_compiler_seconds;
+  std::vector<Stamp> tools;
+  const auto survey_tools = [&tools, &build_folder, toolkit = job.toolkit] {
+    tools = stamps_of(toolkit.parts(build_folder));
+    std::string all = toolkit.identity() + compiler_variables();
+    for (const Stamp& tool : tools) all += tool.contents;
+    return all;
+  };
+  const PhaseReuse reuse{phases, std::async(std::launch::async, survey_tools)};
+  job.flags.notes.clear();
+
+  ToolResult result;
+  Words headers;
+  bool lacks_fill = false;
+  for (bool is_worth_trying = true; is_worth_trying && !stop.stop_requested();) {
+    std::vector<Words> commands = compile_commands(job);
+    for (Words& command : commands) {
+      if (lacks_fill) std::erase(command, fill_flag);
+    }
+    job.folders.make_links(build_folder);
+    result = run_all(commands, options, reuse);
+    headers = included_files(job, build_folder, result.output);
+    is_worth_trying = meet_compile_needs(result.output, headers, job.toolkit, job.flags, job.folders);
+    is_worth_trying |= job.folders.note_encodings(headers);
+    if (!lacks_fill && result.output.find("option '-ftrivial-auto-var-init") != std::string::npos) {
+      is_worth_trying = lacks_fill = true;
+      job.flags.notes.push_back(
+          {Severity::warning, {}, "this g++ is older than 12, so a local that was never set cannot be recognised"});
+    }
+  }
+  if (result.status == 0) {
+    ToolResult linked = link_program(job, options);
+    while (meet_link_needs(linked.output, job.toolkit, job.flags)) linked = link_program(job, options);
+    result = {linked.status, result.output + linked.output};
+  }
+
+  Program program{.sources = {build_folder, job.sources},
+                  .messages = job.flags.notes,
+                  .links_driver = std::ranges::count(job.flags.libraries, "cuda") != 0};
+  std::set<fs::path> system_headers;
+  for (const std::string& file : headers) {
+    const fs::path path = file.starts_with('/') ? fs::path(file) : job.folders.resolve(file);
+    if (job.folders.is_learners(file)) {
+      add_header(program.sources, job.folders, file);
+    } else if (!path.empty()) {
+      system_headers.insert(fs::absolute(path));
+    }
+  }
+  std::ranges::move(parse_messages(result.output, program.sources), std::back_inserter(program.messages));
+  if (result.status == 0) {
+    program.executable = build_folder / "program";
+  } else if (auto cause = find_undecoded(result.output)) {
+    program.messages.insert(program.messages.begin(), *std::move(cause));
+  } else if (std::ranges::count(program.messages, Severity::error, &CompilerMessage::severity) == 0) {
+    program.messages.push_back(
+        {Severity::error, {}, fmt::format("nvcc ended with status {}: {}", result.status, result.output)});
+  }
+  reuse.tools.get();
+  std::ranges::move(stamps_of(library_files(job)), std::back_inserter(tools));
+  return {std::move(program), {stamps_of(system_headers), std::move(tools)}, std::move(result.output)};
+}
+
+}  // namespace warpstep::toolchain

@@ -1,0 +1,25 @@
+// Reads the files that the user named, and gives them and their headers their names.
+#pragma once
+
+#include "core/model/program.h"
+#include "live/toolchain/folders.h"
+
+namespace warpstep::toolchain {
+
+/// By its ending. Headers count.
+bool is_named_as_source(const std::filesystem::path& path);
+
+/// Each gets a compiled name that is harmless in a shell, and whose ending tells nvcc its language.
+/// Throws UserError when a file cannot be read, or is plainly no source file.
+std::vector<SourceFile> read_sources(const std::vector<std::filesystem::path>& paths);
+
+/// As the compilers are given it. Throws UserError.
+std::string read_header(const std::filesystem::path& path);
+
+/// Does nothing unless `compiled_name` is a file in one of the learner's folders.
+void add_header(Sources& sources, const Folders& folders, const std::string& compiled_name);
+
+/// Sets each file's name and path. They depend on where the user is, so they are never taken from the cache.
+void name_files(Sources& sources, const std::vector<SourceFile>& opened, const Folders& folders);
+
+}  // namespace warpstep::toolchain

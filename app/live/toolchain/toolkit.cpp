@@ -1,0 +1,157 @@
+#include "live/toolchain/toolkit.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <sstream>
+#include <vector>
+
+#include "core/base/files.h"
+#include "live/toolchain/dry_run.h"
+
+namespace warpstep::toolchain {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_program(const fs::path& path) {
+  std::error_code ignored;
+  return access(path.c_str(), X_OK) == 0 && fs::is_regular_file(path, ignored);
+}
+
+/// `list` has colons between its folders.
+fs::path find_program(const char* name, const std::string& list) {
+  for (const fs::path& folder : split_folders(list)) {
+    if (is_program(folder / name)) return fs::absolute(folder / name);
+  }
+  return {};
+}
+
+fs::path on_path(const char* name) { return find_program(name, environment("PATH")); }
+
+bool is_script(const fs::path& program) { return std::ifstream(program).get() == '#'; }
+
+DryRun ask_nvcc(const Toolkit& toolkit, const ToolOptions& options = {}) {
+  return dry_run({toolkit.nvcc, "-ccbin", toolkit.host_compiler, "-E", "none.cu"}, options);
+}
+
+/// Where g++ looks for the programs that it runs.
+std::string program_path_of(const fs::path& compiler) {
+  constexpr std::string_view label = "programs: =";
+  std::istringstream lines(run_tool({compiler, "-print-search-dirs"}, {.environment = {{"LC_ALL", "C"}}}).output);
+  std::string folders;
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with(label)) folders = line.substr(label.size()) + ":";
+  }
+  return folders + environment("PATH");
+}
+
+fs::path find_library_directory(const fs::path& nvcc) {
+  const fs::path root = fs::canonical(nvcc).parent_path().parent_path();
+  for (const char* folder : {"targets/x86_64-linux/lib", "lib64", "lib/x86_64-linux-gnu", "lib"}) {
+    if (fs::exists(root / folder / fmt::format("libcudart.so.{}", WARPSTEP_CUDA_MAJOR))) return root / folder;
+  }
+  return {};
+}
+
+std::string how_to_get_nvcc() {
+  return fmt::format(
+      "Install CUDA {0}'s toolkit and g++. Without root, `micromamba create -p ~/cuda -c conda-forge "
+      "cuda-nvcc-impl={0} "
+      "gxx_impl_linux-64=12` gets both; then set WARPSTEP_NVCC to ~/cuda/bin/nvcc. From Warpstep's source, start it "
+      "with ./run, which installs nvcc by itself.",
+      WARPSTEP_CUDA_MAJOR);
+}
+
+fs::path find_host_compiler(const fs::path& nvcc) {
+  if (const fs::path chosen = environment("WARPSTEP_HOST_COMPILER"); !chosen.empty()) {
+    if (is_program(chosen)) return fs::absolute(chosen);
+    throw UserError(fmt::format("WARPSTEP_HOST_COMPILER is {}, which is not a program.", chosen.string()));
+  }
+  for (const fs::path& candidate : {fs::path(WARPSTEP_BUILD_COMPILER),
+                                    fs::absolute(nvcc).parent_path() / "x86_64-conda-linux-gnu-g++", on_path("g++")}) {
+    if (is_program(candidate)) return candidate;
+  }
+  throw UserError("g++ was not found, and nvcc needs it. " + how_to_get_nvcc());
+}
+
+}  // namespace
+
+fs::path Toolkit::real_nvcc() const {
+  if (!is_script(nvcc)) return nvcc;
+  const fs::path real = ask_nvcc(*this).nvcc();
+  return real.is_absolute() && is_program(real) ? real : nvcc;
+}
+
+std::string Toolkit::identity() const {
+  std::error_code ignored;
+  std::string all =
+      fs::canonical(nvcc, ignored).string() + "\n" + fs::canonical(host_compiler, ignored).string() + "\n";
+  if (is_script(nvcc)) {
+    const DryRun listed = ask_nvcc(*this);
+    all += fs::canonical(listed.nvcc(), ignored).string() + "\n";
+    for (const std::string& command : listed.commands) all += command + "\n";
+  }
+  if (is_script(host_compiler)) all += run_tool({host_compiler, "-###", "-E", "-x", "c++", "/dev/null"}).output;
+  return all;
+}
+
+std::vector<fs::path> Toolkit::parts(const fs::path& scratch) const {
+  const DryRun listed = ask_nvcc(*this, {scratch, {{"TMPDIR", "."}}});
+  const fs::path here = listed.variable("_HERE_");
+  const fs::path headers = include_directory();
+  std::vector<fs::path> files = {nvcc,
+                                 host_compiler,
+                                 listed.nvcc(),
+                                 here / "nvcc.profile",
+                                 here / "crt/link.stub",
+                                 fs::path(listed.variable("NVVMIR_LIBRARY_DIR")) / "libdevice.10.bc",
+                                 library_directory / "libcudadevrt.a",
+                                 headers / "fatbinary_section.h",
+                                 headers / "math_constants.h"};
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(headers / "crt", ignored)) files.push_back(entry);
+  const std::string path = listed.variable("CICC_PATH") + ":" + listed.variable("PATH");
+  for (const char* name : {"cudafe++", "cicc", "ptxas", "fatbinary", "nvlink"})
+    files.push_back(find_program(name, path));
+  const std::string host_path = program_path_of(host_compiler);
+  for (const char* name : {"cc1", "cc1plus", "as", "collect2", "ld"}) files.push_back(find_program(name, host_path));
+  std::erase_if(files, [](const fs::path& file) { return !file.is_absolute(); });
+  return files;
+}
+
+fs::path Toolkit::include_directory() const {
+  const fs::path beside = library_directory.parent_path() / "include";
+  return fs::exists(beside) ? beside : library_directory.parent_path().parent_path() / "include";
+}
+
+bool Toolkit::has_library(std::string_view name) const {
+  const std::string file = fmt::format("lib{}.so", name);
+  return fs::exists(library_directory / file) || fs::exists(library_directory / "stubs" / file);
+}
+
+Toolkit find_toolkit() {
+  const fs::path chosen = environment("WARPSTEP_NVCC");
+  if (!chosen.empty() && !is_program(chosen)) {
+    throw UserError(fmt::format("nvcc was not found: WARPSTEP_NVCC is {}, which is not a program. {}", chosen.string(),
+                                how_to_get_nvcc()));
+  }
+  std::vector<fs::path> candidates = {chosen};
+  if (chosen.empty()) {
+    candidates = {WARPSTEP_BUILD_NVCC, on_path("nvcc"), fs::path(environment("CUDA_HOME")) / "bin/nvcc",
+                  "/usr/local/cuda/bin/nvcc"};
+  }
+  std::string problem = "nvcc was not found";
+  for (const fs::path& nvcc : candidates) {
+    if (!is_program(nvcc)) continue;
+    fs::path libraries = find_library_directory(nvcc);
+    if (libraries.empty()) libraries = find_library_directory(Toolkit{nvcc, find_host_compiler(nvcc)}.real_nvcc());
+    if (!libraries.empty()) return {fs::absolute(nvcc), find_host_compiler(nvcc), libraries, WARPSTEP_CUDA_MAJOR};
+    problem =
+        fmt::format("{} is not from CUDA {}, which this Warpstep was built for", nvcc.string(), WARPSTEP_CUDA_MAJOR);
+  }
+  throw UserError(problem + ". " + how_to_get_nvcc());
+}
+
+}  // namespace warpstep::toolchain

@@ -1,0 +1,195 @@
+// Allocating and freeing.
+#include "preload/runtime/call_scope.h"
+
+using namespace warpstep;
+using namespace warpstep::runtime;
+
+namespace {
+
+constexpr std::size_t pitch_alignment = 512;
+
+/// Saturates.
+std::size_t product(std::size_t left, std::size_t right) {
+  std::size_t bytes = 0;
+  return __builtin_mul_overflow(left, right, &bytes) ? SIZE_MAX : bytes;
+}
+
+/// Memory that a graph owns comes and goes with each launch of it, which only a GPU follows.
+void use_uncaptured_stream(CallScope& scope, cudaStream_t stream) {
+  scope.use_stream(stream);
+  if (!scope.runtime.graphs.is_capturing(scope.stream())) return;
+  if (!scope.is_gpu()) stop_unsupported({"`" + scope.event.call.name + "` in a stream that is being captured"});
+  scope.runtime.graphs.make_opaque();
+  scope.runtime.launches.distrust_allocations();
+}
+
+/// `size` and `rows` are asked for after `on_gpu` has run, since only then is an allocation's pitch known.
+cudaError_t allocate(const char* name, Space space, void** out, const std::function<std::size_t()>& size,
+                     const std::function<cudaError_t()>& on_gpu, std::optional<cudaStream_t> stream = {},
+                     const std::function<Rows()>& rows = {}) {
+  CallScope scope(name, Effect::context, CallKind::allocate);
+  if (stream) use_uncaptured_stream(scope, *stream);
+  Runtime& runtime = scope.runtime;
+  const Allocation* allocation = nullptr;
+  const bool succeeded = scope.perform(on_gpu, [&] {
+    if (give(out, nullptr) != cudaSuccess) return cudaErrorInvalidValue;
+    if (size() == 0) return cudaSuccess;
+    allocation = runtime.simulated_memory.allocate(space, size());
+    return allocation != nullptr ? give(out, pointer_to(allocation->range.begin)) : cudaErrorMemoryAllocation;
+  });
+  if (succeeded && scope.is_gpu() && size() != 0)
+    allocation = &runtime.allocations.add(space, {address_of(*out), size()});
+  if (allocation != nullptr) {
+    scope.event.allocated = static_cast<const protocol::Allocation&>(*allocation);
+    scope.event.call.target = allocation->range.begin;
+    if (rows) scope.event.call.target_rows = rows();
+  }
+  scope.event.call.source = address_of(static_cast<void*>(out));
+  scope.event.call.bytes = size();
+  return scope.finish();
+}
+
+cudaError_t release(const char* name, void* pointer, bool (*accepts)(Space), const std::function<cudaError_t()>& on_gpu,
+                    std::optional<cudaStream_t> stream = {}) {
+  // Freeing waits for the device, unless it is in a stream or frees nothing.
+  CallScope scope(name,
+                  pointer == nullptr ? Effect::context
+                  : stream           ? Effect::enqueue
+                                     : Effect::wait,
+                  CallKind::release);
+  if (stream) use_uncaptured_stream(scope, *stream);
+  Runtime& runtime = scope.runtime;
+  const Allocation* allocation = runtime.allocations.containing(address_of(pointer));
+  const bool is_start = allocation != nullptr && allocation->range.begin == address_of(pointer);
+  scope.event.call.target = address_of(pointer);
+  const bool succeeded = scope.perform(on_gpu, [&] {
+    if (pointer == nullptr) return cudaSuccess;
+    if (!is_start || !accepts(allocation->space) || !allocation->symbol.empty() || allocation->is_registered)
+      return cudaErrorInvalidValue;
+    runtime.simulated_memory.release(*allocation);
+    return cudaSuccess;
+  });
+  if (succeeded && is_start) {
+    if (stream) scope.submit({name}, {{.region = allocation->id, .writes = {allocation->range}}});
+    scope.event.released.push_back(allocation->id);
+    scope.event.call.bytes = allocation->range.size;
+    runtime.allocations.remove(address_of(pointer));
+  }
+  return scope.finish();
+}
+
+}  // namespace
+
+extern "C" {
+
+WARPSTEP_EXPORT cudaError_t cudaMalloc(void** out, size_t size) {
+  return allocate(
+      "cudaMalloc", Space::device, out, [&] { return size; }, [&] { return WARPSTEP_REAL(cudaMalloc)(out, size); });
+}
+
+WARPSTEP_EXPORT cudaError_t cudaMallocManaged(void** out, size_t size, unsigned flags) {
+  if (flags != cudaMemAttachGlobal && flags != cudaMemAttachHost)
+    return WARPSTEP_INVALID(cudaMallocManaged, (out, size, flags));
+  return allocate(
+      "cudaMallocManaged", Space::managed, out, [&] { return size; },
+      [&] { return WARPSTEP_REAL(cudaMallocManaged)(out, size, flags); });
+}
+
+WARPSTEP_EXPORT cudaError_t cudaMallocHost(void** out, size_t size) {
+  return allocate(
+      "cudaMallocHost", Space::pinned, out, [&] { return size; },
+      [&] { return WARPSTEP_REAL(cudaMallocHost)(out, size); });
+}
+
+WARPSTEP_EXPORT cudaError_t cudaHostAlloc(void** out, size_t size, unsigned flags) {
+  if (flags >= 2 * cudaHostAllocWriteCombined) return WARPSTEP_INVALID(cudaHostAlloc, (out, size, flags));
+  return allocate(
+      "cudaHostAlloc", Space::pinned, out, [&] { return size; },
+      [&] { return WARPSTEP_REAL(cudaHostAlloc)(out, size, flags); });
+}
+
+WARPSTEP_EXPORT cudaError_t cudaMallocPitch(void** out, size_t* pitch, size_t width, size_t height) {
+  if (pitch == nullptr) return WARPSTEP_INVALID(cudaMallocPitch, (out, pitch, width, height));
+  std::size_t row = align_up(width, pitch_alignment);
+  const cudaError_t status = allocate(
+      "cudaMallocPitch", Space::device, out, [&] { return product(row, height); },
+      [&] { return WARPSTEP_REAL(cudaMallocPitch)(out, &row, width, height); }, {},
+      [&] { return Rows{width, row, height, row * height}; });
+  return status == cudaSuccess ? give(pitch, row) : status;
+}
+
+WARPSTEP_EXPORT cudaError_t cudaMalloc3D(cudaPitchedPtr* out, cudaExtent extent) {
+  if (out == nullptr) return WARPSTEP_INVALID(cudaMalloc3D, (out, extent));
+  *out = {nullptr, align_up(extent.width, pitch_alignment), extent.width, extent.height};
+  return allocate(
+      "cudaMalloc3D", Space::device, &out->ptr,
+      [&] { return product(product(out->pitch, extent.height), extent.depth); },
+      [&] { return WARPSTEP_REAL(cudaMalloc3D)(out, extent); }, {},
+      [&] { return Rows{extent.width, out->pitch, extent.height, out->pitch * extent.height, extent.depth}; });
+}
+
+WARPSTEP_EXPORT cudaError_t cudaMallocAsync(void** out, size_t size, cudaStream_t stream) {
+  stream = PerThreadDefault::resolve(stream);
+  return allocate(
+      "cudaMallocAsync", Space::device, out, [&] { return size; },
+      [&] { return WARPSTEP_REAL(cudaMallocAsync)(out, size, stream); }, stream);
+}
+
+WARPSTEP_EXPORT cudaError_t cudaMallocFromPoolAsync(void** out, size_t size, cudaMemPool_t pool, cudaStream_t stream) {
+  stream = PerThreadDefault::resolve(stream);
+  return allocate(
+      "cudaMallocFromPoolAsync", Space::device, out, [&] { return size; },
+      [&] { return WARPSTEP_REAL(cudaMallocFromPoolAsync)(out, size, pool, stream); }, stream);
+}
+
+WARPSTEP_EXPORT cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
+  stream = PerThreadDefault::resolve(stream);
+  return release(
+      "cudaFreeAsync", pointer, [](Space space) { return space == Space::device; },
+      [&] { return WARPSTEP_REAL(cudaFreeAsync)(pointer, stream); }, stream);
+}
+
+WARPSTEP_EXPORT cudaError_t cudaFree(void* pointer) {
+  return release(
+      "cudaFree", pointer, [](Space space) { return space != Space::pinned; },
+      [&] { return WARPSTEP_REAL(cudaFree)(pointer); });
+}
+
+WARPSTEP_EXPORT cudaError_t cudaFreeHost(void* pointer) {
+  return release(
+      "cudaFreeHost", pointer, [](Space space) { return space == Space::pinned; },
+      [&] { return WARPSTEP_REAL(cudaFreeHost)(pointer); });
+}
+
+// The memory stays the program's own, so the stepper hears of no allocation.
+WARPSTEP_EXPORT cudaError_t cudaHostRegister(void* host, size_t size, unsigned flags) {
+  CallScope scope("cudaHostRegister", Effect::context);
+  Allocations& allocations = scope.runtime.allocations;
+  const auto on_simulator = [&] {
+    if (host == nullptr || size == 0 || flags >= 2 * cudaHostRegisterReadOnly) return cudaErrorInvalidValue;
+    const Allocation* known = allocations.containing(address_of(host));
+    for (const auto& [begin, other] : allocations) {
+      if (AddressRange{address_of(host), size}.contains(begin)) known = &other;
+    }
+    return known == nullptr       ? cudaSuccess
+           : known->is_registered ? cudaErrorHostMemoryAlreadyRegistered
+                                  : cudaErrorInvalidValue;
+  };
+  if (scope.perform([&] { return WARPSTEP_REAL(cudaHostRegister)(host, size, flags); }, on_simulator)) {
+    allocations.add(Space::pinned, {address_of(host), size}).is_registered = true;
+  }
+  return scope.finish();
+}
+
+WARPSTEP_EXPORT cudaError_t cudaHostUnregister(void* host) {
+  CallScope scope("cudaHostUnregister", Effect::wait);
+  Allocations& allocations = scope.runtime.allocations;
+  const Allocation* known = allocations.containing(address_of(host));
+  const bool is_registered = known != nullptr && known->is_registered && known->range.begin == address_of(host);
+  if (scope.perform([&] { return WARPSTEP_REAL(cudaHostUnregister)(host); },
+                    [&] { return is_registered ? cudaSuccess : cudaErrorHostMemoryNotRegistered; })) {
+    allocations.remove(address_of(host));
+  }
+  return scope.finish();
+}
+}

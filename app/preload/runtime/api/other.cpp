@@ -1,0 +1,71 @@
+#include "preload/runtime/api/other.h"
+
+#include <algorithm>
+#include <string_view>
+
+#include "preload/runtime/call_scope.h"
+
+namespace warpstep::runtime {
+namespace {
+
+bool mentions(std::string_view name, std::initializer_list<std::string_view> parts) {
+  return std::ranges::any_of(parts, [&](std::string_view part) { return name.find(part) != std::string_view::npos; });
+}
+
+/// These change only how fast a program runs, so the simulator accepts them and does nothing.
+bool is_hint(std::string_view name) {
+  return mentions(name,
+                  {"MemPrefetchAsync", "MemAdvise", "SetCacheConfig", "SetSharedMemConfig", "cudaProfiler",
+                   "PoolSetAttribute", "PoolTrimTo", "GraphUpload", "StreamSetAttribute", "ResetPersistingL2Cache"});
+}
+
+/// Prefetching and advice start with a pointer and a size, which must be of managed memory.
+cudaError_t check_managed_hint(Runtime& runtime, AddressRange range) {
+  const Allocation* allocation = runtime.allocations.containing(range.begin);
+  if (allocation == nullptr || allocation->space != Space::managed ||
+      !allocation->range.contains(range.begin, range.size)) {
+    return cudaErrorInvalidValue;
+  }
+  return cudaSuccess;
+}
+
+}  // namespace
+
+int other_call(const char* name, const std::array<Word, 6>& registers, const StackWords& stack) {
+  // Under `--default-stream per-thread`, a function that uses a stream has a twin with one of these endings.
+  const std::string_view spelt = name;
+  std::optional<PerThreadDefault> per_thread;
+  if (spelt.ends_with("_ptsz") || spelt.ends_with("_ptds")) {
+    per_thread.emplace();
+    const std::string twin(spelt.substr(0, spelt.rfind('_')));
+    if (void* wrapper = dlsym(RTLD_DEFAULT, twin.c_str())) return call_with(wrapper, registers, stack);
+  }
+  Runtime& runtime = Runtime::instance();
+  // Attaching changes what the host may touch only where managed access is exclusive.
+  const bool is_idle =
+      spelt == "cudaStreamAttachMemAsync" && runtime.device && runtime.device->concurrent_managed_access;
+  // What the call does is unknown, so it is taken to do the most that its name allows. Counting it as a wait can only
+  // hide a missing synchronisation, never invent one.
+  const bool does_work =
+      !is_hint(name) && !is_idle && mentions(name, {"Launch", "Memcpy", "Memset", "Free", "Synchronize", "Attach"});
+  CallScope scope(name, does_work ? Effect::wait : Effect::context);
+  const auto on_gpu = [&] {
+    if (does_work) runtime.launches.remove_fills();
+    return static_cast<cudaError_t>(call_with(dlsym(RTLD_NEXT, name), registers, stack));
+  };
+  scope.perform(on_gpu, [&] {
+    if (spelt == "cudaStreamAttachMemAsync" && runtime.profile() == Profile::standard) return cudaSuccess;
+    const std::string quoted = "`" + std::string(name) + "`";
+    if (mentions(name, {"Texture", "Surface", "Array"})) stop_unsupported({"textures and surfaces (" + quoted + ")"});
+    if (!is_hint(name)) stop_unsupported({quoted});
+    if (mentions(name, {"MemPrefetchAsync"}) && runtime.profile() == Profile::windows) return cudaErrorInvalidDevice;
+    return mentions(name, {"MemPrefetchAsync", "MemAdvise"}) ? check_managed_hint(runtime, {registers[0], registers[1]})
+                                                             : cudaSuccess;
+  });
+  if (does_work) scope.event.changed = runtime.launches.assume_all_written();
+  if (mentions(name, {"alloc", "Alloc", "Register", "Mapped", "Ipc"})) runtime.launches.distrust_allocations();
+  if (!is_hint(name) && (does_work || mentions(name, {"Graph", "Capture"}))) runtime.graphs.make_opaque();
+  return scope.finish();
+}
+
+}  // namespace warpstep::runtime

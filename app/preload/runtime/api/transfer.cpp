@@ -1,0 +1,153 @@
+#include "preload/runtime/api/transfer.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace warpstep::runtime {
+namespace {
+
+enum class Timing : std::uint8_t { synchronous, asynchronous };
+
+/// As the runtime's "API synchronization behavior" lays down.
+Effect effect_of(const Transfer& transfer, const Copy& copy, Timing timing) {
+  Allocations& allocations = Runtime::instance().allocations;
+  const Allocation* target = allocations.containing(copy.target);
+  const Allocation* source = transfer.value ? target : allocations.containing(copy.source);
+  if (timing == Timing::asynchronous) return target == nullptr ? Effect::wait : Effect::enqueue;
+  const auto is_device = [](const Allocation* side) { return side != nullptr && is_device_only(side->space); };
+  const bool within_device = (transfer.value || copy.kind == cudaMemcpyDeviceToDevice) && target == nullptr;
+  return within_device || (is_device(target) && is_device(source)) ? Effect::enqueue : Effect::wait;
+}
+
+void add_run(checks::Runs& runs, AddressRange run) {
+  if (runs.empty() || runs.back().end() < run.begin) runs.push_back({run.begin, 0});
+  runs.back().size = std::max(runs.back().end(), run.end()) - runs.back().begin;
+}
+
+/// Notes what is written now, and returns what was used.
+std::vector<checks::Usage> record(const Transfer& transfer, const Copy& copy, const Allocation* target,
+                                  const Allocation* source) {
+  checks::Runs writes;
+  checks::Runs reads;
+  copy.for_each_row([&](std::uint64_t into, std::uint64_t out_of) {
+    add_run(writes, {copy.target + into, copy.width});
+    add_run(reads, {copy.source + out_of, copy.width});
+    if (target == nullptr) return;
+    transfer.value ? target->mark_written(copy.target + into, copy.width)
+                   : target->mark_copied(copy.target + into, copy.width, source, copy.source + out_of);
+  });
+  std::vector<checks::Usage> usages;
+  if (target != nullptr) usages.push_back({.region = target->id, .writes = std::move(writes)});
+  if (source != nullptr && source != target) usages.push_back({source->id});
+  if (source != nullptr) usages.back().reads = std::move(reads);
+  return usages;
+}
+
+/// The first and the last never-written byte that a copy brings to the host.
+std::vector<UnsetByte> find_unset(const Copy& copy, const Allocation& source) {
+  std::vector<UnsetByte> found;
+  copy.for_each_row([&](std::uint64_t into, std::uint64_t out_of) {
+    const std::span row(source.shadow.get() + source.offset_of(copy.source + out_of), copy.width);
+    if (row[0] == simulator::shadow::written && std::memcmp(row.data(), row.data() + 1, row.size() - 1) == 0) return;
+    const auto is_unset = [](std::uint8_t mark) { return mark != simulator::shadow::written; };
+    const auto at = [&](std::uint64_t offset) {
+      return UnsetByte{copy.target + into + offset, copy.source + out_of + offset};
+    };
+    if (found.empty()) found.resize(2, at(std::ranges::find_if(row, is_unset) - row.begin()));
+    found[1] = at(row.rend() - std::find_if(row.rbegin(), row.rend(), is_unset) - 1);
+  });
+  return found;
+}
+
+/// `variable` is null when the symbol is none.
+cudaError_t symbol_refusal(const Transfer& transfer, const Allocation* variable) {
+  const Copy& copy = transfer.copy;
+  const cudaMemcpyKind across = transfer.symbol_side == &Copy::target ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
+  if (variable == nullptr) return cudaErrorInvalidSymbol;
+  if (copy.kind != across && copy.kind != cudaMemcpyDeviceToDevice && copy.kind != cudaMemcpyDefault)
+    return cudaErrorInvalidMemcpyDirection;
+  const bool fits =
+      copy.is_empty() || AddressRange{0, variable->range.size}.contains(copy.*transfer.symbol_side, copy.width);
+  return fits ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+/// Tells the stepper of a copy between CUDA's memory and the host's, and cuts it short if it would overrun the heap.
+bool cut_to_fit(const Transfer& transfer, Copy& copy, const Allocation* target, const Allocation* source) {
+  if (transfer.value || copy.is_empty() || (target == nullptr) == (source == nullptr)) return false;
+  const bool writes = target == nullptr;
+  const AddressRange own =
+      writes ? AddressRange{copy.source, copy.source_span()} : AddressRange{copy.target, copy.target_span()};
+  const cudaMemcpyKind reversed = writes ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
+  // One that will be refused touches nothing.
+  if (!(writes ? source : target)->range.contains(own.begin, own.size) || copy.kind == reversed ||
+      copy.kind == cudaMemcpyDeviceToDevice)
+    return false;
+  const AddressRange host =
+      writes ? AddressRange{copy.target, copy.target_span()} : AddressRange{copy.source, copy.source_span()};
+  const std::uint64_t room =
+      send(protocol::HostSide{transfer.name, host, writes ? AccessKind::write : AccessKind::read, copy.is_flat()});
+  if (room == 0 || !writes) return false;
+  copy = {copy.target, copy.source, std::min(room, copy.width), cudaMemcpyDefault};
+  return true;
+}
+
+cudaError_t perform(const Transfer& transfer, cudaStream_t stream, Timing timing) {
+  const LaunchView inside;
+  Runtime& runtime = Runtime::instance();
+  const std::scoped_lock lock(runtime.call_mutex);
+  runtime.prepare();
+  Copy copy = transfer.copy;
+  cudaError_t refusal = transfer.refusal;
+  if (transfer.symbol_side != nullptr) {
+    const Address base = runtime.modules.symbol_address(transfer.symbol);
+    copy.*transfer.symbol_side += base;
+    refusal = symbol_refusal(transfer, runtime.allocations.containing(base));
+  }
+
+  CallScope scope(transfer.name, effect_of(transfer, copy, timing), transfer.value ? CallKind::fill : CallKind::copy);
+  scope.use_stream(stream);
+  Call& call = scope.event.call;
+  call.target = copy.target;
+  call.source = copy.source;
+  call.bytes = copy.width * copy.rows * copy.slices;
+  call.target_rows = {copy.width, copy.target_pitch, copy.rows, copy.target_slice_pitch, copy.slices};
+  call.source_rows = {copy.width, copy.source_pitch, copy.rows, copy.source_slice_pitch, copy.slices};
+  call.is_flat = copy.is_flat();
+  call.value = transfer.value.value_or(0);
+  if (!transfer.value) call.direction = copy.kind;
+  if (transfer.symbol_side != nullptr) call.symbol = address_of(transfer.symbol);
+  Allocation* source = runtime.allocations.containing(copy.source);
+  const Allocation* target = runtime.allocations.containing(copy.target);
+  if (source != nullptr) {
+    source->just_unfilled = false;
+    source->remove_fill();
+  }
+  const auto on_simulator = [&] {
+    if (refusal != cudaSuccess) return refusal;
+    return transfer.value ? runtime.simulated_memory.fill(copy, *transfer.value) : runtime.simulated_memory.copy(copy);
+  };
+  const bool is_cut = cut_to_fit(transfer, copy, target, source);
+  const auto on_gpu = [&] {
+    return is_cut ? WARPSTEP_REAL(cudaMemcpy)(pointer_to(copy.target), pointer_to(copy.source), copy.width, copy.kind)
+                  : transfer.real(stream);
+  };
+  if (scope.perform(on_gpu, on_simulator)) {
+    scope.submit({transfer.name}, record(transfer, copy, target, source));
+    if (source != nullptr && source->is_shadow_exact() && source->range.contains(copy.source, copy.source_span()) &&
+        (target == nullptr || target->space == Space::pinned)) {
+      call.unset = find_unset(copy, *source);
+    }
+    if (target != nullptr) scope.event.changed.push_back(target->id);
+  }
+  return scope.finish();
+}
+
+}  // namespace
+
+cudaError_t Transfer::run() const { return perform(*this, nullptr, Timing::synchronous); }
+
+Node Transfer::node() const {
+  return [transfer = *this](cudaStream_t stream) { return perform(transfer, stream, Timing::asynchronous); };
+}
+
+}  // namespace warpstep::runtime

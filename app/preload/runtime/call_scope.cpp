@@ -1,0 +1,158 @@
+#include "preload/runtime/call_scope.h"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <bit>
+
+namespace warpstep::runtime {
+namespace {
+
+[[gnu::tls_model("initial-exec")]] constinit thread_local int graph_depth = 0;
+[[gnu::tls_model("initial-exec")]] constinit thread_local Status own_last_error = 0;
+
+/// The direction of a copy decides about memory that was not seen being allocated.
+Space space_at(Allocations& allocations, Address address, bool is_called_device) {
+  const Allocation* allocation = allocations.containing(address);
+  return allocation != nullptr ? allocation->space : is_called_device ? Space::device : Space::heap;
+}
+
+}  // namespace
+
+InGraph::InGraph() { ++graph_depth; }
+InGraph::~InGraph() { --graph_depth; }
+
+CallScope::CallScope(const char* name, Effect effect, CallKind kind) : event{{name, kind}}, effect_(effect) {
+  runtime.prepare();
+  if (effect == Effect::enqueue || effect == Effect::wait) runtime.launches.publish();
+}
+
+Status& CallScope::last_error() { return own_last_error; }
+
+StreamId CallScope::name_stream(cudaStream_t stream) {
+  const StreamId id = runtime.streams.id_of(stream);
+  event.call.stream = address_of(PerThreadDefault::resolve(stream));
+  // A reset starts the ids anew.
+  event.call.order.stream = id == Streams::legacy ? 0 : id | static_cast<std::uint64_t>(runtime.resets) << 40U;
+  event.call.order.stream_kind = runtime.streams.kind_of(id);
+  return id;
+}
+
+std::uint64_t CallScope::report_queued(StreamAction action) {
+  event.call.order.action = action;
+  return event.call.order.number = runtime.streams.take_number();
+}
+
+void CallScope::use_stream(cudaStream_t stream) {
+  stream_ = name_stream(stream);
+  if (effect_ == Effect::wait) awaited_ = runtime.streams.front(*stream_);
+}
+
+cudaError_t CallScope::refusal() {
+  if (effect_ == Effect::query) return cudaSuccess;
+  if (runtime.sticky_error != 0) return static_cast<cudaError_t>(runtime.sticky_error);
+  if (!runtime.streams.exists(reinterpret_cast<cudaStream_t>(event.call.stream))) return cudaErrorInvalidResourceHandle;
+  if (!stream_) {
+    const CallKind kind = event.call.kind;
+    const bool is_unsafe =
+        kind == CallKind::allocate || kind == CallKind::release || (effect_ == Effect::wait && !awaited_);
+    return is_unsafe ? runtime.graphs.admit_unsafe() : cudaSuccess;
+  }
+  return effect_ != Effect::context ? runtime.graphs.admit_work(*stream_, runtime.streams) : cudaSuccess;
+}
+
+bool CallScope::perform(const std::function<cudaError_t()>& on_gpu, const std::function<cudaError_t()>& on_simulator) {
+  Status& status = event.call.status;
+  if (effect_ == Effect::enqueue && runtime.launches.unreported_fault() != 0) return false;
+  const auto wait = [&] {
+    has_waited_ = true;
+    if (const Status fault = runtime.launches.synchronise()) runtime.sticky_error = fault;
+    if (awaited_ && runtime.sticky_error == 0) {
+      runtime.streams.finish(*awaited_);
+    } else {
+      runtime.streams.finish_all();
+    }
+  };
+  if (effect_ == Effect::wait) wait();
+  status = is_gpu() ? on_gpu() : refusal();
+  if (!is_gpu() && status == 0) status = on_simulator();
+  // A GPU may report a fault from any call that needs its context.
+  if (status != 0 && status == runtime.launches.unreported_fault()) {
+    runtime.launches.publish();
+    wait();
+  }
+  return status == 0;
+}
+
+void CallScope::submit(Work work, std::vector<checks::Usage> usages) {
+  work.stream = event.call.stream;
+  work.number = event.call.order.number = runtime.streams.take_number();
+  // The guard may go up only once the GPU is idle, which cannot be waited for during a capture.
+  if (is_gpu() && runtime.graphs.is_any_capturing()) usages.clear();
+  if (is_gpu() && !usages.empty() && work.launch == 0) quietly(WARPSTEP_REAL(cudaDeviceSynchronize)());
+  event.call.conflict = runtime.streams.submit(stream(), std::move(work), std::move(usages));
+  has_submitted_ = true;
+  if (effect_ == Effect::wait) runtime.streams.finish(Clock(runtime.streams.front(stream())));
+  runtime.guard.arm(runtime.device && !runtime.device->concurrent_managed_access);
+}
+
+void CallScope::report_order() {
+  const Call& call = event.call;
+  CallOrder& order = event.call.order;
+  const long thread = syscall(SYS_gettid);
+  order.thread = thread == getpid() ? 0 : thread;
+  order.is_in_graph = graph_depth > 0;
+  const bool is_reset = event.in_flight.has_value();
+  if (is_reset || (has_waited_ && runtime.sticky_error != 0)) {
+    order.wait = HostWait::device;
+  } else if (effect_ == Effect::wait && call.status == 0 && order.action == StreamAction::none && !order.is_in_graph) {
+    order.wait = stream_ ? HostWait::stream : awaited_ ? HostWait::event : HostWait::device;
+  }
+  if (has_submitted_ || call.kind == CallKind::launch || call.kind == CallKind::copy || call.kind == CallKind::fill)
+    order.action = StreamAction::work;
+  if (call.kind != CallKind::copy) return;
+  const bool is_within = call.direction == cudaMemcpyDeviceToDevice;
+  order.from = space_at(runtime.allocations, call.source, is_within || call.direction == cudaMemcpyDeviceToHost);
+  order.to = space_at(runtime.allocations, call.target, is_within || call.direction == cudaMemcpyHostToDevice);
+}
+
+cudaError_t CallScope::finish() {
+  report_order();
+  const Status status = event.call.status;
+  if (is_failure(status) && event.call.kind != CallKind::read_error) last_error() = status;
+  event.errors = {last_error(), runtime.sticky_error};
+  // A library works, waits and writes unseen, so nothing can be said of what is in flight or unwritten.
+  if (runtime.uses_gpu_library) {
+    runtime.streams.finish_all();
+    runtime.launches.assume_all_written();
+    runtime.graphs.make_opaque();
+  }
+  if (has_waited_) event.in_flight = runtime.streams.launches_in_flight();
+  const auto location = std::bit_cast<SourceLocation>(send(std::move(event)));
+  if (has_submitted_) runtime.streams.locate_last(location);
+  return static_cast<cudaError_t>(status);
+}
+
+cudaError_t simple_call(const char* name, Effect effect, const std::function<cudaError_t()>& on_gpu,
+                        const std::function<cudaError_t(Runtime&)>& on_simulator) {
+  CallScope scope(name, effect, effect == Effect::wait ? CallKind::wait : CallKind::other);
+  scope.perform(on_gpu, [&] { return on_simulator(scope.runtime); });
+  return scope.finish();
+}
+
+cudaError_t run_or_capture(const char* name, cudaStream_t stream, const Node& real, Node watched) {
+  stream = PerThreadDefault::resolve(stream);
+  Runtime& runtime = Runtime::instance();
+  if (runtime.graphs.is_any_capturing()) {
+    CallScope scope(name, Effect::context);
+    scope.use_stream(stream);
+    if (runtime.graphs.is_capturing(scope.stream())) {
+      const cudaError_t status = runtime.graphs.add(scope.stream(), std::move(watched));
+      scope.perform([&] { return real(stream); }, [&] { return status; });
+      return scope.finish();
+    }
+  }
+  return watched(stream);  // NOLINT(bugprone-use-after-move): the move is followed by a return.
+}
+
+}  // namespace warpstep::runtime

@@ -1,0 +1,56 @@
+#include "preload/runtime/checked_run.h"
+
+#include "core/checks/batches.h"
+#include "core/checks/traffic.h"
+#include "preload/runtime/runtime.h"
+
+namespace warpstep::runtime {
+namespace {
+
+bool is_constant(RegionId id) {
+  const Allocation* allocation = Runtime::instance().allocations.find(id);
+  return allocation != nullptr && allocation->space == Space::constant;
+}
+
+}  // namespace
+
+CheckedRun run_checked(const simulator::Kernel& kernel, const Launch& launch, const protocol::LaunchWishes& wishes,
+                       simulator::LaunchRequest request) {
+  checks::TrafficCounter traffic(kernel, is_constant);
+  if (wishes.traffic) traffic.watch(request);
+  request.schedule.is_reversed = wishes.backwards;
+  request.grid = launch.shape.grid;
+  request.block = launch.shape.block;
+  request.dynamic_shared_size = launch.shape.shared_bytes - kernel.static_shared_size;
+  for (const Argument& argument : launch.arguments) request.arguments.push_back(argument.bytes);
+
+  checks::CheckedLaunch checked;
+  try {
+    checked = check_launch(kernel, request, wishes.capture ? checks::Indexing::on : checks::Indexing::off,
+                           {checks::usable_cores(), start_own_thread});
+  } catch (const CannotStage&) {
+    checked.outcome = {simulator::End::unsupported, "a launch over this much memory"};
+  }
+  simulator::Outcome& outcome = checked.outcome;
+  KernelRun run{.fault = status_of(outcome.end),
+                .faulted = outcome.ended_by,
+                .lacks_cooperation = kernel.uses_grid_barrier && !request.is_cooperative,
+                .ignores_block = !kernel.uses_block_index,
+                .printed = !outcome.printed.empty(),
+                .strays = std::move(checked.strays),
+                .divergences = std::move(checked.divergences),
+                .races = std::move(checked.races),
+                .unset_reads = std::move(outcome.unset_reads),
+                .bad_formats = std::move(outcome.bad_formats),
+                .overlap = std::move(checked.overlap),
+                .coverage = checked.footprint.coverage()};
+  for (const Coverage& used : run.coverage) {
+    if (used.bytes_written != 0) run.written.push_back(used.region);
+  }
+  if (!checked.are_races_complete) run.unchecked = "it is too large to be checked for races to its end";
+  std::vector<checks::Usage> usages = checked.footprint.usages();
+  if (wishes.traffic) send(traffic.result(usages, outcome.end == simulator::End::finished));
+  return {std::move(outcome), std::move(run), std::move(usages), std::move(checked.indexer)};
+}
+
+}  // namespace warpstep::runtime

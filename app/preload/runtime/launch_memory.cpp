@@ -1,0 +1,74 @@
+#include "preload/runtime/launch_memory.h"
+
+#include <cstring>
+
+#include "core/simulator/kernel.h"
+#include "preload/runtime/gpu.h"
+
+namespace warpstep::runtime {
+namespace {
+
+constexpr std::uint64_t max_replay_bytes = 256U << 20U;
+
+}  // namespace
+
+LaunchMemory::LaunchMemory(Allocations& allocations, DeviceKind device, Bytes& statics, Capture& capture)
+    : allocations_(allocations),
+      capture_(capture),
+      device_(device),
+      statics_{0, {simulator::window::statics, statics.size()}, statics.data()} {}
+
+const simulator::Buffer* LaunchMemory::find(simulator::DeviceAddress address) {
+  if (statics_.range.contains(address)) return &statics_;
+  const Allocation* allocation = allocations_.containing(address);
+  if (allocation == nullptr) return nullptr;
+  Entry& entry = entries_[allocation->id];
+  if (entry.buffer.bytes == nullptr) {
+    if (device_ == DeviceKind::gpu || allocation->space == Space::managed) entry.copy = stage(*allocation);
+    entry.buffer = {allocation->id, allocation->range,
+                    entry.copy ? entry.copy.get() : allocation->host_bytes(allocation->range.begin),
+                    allocation->shadow.get(), allocation->is_shadow_exact()};
+    entry.buffer.is_seen_by_host = !entry.copy && !allocation->storage;
+    capture_.add(*allocation, entry.buffer.bytes);
+  }
+  return &entry.buffer;
+}
+
+ZeroedBytes LaunchMemory::stage(const Allocation& allocation) {
+  const AddressRange range = allocation.range;
+  staged_bytes_ += range.size;
+  if (device_ == DeviceKind::gpu && staged_bytes_ > max_replay_bytes) throw CannotStage();
+  ZeroedBytes copy = make_zeroed(range.size);
+  if (!copy || !allocation.shadow) throw CannotStage();
+  if (device_ == DeviceKind::simulator) {
+    std::memcpy(copy.get(), pointer_to(range.begin), range.size);
+  } else if (!fetch_from_gpu(copy.get(), range)) {
+    throw CannotStage();
+  }
+  return copy;
+}
+
+void LaunchMemory::commit(const std::vector<checks::Usage>& usages) const {
+  for (const checks::Usage& usage : usages) {
+    const Entry& entry = entries_.at(usage.region);
+    if (!entry.copy) continue;
+    for (const checks::Runs* runs : {&usage.writes, &usage.updates}) {
+      for (const AddressRange run : *runs) {
+        std::memcpy(pointer_to(run.begin), entry.copy.get() + (run.begin - entry.buffer.range.begin), run.size);
+      }
+    }
+  }
+}
+
+Agreement LaunchMemory::compare_with_gpu(const std::vector<checks::Usage>& usages) const {
+  for (const checks::Usage& usage : usages) {
+    if (usage.writes.empty() && usage.updates.empty()) continue;
+    const simulator::Buffer& buffer = entries_.at(usage.region).buffer;
+    Bytes real(buffer.range.size);
+    if (!fetch_from_gpu(real.data(), buffer.range)) return Agreement::unknown;
+    if (!std::ranges::equal(real, std::span(buffer.bytes, buffer.range.size))) return Agreement::different;
+  }
+  return Agreement::same;
+}
+
+}  // namespace warpstep::runtime

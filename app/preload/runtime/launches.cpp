@@ -1,0 +1,253 @@
+#include "preload/runtime/launches.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <utility>
+
+#include "core/base/names.h"
+#include "preload/runtime/gpu.h"
+#include "preload/runtime/link.h"
+#include "preload/runtime/simulated_properties.h"
+
+namespace warpstep::runtime {
+namespace {
+
+/// How much of a GPU's work is replayed, in warp instructions. Copying a KiB costs about as much as four.
+constexpr std::uint64_t replay_budget_per_launch = 40'000'000;
+constexpr std::uint64_t replay_budget_per_run = 200'000'000;
+
+/// Past this, as with a library's kernels, a name loses its template arguments.
+constexpr std::size_t max_name_length = 80;
+constexpr std::chrono::milliseconds progress_interval(250);
+
+void describe_kernel(const simulator::Kernel& kernel, const LaunchCall& call, Launch& launch) {
+  const ptx::Function& function = *kernel.entry().function;
+  launch.shape.shared_bytes += kernel.static_shared_size;
+  launch.shape.launch_bound = function.max_threads;
+  for (std::size_t i = 0; i < function.parameters.size(); ++i) {
+    const auto* value = static_cast<const std::uint8_t*>(call.arguments[i]);
+    const bool is_named = function.parameter_names.size() == function.parameters.size();
+    launch.arguments.push_back({is_named ? function.parameter_names[i] : "argument " + std::to_string(i + 1),
+                                Bytes(value, value + kernel.entry().parameters[i].size)});
+  }
+  if (function.instructions.empty()) return;
+  const ptx::Location first = function.instructions.front().location;
+  if (const auto file = kernel.module->files.find(first.file); file != kernel.module->files.end()) {
+    launch.first_line = {file->second, first.line};
+  }
+  for (const ptx::Instruction& instruction : function.instructions) {
+    if (instruction.location.file != first.file || instruction.inlined_at.line != 0) continue;
+    launch.last_line = std::max(launch.last_line, instruction.location.line);
+  }
+}
+
+/// What hardware answers to a launch beyond its limits. The code changed with CUDA 13.
+Status refusal_for(const LaunchShape& shape, const DeviceInfo& device) {
+  for (const LimitCheck& check : check_limits(shape, device)) {
+    if (!check.broken()) continue;
+    const bool is_extent = check.kind != LimitKind::shared_memory && check.kind != LimitKind::launch_bound;
+    return is_extent && CUDART_VERSION < 13000 ? cudaErrorInvalidConfiguration : cudaErrorInvalidValue;
+  }
+  return cudaSuccess;
+}
+
+Status simulated_refusal(const LaunchCall& call, const Launch& launch, const DeviceInfo& device) {
+  if (const Status refusal = refusal_for(launch.shape, device)) return refusal;
+  const auto is_cluster = [](const cudaLaunchAttribute& attribute) {
+    return attribute.id == cudaLaunchAttributeClusterDimension &&
+           attribute.val.clusterDim.x * attribute.val.clusterDim.y * attribute.val.clusterDim.z > 1;
+  };
+  if (std::ranges::any_of(call.attributes, is_cluster)) stop_unsupported({"thread block clusters"});
+  const std::uint64_t resident =
+      simulated_multiprocessors * simulated_occupancy(launch.shape.block.count(), launch.shape.shared_bytes);
+  return call.is_cooperative && launch.shape.grid.count() > resident ? cudaErrorCooperativeLaunchTooLarge : cudaSuccess;
+}
+
+/// Whether the kernel did something whose effect depends on chance.
+bool took_chances(const KernelRun& run) {
+  return !run.strays.empty() || !run.races.empty() || !run.unset_reads.empty();
+}
+
+}  // namespace
+
+cudaError_t launch_for_real(const LaunchCall& call) {
+  if (!call.attributes.empty()) {
+    std::vector<cudaLaunchAttribute> attributes = call.attributes;
+    const cudaLaunchConfig_t configuration{call.grid,   call.block,        call.shared_bytes,
+                                           call.stream, attributes.data(), static_cast<unsigned>(attributes.size())};
+    return WARPSTEP_REAL(cudaLaunchKernelExC)(&configuration, call.host_function, call.arguments);
+  }
+  const auto launch =
+      call.is_cooperative ? WARPSTEP_REAL(cudaLaunchCooperativeKernel) : WARPSTEP_REAL(cudaLaunchKernel);
+  return launch(call.host_function, call.grid, call.block, call.arguments, call.shared_bytes, call.stream);
+}
+
+Launch Launches::launch(const LaunchCall& call, const DeviceInfo& device, Status refusal, bool is_watchable) {
+  Launch launch{
+      .number = ++count_,
+      .host_function = address_of(call.host_function),
+      .shape = {
+          {call.grid.x, call.grid.y, call.grid.z}, {call.block.x, call.block.y, call.block.z}, call.shared_bytes}};
+  const KernelEntry* entry = modules_.find_kernel(call.host_function);
+  if (entry != nullptr) {
+    launch.kernel = readable_name(entry->name);
+    if (launch.kernel.size() > max_name_length) launch.kernel = launch.kernel.substr(0, launch.kernel.find('<'));
+    if (const simulator::Kernel* kernel = entry->decoded()) describe_kernel(*kernel, call, launch);
+  }
+  if (const auto limit = dynamic_shared_limits.find(call.host_function); limit != dynamic_shared_limits.end()) {
+    launch.shape.shared_allowed = launch.shape.shared_bytes - call.shared_bytes + limit->second;
+  }
+  usages_.clear();
+  for (auto& [begin, allocation] : allocations_) allocation.just_unfilled = false;
+  remove_fills();
+  const bool on_gpu = device.kind == DeviceKind::gpu;
+  if (fault_ != 0) {
+    // An earlier kernel has faulted, so this one never starts; but the program cannot know that yet.
+    launch.status = refusal_for(launch.shape, device);
+  } else if (on_gpu && entry != nullptr && refusal == 0 && is_watchable) {
+    run_on_gpu(*entry, call, device, launch);
+  } else if (on_gpu) {
+    launch.status = launch_for_real(call);
+    if (launch.status == 0) launch.run = {.written = assume_all_written(), .unchecked = "it could not be waited for"};
+  } else if (entry == nullptr) {
+    launch.status = not_a_kernel;
+  } else {
+    launch.status = refusal != 0 ? refusal : simulated_refusal(call, launch, device);
+    if (launch.status == 0) run_on_simulator(*entry, call, launch);
+  }
+  for (auto& [begin, allocation] : allocations_) allocation.just_unfilled = false;
+  if (launch.status == 0) launch.shape.shared_allowed = launch.shape.shared_bytes;
+  if (launch.run) {
+    unpublished_ = true;
+    fault_ = launch.run->fault;
+    release_if_signalled();
+  }
+  return launch;
+}
+
+simulator::Outcome Launches::simulate(const KernelEntry& entry, Launch& launch, DeviceKind device, Capture& capture,
+                                      simulator::LaunchRequest request) {
+  const simulator::Kernel* kernel = entry.decoded();
+  if (kernel == nullptr) return {simulator::End::unsupported, entry.module->problem};
+  uncommitted_ = std::make_unique<LaunchMemory>(allocations_, device, entry.module->statics, capture);
+  request.memory = uncommitted_.get();
+  request.stack_size = stack_size;
+  request.multiprocessors = simulated_multiprocessors;
+  protocol::Progress progress{launch.kernel, launch.number, 0, launch.shape.grid.count()};
+  request.on_long_block = [&](LongBlock block) { progress.stalled = std::move(block); };
+  request.on_progress = [&, is_cooperative = request.is_cooperative](std::uint64_t blocks_done) {
+    capture.note_progress(launch, is_cooperative, *uncommitted_);
+    if (std::chrono::steady_clock::now() - last_progress_ < progress_interval) return;
+    if (std::exchange(progress.blocks_done, blocks_done) != blocks_done) progress.stalled = {};
+    send(progress);
+    last_progress_ = std::chrono::steady_clock::now();
+  };
+  CheckedRun checked = run_checked(*kernel, launch, capture.wishes(), std::move(request));
+  if (checked.indexer) capture.set_indexer(std::move(*checked.indexer));
+  launch.run = std::move(checked.run);
+  usages_ = std::move(checked.usages);
+  return std::move(checked.outcome);
+}
+
+void Launches::run_on_simulator(const KernelEntry& entry, const LaunchCall& call, Launch& launch) {
+  Capture capture(entry, launch, allocations_, heap, stack_size);
+  const simulator::Outcome outcome =
+      simulate(entry, launch, DeviceKind::simulator, capture, {.heap = &heap, .is_cooperative = call.is_cooperative});
+  if (outcome.end == simulator::End::unsupported) stop_unsupported({outcome.detail, outcome.ended_by.trace});
+  capture.finish(*launch.run, true, call.is_cooperative, heap);
+  held_output_ += outcome.printed;
+  held_errors_ += outcome.detail;
+}
+
+void Launches::run_on_gpu(const KernelEntry& entry, const LaunchCall& call, const DeviceInfo& device, Launch& launch) {
+  const std::size_t printed_before = held_output_.size();
+  std::optional<HeldOutput> held(held_output_);
+  quietly(WARPSTEP_REAL(cudaDeviceSynchronize)());
+  // The GPU's own heap is out of sight, so a replay has one of its own.
+  simulator::DeviceHeap replay_heap;
+  replay_heap.capacity = heap.capacity;
+  Capture capture(entry, launch, allocations_, replay_heap, stack_size);
+  simulator::Outcome replay{simulator::End::over_budget};
+  const bool is_within_limits = refusal_for(launch.shape, device) == 0;
+  if (!is_within_limits) {
+    launch.run = {.unchecked = "it is beyond the default limits"};
+  } else if (replayed_ > replay_budget_per_run) {
+    launch.run = {.unchecked = "this run has used up its budget for checking"};
+  } else {
+    replay =
+        simulate(entry, launch, DeviceKind::gpu, capture,
+                 {.budget = replay_budget_per_launch, .heap = &replay_heap, .is_cooperative = call.is_cooperative});
+    replayed_ += replay.warp_instructions + (uncommitted_ ? uncommitted_->staged_bytes() / 256 : 0);
+  }
+  KernelRun& run = launch.run ? *launch.run : launch.run.emplace();
+  if (replay.end == simulator::End::over_budget && run.unchecked.empty()) run.unchecked = "it is too large to check";
+  if (replay.end == simulator::End::unsupported) run.unchecked = "the simulator does not support " + replay.detail;
+  const bool is_whole = replay.end != simulator::End::over_budget && replay.end != simulator::End::unsupported;
+  if (!is_whole && is_within_limits) capture.add_all_from_gpu();
+  // A kernel that is known to deadlock is kept from the GPU.
+  if (replay.end != simulator::End::deadlock) launch.status = launch_for_real(call);
+  if (launch.status != 0) {
+    launch.run.reset();
+  } else if (replay.end != simulator::End::deadlock) {
+    const Status predicted = std::exchange(run.fault, quietly(WARPSTEP_REAL(cudaDeviceSynchronize)()));
+    held.reset();
+    run.printed = held_output_.size() != printed_before;
+    reconcile(predicted, run);
+    if (run.fault == 0) capture.add_gpu_results(run.written);
+  }
+  if (launch.run && is_within_limits) capture.finish(run, is_whole, call.is_cooperative, replay_heap);
+  if (replay_heap.was_used()) distrust_allocations();
+  uncommitted_.reset();
+}
+
+void Launches::reconcile(Status predicted, KernelRun& run) {
+  const bool ran_on = predicted != 0 && run.fault == 0;
+  if (!allocations_complete_ && (ran_on || !run.strays.empty())) {
+    run = {.fault = run.fault, .unchecked = "it uses memory that Warpstep did not see being allocated"};
+    usages_.clear();
+  } else if (ran_on && run.strays.empty()) {
+    run.unchecked = "its replay stopped early, and the GPU did not";
+  }
+  if (ran_on || !run.unchecked.empty()) run.written = assume_all_written();
+  if (!ran_on && run.fault == 0 && run.unchecked.empty() && took_chances(run)) {
+    run.agreement = uncommitted_->compare_with_gpu(usages_);
+  }
+}
+
+void Launches::release_if_signalled() {
+  const auto is_visible = [&](const checks::Usage& usage) {
+    return !is_device_only(allocations_.find(usage.region)->space);
+  };
+  if (std::ranges::none_of(usages_, [&](const checks::Usage& usage) { return usage.has_signal && is_visible(usage); }))
+    return;
+  if (uncommitted_) std::exchange(uncommitted_, nullptr)->commit(usages_);
+  std::erase_if(usages_, is_visible);
+}
+
+void Launches::publish() {
+  if (uncommitted_) std::exchange(uncommitted_, nullptr)->commit(usages_);
+  if (std::exchange(unpublished_, false)) send(protocol::KernelFinished());
+}
+
+Status Launches::synchronise() {
+  std::fwrite(held_output_.data(), 1, held_output_.size(), stdout);
+  std::fwrite(held_errors_.data(), 1, held_errors_.size(), stderr);
+  held_output_.clear();
+  held_errors_.clear();
+  return std::exchange(fault_, 0);
+}
+
+std::vector<RegionId> Launches::assume_all_written() {
+  std::vector<RegionId> ids;
+  for (auto& [begin, allocation] : allocations_) {
+    allocation.all_written = true;
+    ids.push_back(allocation.id);
+  }
+  return ids;
+}
+
+void Launches::remove_fills() {
+  for (auto& [begin, allocation] : allocations_) allocation.remove_fill();
+}
+
+}  // namespace warpstep::runtime

@@ -1,0 +1,62 @@
+// The preloaded library's state.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <atomic>
+#include <chrono>
+#include <functional>
+#include <optional>
+
+#include "preload/runtime/gpu.h"
+#include "preload/runtime/graphs.h"
+#include "preload/runtime/guard.h"
+#include "preload/runtime/launches.h"
+#include "preload/runtime/link.h"
+#include "preload/runtime/simulated_memory.h"
+
+namespace warpstep::runtime {
+
+/// What the program has set on the simulator, only to be told it again. A reset clears it.
+struct SimulatedSettings {
+  std::map<cudaLimit, std::size_t> limits;
+  unsigned flags = 0;
+  cudaFuncCache cache = cudaFuncCachePreferNone;
+};
+
+struct Runtime {
+  /// The one instance that the C entry points need. It is never destroyed: destructors may call CUDA until the end.
+  static Runtime& instance();
+
+  /// Asks the stepper, the first time, which device to use.
+  protocol::DeviceAnswer choice();
+  Profile profile() {
+    return choice() == protocol::DeviceAnswer::simulator_windows ? Profile::windows : Profile::standard;
+  }
+  /// Starts the device and loads any new module.
+  void prepare();
+
+  std::recursive_mutex call_mutex;
+  std::optional<protocol::DeviceAnswer> answer;
+  std::optional<DeviceInfo> device;
+  Allocations allocations;
+  Modules modules;
+  Streams streams;
+  Graphs graphs;
+  Guard guard{allocations, streams};
+  Launches launches{allocations, modules};
+  Status sticky_error = 0;
+  std::atomic<int> resets = 0;
+  bool uses_gpu_library = false;
+
+  SimulatedMemory simulated_memory{allocations};
+  SimulatedSettings simulated_settings;
+  Address simulated_handles = 0x1000;
+
+  template <class Handle>
+  Handle make_handle() {
+    return reinterpret_cast<Handle>(++simulated_handles);
+  }
+};
+
+}  // namespace warpstep::runtime

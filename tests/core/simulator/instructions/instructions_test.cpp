@@ -1,0 +1,151 @@
+// Each instruction in the simulator against what a GPU computed. recorder.cpp says how to record again.
+#include <cmath>
+#include <fstream>
+#include <set>
+#include <sstream>
+
+#include "core/ptx/parser.h"
+#include "core/simulator/decoder.h"
+#include "core/simulator/instructions/form_kernel.h"
+#include "core/simulator/instructions/table.h"
+#include "core/simulator/launch.h"
+#include "support/programs.h"
+
+namespace warpstep::testing {
+namespace {
+
+using simulator::End;
+
+/// Runs a form over `cases`, and leaves the results in them.
+End simulate(const Form& form, std::vector<Case>& cases) {
+  struct OneBuffer : simulator::MemoryMap {
+    simulator::Buffer buffer;
+    const simulator::Buffer* find(Address address) override {
+      return buffer.range.contains(address) ? &buffer : nullptr;
+    }
+    bool tolerates(Address /*address*/) const override { return false; }
+  } memory;
+  memory.buffer = {
+      .id = 1, .range = {0x10000, cases.size() * sizeof(Case)}, .bytes = reinterpret_cast<std::uint8_t*>(cases.data())};
+  const ptx::Module module = ptx::parse(module_header + form_kernel(form, "k"));
+  return run_launch(simulator::decode_kernel(module, module.functions.at("k"), {}),
+                    {.grid = {case_count / form_block_size},
+                     .block = {form_block_size},
+                     .arguments = {{0, 0, 1, 0, 0, 0, 0, 0}},
+                     .memory = &memory})
+      .end;
+}
+
+/// Infinities, NaNs and the sign of a zero must match even in an approximation.
+bool is_within_bound(const Form& form, const Case& simulated, std::uint64_t recorded) {
+  const bool is_pair = form.result.ends_with("x2");
+  const std::string type = form.result.substr(0, form.result.find('x'));
+  for (unsigned shift = 0; shift <= (is_pair ? 16 : 0); shift += 16) {
+    const double ours = real_value(type, simulated.result >> shift);
+    const double theirs = real_value(type, recorded >> shift);
+    const bool is_same = ((simulated.result ^ recorded) >> shift << (64 - width_of_kind(type))) == 0;
+    const double input = real_value(type, simulated.sources[0] >> shift);
+    if (is_same) continue;
+    if (!std::isfinite(ours) || ours == theirs || !(std::abs(ours - theirs) <= form.bound(input, ours))) return false;
+  }
+  return true;
+}
+
+/// Empty when they agree.
+std::string disagreement(const Form& form, const std::vector<Case>& cases, const Recording& recording) {
+  std::ostringstream text;
+  int count = 0;
+  for (std::size_t i = 0; i < recording.listed.size() && count < 4; ++i) {
+    const std::uint64_t recorded = recording.listed[i];
+    if (cases[i].result == recorded || (form.bound != nullptr && is_within_bound(form, cases[i], recorded))) continue;
+    text << std::hex << "\n ";
+    for (std::size_t source = 0; source < form.sources.size(); ++source) text << ' ' << cases[i].sources[source];
+    text << " gives " << cases[i].result << " but on the GPU " << recorded;
+    ++count;
+  }
+  if (count == 0 && form.bound == nullptr && digest_of(cases) != recording.digest)
+    text << " differs in an unlisted case";
+  return text.str();
+}
+
+}  // namespace
+
+TEST(Instructions, ComputeWhatAGpuComputed) {
+  const std::string chosen = environment("WARPSTEP_INSTRUCTION_TABLE");
+  std::ifstream file(chosen.empty() ? data_path("instructions.gpu.tsv").string() : chosen);
+  const auto table = read_table(file);
+  const std::vector<Form> forms = all_forms();
+  ASSERT_EQ(table.size(), forms.size()) << "The table needs recording again.";
+  std::map<std::vector<std::string>, std::vector<Case>> inputs;
+  for (const Form& form : forms) {
+    ASSERT_TRUE(table.contains(form.name())) << form.name() << " has not been recorded.";
+    if (!inputs.contains(form.sources)) inputs[form.sources] = cases_for(form.sources);
+    std::vector<Case> cases = inputs[form.sources];
+    const std::string problem =
+        simulate(form, cases) == End::finished ? disagreement(form, cases, table.at(form.name())) : " does not run";
+    if (!problem.empty()) ADD_FAILURE() << form.name() << problem;
+  }
+}
+
+TEST(Instructions, EachOpcodeHasARecordedFormOrIsTestedByPrograms) {
+  std::set<std::string, std::less<>> tested = {
+      "bar", "barrier", "bra",       "call",     "cvta",      "exit",           "fence", "isspacep", "ld",
+      "ldu", "membar",  "nanosleep", "prefetch", "prefetchu", "griddepcontrol", "ret",   "st",       "trap"};
+  for (const Form& form : all_forms()) tested.insert(form.instruction.substr(0, form.instruction.find('.')));
+  for (const auto& [opcode, row] : simulator::opcode_table()) EXPECT_TRUE(tested.contains(opcode)) << opcode;
+}
+
+// These need a later GPU than the table's, so they are compared with two steps of the forms that it holds.
+TEST(Instructions, AnExtremeOfThreeIsThatOfTwoTwice) {
+  const std::vector<std::string> sources = {"f32", "f32", "f32"};
+  for (const std::string opcode : {"min", "max", "min.NaN", "max.ftz.NaN"}) {
+    for (const std::string magnitude : {"", ".abs"}) {
+      std::vector<Case> at_once = cases_for(sources);
+      std::vector<Case> in_steps = at_once;
+      const std::string before = magnitude.empty() ? "" : "abs.f32 a, a; abs.f32 b, b; abs.f32 c, c;";
+      const Form three{(std::ostringstream() << opcode << magnitude << ".f32 d, a, b, c").str(), "f32", sources};
+      ASSERT_EQ(simulate(three, at_once), End::finished);
+      simulate({opcode + ".f32 d, a, b", "f32", sources, before, opcode + ".f32 d, d, c;"}, in_steps);
+      EXPECT_EQ(digest_of(at_once), digest_of(in_steps)) << three.instruction;
+    }
+  }
+}
+
+// These need an earlier one. Every other group of eight lanes runs them, and shuffles stay within a group.
+TEST(Instructions, ACollectiveWithoutSyncIsAmongTheActiveLanes) {
+  const std::vector<std::string> sources = {"alike32", "count", "pred"};
+  const std::string before =
+      ".reg .pred on; .reg .b32 active; mov.u32 x, %laneid; and.b32 x, x, 8; setp.eq.u32 on, x, 0; mov.b32 active, "
+      "0x00FF00FF;";
+  for (const std::string instruction : {"shfl.down.b32 d|p, a, b, 0x181F", "shfl.idx.b32 d, a, b, 0x181F",
+                                        "vote.ballot.b32 d, !c", "vote.all.pred p, on", "vote.uni.pred p, c"}) {
+    std::vector<Case> without = cases_for(sources);
+    std::vector<Case> with = without;
+    ASSERT_EQ(simulate({"@on " + instruction, "b32", sources, before}, without), End::finished);
+    simulate({("@on " + instruction + ", active").insert(8, ".sync"), "b32", sources, before}, with);
+    EXPECT_EQ(digest_of(without), digest_of(with)) << instruction;
+  }
+}
+
+TEST(Instructions, AModifierThatIsNotImplementedIsRefused) {
+  const auto end_of = [](const Form& form) {
+    std::vector<Case> cases(case_count);
+    return simulate(form, cases);
+  };
+  for (const char* instruction :
+       {"add.f32.f16 d, a, b", "add.rn.f32x2 d, a, b", "add.sat.u32 d, a, b", "fma.rn.oob.f16x2 d, a, b, c",
+        "fma.rn.f32.bf16 d, a, b, c", "cvt.rs.f16x2.f32 d, a, b, c", "cvt.rn.satfinite.e2m3x2.f32 d, a, b",
+        "cvt.rn.bf16x2.ue8m0x2 d, a", "vadd4.u32.u32.u32 d.b0, a, b, c", "vadd2.u32.u32.u32 d, a.h01, b, c",
+        "redux.sync.min.f32 d, a, -1", "match.any.b32 d, a"}) {
+    EXPECT_EQ(end_of({instruction, "b32", {"b32", "b32", "b32"}}), End::unsupported) << instruction;
+  }
+  // The first form of each opcode that computes in registers, with a modifier that no version of PTX has.
+  std::set<std::string> seen = {"atom", "red"};
+  for (Form form : all_forms()) {
+    if (!seen.insert(form.instruction.substr(0, form.instruction.find('.'))).second) continue;
+    form.instruction.insert(form.instruction.find(' '), ".novel");
+    EXPECT_EQ(end_of(form), End::unsupported) << form.instruction;
+  }
+}
+
+}  // namespace warpstep::testing

@@ -1,0 +1,137 @@
+// Editing, running again and opening: the workbench by itself, and in the real window.
+#include <semaphore>
+
+#include "front/ui/editor/open_files.h"
+#include "support/display.h"
+
+namespace warpstep::testing {
+namespace {
+
+namespace fs = std::filesystem;
+
+void type(const DrivenWindow& window, const std::string& text) { window.xdotool({"type", text}); }
+
+TEST(OpenFiles, ASaveFromOutsideRunsItAgainAndItsOwnDoesNot) {
+  const Scratch folder;
+  const fs::path original = folder.write("main.cu", "lesson");
+  const fs::path copy = folder.path() / "data/edits/1/lessons/key/main.cu";
+  std::counting_semaphore<> woken(0);
+  ui::OpenFiles bench(folder.path() / "data", [&] { woken.release(); });
+  const auto runs_again = [&] {
+    while (woken.try_acquire_for(std::chrono::seconds(30))) {
+      if (bench.update()) return true;
+    }
+    return false;
+  };
+  bench.take_lesson_file("key", original);
+  EXPECT_EQ(bench.save(), original);
+
+  // By rename, into folders that were not there when the watch began.
+  replace_file(copy, "outside");
+  ASSERT_TRUE(runs_again());
+  EXPECT_TRUE(bench.is_changed());
+  EXPECT_EQ(bench.save(), copy);
+
+  bench.replace_text("solution");
+  EXPECT_THAT(bench.take_notices(), ElementsAre(HasSubstr("backups/main-")));
+  EXPECT_EQ(read_file(copy), "solution");
+  woken.acquire();
+  EXPECT_FALSE(bench.update());
+
+  fs::remove(copy);
+  ASSERT_TRUE(runs_again());
+  EXPECT_EQ(bench.save(), original);
+  EXPECT_EQ(read_file(original), "lesson");
+
+  const fs::path own = folder.write("own.cu", "own");
+  fs::create_symlink(own, folder.path() / "link.cu");
+  bench.take_own_files({folder.path() / "link.cu"});
+  write_file(own, "in place");
+  EXPECT_TRUE(runs_again());
+}
+
+TEST(OpenFiles, WhatCannotBeSavedIsStillWhatRuns) {
+  const Scratch folder;
+  const fs::path original = folder.write("main.cu", "lesson");
+  ui::OpenFiles bench(folder.write("not a folder", ""), [] {});
+  bench.take_lesson_file("key", original);
+  bench.replace_text("typed");
+  EXPECT_THAT(bench.take_notices(), ElementsAre(HasSubstr("Not saved")));
+  EXPECT_THAT(read_file(bench.take_scratch()), HasSubstr("__global__"));
+  bench.take_lesson_file("key", original);
+  EXPECT_EQ(read_file(bench.save()), "typed");
+  fs::remove(folder.path() / "not a folder");
+}
+
+TEST(Editor, AProgramIsMendedRunGivenInputAndFollowedOutside) {
+  const Scratch folder;
+  folder.write("factor.h", "const int factor = 2;\n");
+  const fs::path file = folder.write("sum.cu",
+                                     "#include <cstdio>\r\n#include \"factor.h\"\r\nint main(int, char** argv) {\r\n"
+                                     "  int n = 0;\r\n  scanf(\"%d\", &m);\r\n"
+                                     "  printf(\"%s gives %d\\n\", argv[1], n * factor);\r\n}\r\n");
+  const DrivenWindow window({"--device=sim", file, "--", "first one"});
+  window.wait_for("is undefined");
+  window.press("ctrl+e");
+  window.wait_for("Line 5, column 3");
+
+  // These letters are the window's keys too.
+  type(window, "\r");
+  window.press("Up");
+  type(window, "// l t r");
+  window.wait_for("[marked 6]");
+  window.wait_for("Light");
+  window.press("ctrl+Home ctrl+Return");
+  window.wait_for("Line 6, column 3");
+
+  window.point_at(window.wait_for("m"), 0.1);
+  window.xdotool({"click", "1", "key", "shift+Right"});
+  type(window, "n");
+  window.press("ctrl+Return");
+  window.wait_for("Ready to start");
+  EXPECT_THAT(read_file(file), HasSubstr("0;\r\n// l t r\r\n  scanf(\"%d\", &n);\r\n"));
+  window.press("End");
+  window.wait_for("first one gives 0");
+  window.wait_for("This program reads standard input");
+
+  window.press("ctrl+i");
+  window.wait_for("\"first one\"");
+  window.press("ctrl+a");
+  type(window, "'then two\r");
+  window.wait_for("is not closed");
+  type(window, "'\t21");
+  window.press("ctrl+Return");
+  window.wait_for("Ready to start");
+  window.press("End");
+  window.wait_for("then two gives 42");
+
+  replace_file(folder.path() / "factor.h", "const int factor = 3;\n");
+  window.wait_for("Ready to start");
+  window.press("End");
+  window.wait_for("then two gives 63");
+}
+
+TEST(Editor, TheScratchProgramRunsAndAFileIsOpenedByItsPath) {
+  const Scratch folder;
+  const fs::path file = folder.write("my file.cu", "int mine;\n");
+  const DrivenWindow window({"--device=sim", file}, {{"XDG_DATA_HOME", folder.path()}});
+  window.press("ctrl+n");
+  window.wait_for("Editing scratch.cu");
+  window.wait_for("Ready to start");
+  type(window, "// kept\r");
+  window.press("shift+Up ctrl+c Right ctrl+v Escape End");
+  window.wait_for("cudaSuccess");
+  EXPECT_THAT(read_file(folder.path() / "warpstep/edits/1/scratch/scratch.cu"),
+              HasSubstr("// kept\n// kept\n#include"));
+
+  window.press("ctrl+o");
+  window.wait_for("Type a name");
+  type(window, folder.path().string() + "/none.cu\r");
+  window.wait_for("There is no file or folder");
+  window.press("ctrl+BackSpace ctrl+BackSpace ctrl+BackSpace");
+  type(window, "my\r");
+  window.wait_for("mine");
+}
+
+}  // namespace
+}  // namespace warpstep::testing

@@ -1,0 +1,239 @@
+// The home screen and its companions, drawn with the real fonts and given real input, but with no display.
+#include <fmt/format.h>
+
+#include <random>
+
+#include "core/figures/course_layout.h"
+#include "front/ui/home/home_screen.h"
+#include "front/ui/home/reference_screen.h"
+#include "front/ui/lesson/tour.h"
+#include "front/ui/lesson/trust_prompt.h"
+#include "support/programs.h"
+
+namespace warpstep::testing {
+namespace {
+
+using WishKind = ui::HomeScreen::Wish::Kind;
+
+class Screens : public ::testing::Test {
+ protected:
+  Screens() {
+    ImGui::CreateContext();
+    ImGuiIO& io = ImGui::GetIO();
+    io.IniFilename = nullptr;
+    io.BackendFlags |= ImGuiBackendFlags_RendererHasTextures;
+    io.DisplaySize = {1280, 720};
+    look_.fonts.fill(io.Fonts->AddFontFromFileTTF((installation().share("fonts") / "Inter-Regular.ttf").c_str(), 15));
+    look_.log = &shown;
+    for (int i = 0; i < 29; ++i) {
+      const std::string id = fmt::format("lesson-{}", i + 1);
+      lessons.push_back({.id = id,
+                         .file = scratch.path() / id / "lesson.toml",
+                         .title = fmt::format("Title {}.", i + 1),
+                         .variants = {{.id = "broken", .label = "Broken"}, {.id = "fixed", .label = "Fixed"}},
+                         .chapter = fmt::format("Chapter {}", i / 6),
+                         .goal = fmt::format("Aim {}.", i + 1)});
+    }
+  }
+  ~Screens() override { ImGui::DestroyContext(); }
+
+  /// Draws until the input is used up.
+  void settle() {
+    for (int frame = 0; frame < 6; ++frame) {
+      shown.clear();
+      ImGui::NewFrame();
+      ImGui::SetNextWindowPos({0, 0});
+      ImGui::SetNextWindowSize(ImGui::GetIO().DisplaySize);
+      ImGui::Begin("test", nullptr, ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoNav);
+      draw(ui::Painter(look_, 1), {0, 44, ImGui::GetIO().DisplaySize.x, ImGui::GetIO().DisplaySize.y - 50});
+      ImGui::End();
+      ImGui::Render();
+    }
+  }
+  void press(std::initializer_list<ImGuiKey> keys) {
+    for (const ImGuiKey key : keys) {
+      ImGui::GetIO().AddKeyEvent(key, true);
+      ImGui::GetIO().AddKeyEvent(key, false);
+      settle();
+    }
+  }
+  void click(const std::string& text) {
+    const std::size_t at = shown.find(" " + text + "\n");
+    ASSERT_NE(at, std::string::npos) << text << " is not among\n" << shown;
+    figures::Rect box;
+    std::istringstream(shown.substr(shown.rfind('\n', at) + 1)) >> box.x >> box.y >> box.width >> box.height;
+    ImGui::GetIO().AddMousePosEvent(box.centre().x, box.centre().y);
+    ImGui::GetIO().AddMouseButtonEvent(0, true);
+    ImGui::GetIO().AddMouseButtonEvent(0, false);
+    settle();
+  }
+  void show_home() {
+    draw = [this](const ui::Painter& painter, figures::Rect area) {
+      if (const auto latest = home.draw(painter, area, lessons, progress); latest.kind != WishKind::none) wish = latest;
+    };
+    settle();
+  }
+
+  Scratch scratch;
+  std::vector<course::Lesson> lessons;
+  course::Progress progress{{}, scratch.path()};
+  ui::HomeScreen home;
+  ui::HomeScreen::Wish wish;
+  std::function<void(const ui::Painter&, figures::Rect)> draw;
+  std::string shown;
+
+ private:
+  ui::Look look_;
+};
+
+TEST_F(Screens, HomeShowsTheWholeCourseAndContinues) {
+  show_home();
+  for (const course::Lesson& lesson : lessons) EXPECT_THAT(shown, HasSubstr("[" + lesson.id + " new]"));
+  click("Start");
+  EXPECT_TRUE(wish.kind == WishKind::lesson && wish.lesson == 0 && !wish.place);
+
+  progress.set_bookmark(lessons[7], "fixed", 12);
+  settle();
+  EXPECT_THAT(shown, HasSubstr("[lesson-8 begun]"));
+  press({ImGuiKey_Enter});
+  EXPECT_TRUE(wish.lesson == 7 && wish.place == course::Bookmark({"lesson-8", "fixed", 12}));
+  press({ImGuiKey_RightArrow, ImGuiKey_DownArrow, ImGuiKey_Enter});
+  EXPECT_THAT(shown, HasSubstr("Aim 15."));
+  EXPECT_TRUE(wish.lesson == 14 && !wish.place);
+  press({ImGuiKey_9});
+  EXPECT_EQ(wish.lesson, 8U);
+  click("Title 29.");
+  EXPECT_EQ(wish.lesson, 28U);
+  press({ImGuiKey_F2});
+  EXPECT_EQ(wish.kind, WishKind::error_codes);
+  press({ImGuiKey_Tab, ImGuiKey_RightArrow, ImGuiKey_Enter});
+  EXPECT_EQ(wish.kind, WishKind::scratch);
+
+  ImGui::GetIO().DisplaySize = {800, 500};
+  press({ImGuiKey_Home});
+  EXPECT_THAT(shown, Not(HasSubstr("[lesson-29 ")));
+  press({ImGuiKey_End});
+  EXPECT_THAT(shown, HasSubstr("[lesson-29 "));
+  lessons.clear();
+  press({ImGuiKey_DownArrow});
+  EXPECT_THAT(shown, HasSubstr("No lessons"));
+}
+
+TEST_F(Screens, HomeAsksBeforeItResetsAndForgetsAFolder) {
+  course::Lesson own = lessons[0];
+  own.file = scratch.path() / "teacher/week/lesson.toml";
+  progress.trust(own);
+  progress.set_bookmark(own, "broken", 3);
+  progress.add(lessons[0], {{"broken", "fixed"}});
+  show_home();
+  click("Reset progress");
+  press({ImGuiKey_1, ImGuiKey_F2, ImGuiKey_Enter});
+  EXPECT_EQ(wish.kind, WishKind::none);
+  EXPECT_THAT(shown, HasSubstr("[lesson-1 passed]"));
+  click("Reset progress");
+  press({ImGuiKey_Tab, ImGuiKey_Enter});
+  EXPECT_THAT(shown, HasSubstr("[lesson-1 new]"));
+
+  click("Lesson folders");
+  press({ImGuiKey_Enter});
+  EXPECT_TRUE(wish.kind == WishKind::folder && wish.folder.filename() == "week");
+  click("Lesson folders");
+  click("Forget");
+  EXPECT_FALSE(progress.trusts(own));
+  EXPECT_THAT(shown, HasSubstr("A lesson from your teacher"));
+}
+
+TEST_F(Screens, TheReferenceIsSearchedAndLeadsToALesson) {
+  lessons[3].variants[1].errors = lessons[9].variants[0].errors = {{"cudaErrorIllegalAddress"}};
+  ui::ReferenceScreen reference;
+  ui::ReferenceScreen::Wish last;
+  draw = [&](const ui::Painter& painter, figures::Rect area) {
+    if (const auto now = reference.draw(painter, area, lessons); now.closes || now.program) last = now;
+  };
+  settle();
+  ImGui::GetIO().AddInputCharactersUTF8("77");
+  settle();
+  press({ImGuiKey_Tab, ImGuiKey_Enter});
+  EXPECT_TRUE(last.program == course::ProgramIndex({9, 0}));
+  click("4. Title 4. · Fixed");
+  EXPECT_TRUE(last.program == course::ProgramIndex({3, 1}));
+  ImGui::GetIO().AddInputCharactersUTF8("zebra");
+  settle();
+  press({ImGuiKey_DownArrow});
+  EXPECT_THAT(shown, HasSubstr("No error code fits"));
+  reference.show(100);
+  settle();
+  EXPECT_THAT(shown, HasSubstr("[typing ]"));
+  EXPECT_THAT(shown, HasSubstr("doctor"));
+  reference.show(218);
+  press({ImGuiKey_Escape});
+  EXPECT_THAT(shown, HasSubstr("no notes on this code"));
+  EXPECT_TRUE(last.closes);
+}
+
+TEST_F(Screens, TheTourHasTheKeysAndCanBeSkipped) {
+  ui::Tour tour;
+  bool is_touring = true;
+  int steps = 0;
+  const figures::Rect panel{10, 50, 300, 300};
+  draw = [&](const ui::Painter& painter, figures::Rect area) {
+    steps += ui::pressed(ImGuiKey_RightArrow) ? 1 : 0;
+    is_touring = is_touring && !tour.draw(painter, area, {.source = panel, .words = panel, .tabs = panel});
+  };
+  settle();
+  press({ImGuiKey_RightArrow, ImGuiKey_RightArrow, ImGuiKey_LeftArrow});
+  EXPECT_THAT(shown, HasSubstr("2 of 3"));
+  press({ImGuiKey_Escape, ImGuiKey_RightArrow});
+  EXPECT_FALSE(std::exchange(is_touring, true));
+  settle();
+  click("Go on");
+  press({ImGuiKey_Enter});
+  EXPECT_TRUE(is_touring);
+  press({ImGuiKey_RightArrow});
+  EXPECT_FALSE(is_touring);
+  EXPECT_EQ(steps, 1);
+}
+
+TEST_F(Screens, TrustIsNotGivenByDefault) {
+  create_directory(scratch.path() / "lesson-1");
+  lessons[0].variants = {{.source = scratch.write("outside.cu", "")}};
+  scratch.write("lesson-1/helper.h", "");
+  ui::TrustPrompt prompt;
+  std::optional<bool> answer = false;
+  // As in the window, the Enter that opens the lesson is in the prompt's first frame.
+  draw = [&](const ui::Painter& painter, figures::Rect area) {
+    if (!answer || ui::pressed(ImGuiKey_Enter)) answer = prompt.draw(painter, area, lessons[0]);
+  };
+  press({ImGuiKey_Enter});
+  for (const char* text : {"lesson-1", "../outside.cu", "helper.h", "rights"}) EXPECT_THAT(shown, HasSubstr(text));
+  press({ImGuiKey_Enter});
+  EXPECT_EQ(answer, false);
+  press({ImGuiKey_Enter, ImGuiKey_Tab, ImGuiKey_Escape});
+  EXPECT_EQ(answer, false);
+  press({ImGuiKey_Enter, ImGuiKey_Tab, ImGuiKey_Enter});
+  EXPECT_EQ(answer, true);
+}
+
+TEST(CourseLayout, NoLessonCoversAnotherOrLeavesItsChapter) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 60; ++round) {
+    std::vector<course::Chapter> chapters(1 + random() % 9);
+    const std::size_t count = chapters.size() + random() % 100;
+    for (std::size_t i = 0; i < count; ++i)
+      chapters[i < chapters.size() ? i : random() % chapters.size()].lessons.push_back(i);
+    const auto width = static_cast<float>(380 + random() % 1100);
+    const figures::CourseLayout layout(chapters, width, 400);
+    for (std::size_t c = 0; c < chapters.size(); ++c) {
+      ASSERT_TRUE(layout.chapters[c].right() < width + 1 && layout.chapters[c].bottom() < layout.height + 1);
+      for (const std::size_t i : chapters[c].lessons) {
+        const figures::Point corner{layout.lessons[i].right() - 1, layout.lessons[i].bottom() - 1};
+        ASSERT_TRUE(layout.chapters[c].contains(corner));
+        ASSERT_EQ(std::ranges::count_if(layout.lessons, [&](figures::Rect other) { return other.contains(corner); }),
+                  1);
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace warpstep::testing

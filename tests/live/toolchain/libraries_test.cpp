@@ -1,0 +1,147 @@
+// Libraries are linked without a flag. One that needs a GPU stops the simulator, and runs on a GPU.
+#include "live/toolchain/toolkit.h"
+#include "support/project.h"
+
+namespace warpstep::testing {
+namespace {
+
+void expect_gpu_only(local::DeviceRequest device, const std::string& library, const std::string& source,
+                     const std::string& stop, const std::string& output) {
+  if (!toolchain::find_toolkit().has_library(library)) GTEST_SKIP() << "This toolkit has no lib" << library << ".";
+  const Project project(device);
+  project.write("main.cu", source);
+  const auto result = project.run({"main.cu"});
+  if (device == local::DeviceRequest::gpu) {
+    EXPECT_EQ(result.status, 0);
+    EXPECT_THAT(result.output, ::testing::StartsWith(output));
+  } else {
+    EXPECT_THAT(result, EndsWithStatus(3, stop));
+  }
+}
+
+}  // namespace
+
+WARPSTEP_ON_EACH_DEVICE(Libraries);
+
+TEST_P(Libraries, Cublas) {
+  expect_gpu_only(GetParam(), "cublas", R"(#include <cublas_v2.h>
+#include <cstdio>
+__global__ void add_one(float* y) { y[threadIdx.x] += 1; }
+int main() {
+  cublasHandle_t handle;
+  cublasCreate(&handle);
+  float host[4] = {1, 2, 3, 4}, *x, *y;
+  cudaMalloc(&x, sizeof host);
+  cudaMalloc(&y, sizeof host);
+  cudaMemcpy(x, host, sizeof host, cudaMemcpyHostToDevice);
+  cublasScopy(handle, 4, x, 1, y, 1);
+  add_one<<<1, 4>>>(y);
+  cudaMemcpy(host, y, sizeof host, cudaMemcpyDeviceToHost);
+  printf("%g\n", host[3]);
+  cudaFree(x);
+  cudaFree(y);
+  return cublasDestroy(handle);
+})",
+                  "main.cu:6: error: the program was stopped: the simulator does not support cuBLAS (`cublasCreate`)",
+                  "5\n");
+}
+
+TEST_P(Libraries, Cufft) {
+  expect_gpu_only(GetParam(), "cufft", R"(#include <cufft.h>
+#include <cstdio>
+int main() {
+  cufftHandle plan;
+  int length = 4;
+  cufftPlanMany(&plan, 1, &length, nullptr, 1, 0, nullptr, 1, 0, CUFFT_C2C, 1);
+  cufftComplex* data;
+  cudaMallocManaged(&data, 4 * sizeof *data);
+  for (int i = 0; i < 4; ++i) data[i] = {2, 0};
+  cufftExecC2C(plan, data, data, CUFFT_FORWARD);
+  cudaDeviceSynchronize();
+  printf("%g\n", data[0].x);
+  cudaFree(data);
+  return cufftDestroy(plan);
+})",
+                  "main.cu:6: error: the program was stopped: the simulator does not support cuFFT", "8\n");
+}
+
+TEST_P(Libraries, TheDriverEvenWithoutCuInit) {
+  expect_gpu_only(
+      GetParam(), "cuda", R"(#include <cuda.h>
+#include <cstdio>
+__global__ void show(const int* cells) { printf("%d\n", cells[1]); }
+int main() {
+  cudaFree(nullptr);
+  CUdeviceptr cells;
+  cuMemAlloc(&cells, 8);
+  cuMemsetD32(cells, 42, 2);
+  show<<<1, 1>>>((int*)cells);
+  cudaDeviceSynchronize();
+  return cuMemFree(cells);
+})",
+      "main.cu:7: error: the program was stopped: the simulator does not support the driver API (`cuMemAlloc`)",
+      "42\n");
+}
+
+// The stand-in needs no toolkit, and shows that a call arrives with its argument.
+TEST_P(Libraries, OneInTheUsersFolderIsFoundWhenLinkingAndWhenRunning) {
+  const Project project(GetParam());
+  project.write("my libs/mock.cpp",
+                "extern \"C\" int cusparseCreate(int* handle) { *handle = 7; return 0; }\n"
+                "int answer() { return 42; }\n");
+  ASSERT_THAT(toolchain::run_tool({toolchain::find_toolkit().host_compiler, "-shared", "-fPIC", "my libs/mock.cpp",
+                                   "-o", "my libs/libmock.so"},
+                                  project.options()),
+              EndsWithStatus(0, ""));
+  project.write("main.cu", R"(#include <cstdio>
+extern "C" int cusparseCreate(int* handle);
+int answer();
+int main() {
+  printf("%d\n", answer());
+  int handle = 0;
+  cusparseCreate(&handle);
+  printf("%d\n", handle);
+})");
+  const auto result = project.run({"main.cu", "-L", "my libs", "-lmock"});
+  if (GetParam() == local::DeviceRequest::gpu) {
+    EXPECT_THAT(result, EndsWithStatus(0, "42\n7\n"));
+  } else {
+    EXPECT_THAT(
+        result,
+        EndsWithStatus(3, "42\nmain.cu:7: error: the program was stopped: the simulator does not support cuSPARSE"));
+  }
+  EXPECT_THAT(project.run({"main.cu", "-lmock"}), EndsWithStatus(2, "name that folder with `-L`"));
+}
+
+TEST_P(Libraries, OpenMpNeedsNoFlagAndItsRegionsHaveTheirLines) {
+  const Project project(GetParam());
+  project.write("main.cu", R"(#include <omp.h>
+#include <cstdio>
+__global__ void mark(int* cells) { cells[threadIdx.x] = 1; }
+int main() {
+  int total = 0;
+#pragma omp parallel num_threads(3) reduction(+ : total)
+  {
+    int* cells;
+    cudaMalloc(&cells, 16);
+    mark<<<1, omp_get_thread_num() == 2 ? 5 : 4>>>(cells);
+    cudaDeviceSynchronize();
+    total += omp_get_thread_num();
+  }
+  printf("total %d\n", total);
+})");
+  const auto result = project.run({"main.cu"});
+  EXPECT_THAT(result, EndsWithStatus(1, "total 3\n"));
+  EXPECT_THAT(result.output, HasSubstr("main.cu:10: note:"));
+}
+
+TEST(LibrariesAlone, NvtxIsFoundUnderItsOldName) {
+  if (!exists(toolchain::find_toolkit().include_directory() / "nvtx3")) GTEST_SKIP() << "This toolkit has no NVTX.";
+  const Project project;
+  project.write("main.cu",
+                "#include <nvToolsExt.h>\n#include <cstdio>\n"
+                "int main() { nvtxRangePushA(\"all\"); puts(\"inside\"); nvtxRangePop(); }\n");
+  EXPECT_THAT(project.run({"main.cu"}), EndsWithStatus(0, "inside\n"));
+}
+
+}  // namespace warpstep::testing
