@@ -48,7 +48,7 @@ endfunction()
 
 # It loads into programs built by any compiler, so it brings its own C++ library and shows only its entry points.
 function(warpstep_preload target)
-  target_link_options(${target} PRIVATE -static-libstdc++ LINKER:--no-undefined
+  target_link_options(${target} PRIVATE -static-libstdc++ LINKER:--no-undefined,--as-needed
                       LINKER:--version-script=${PROJECT_SOURCE_DIR}/app/preload/exports.map)
   set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpstep
                         INSTALL_RPATH "" BUILD_WITH_INSTALL_RPATH ON)

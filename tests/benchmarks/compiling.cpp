@@ -7,6 +7,7 @@
 #include "benchmarks/benchmark.h"
 #include "core/base/files.h"
 #include "core/session/player.h"
+#include "live/local/live_backend.h"
 #include "live/os/temporary_folder.h"
 #include "live/toolchain/toolkit.h"
 
@@ -33,7 +34,9 @@ Cost cost_of_first_step(const fs::path& source, const toolchain::Installation& i
   const Clock::time_point start = Clock::now();
   Cost cost;
   {
-    session::Player player(installation, local::DeviceChoice(local::DeviceRequest::simulator), [] {});
+    const local::LiveBackend backend(installation, local::DeviceChoice(local::DeviceRequest::simulator));
+    TaskPool pool;
+    session::Player player(backend, pool);
     player.open({{{source}}});
     while (player.update(Clock::now()), player.is_busy()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
     if (player.step() == nullptr) throw std::runtime_error(source.string() + " did not reach its first step");

@@ -8,8 +8,10 @@
 #include <thread>
 
 #include "benchmarks/benchmark.h"
+#include "core/base/files.h"
 #include "front/gl/context.h"
 #include "front/ui/shell/window.h"
+#include "live/local/live_backend.h"
 #include "live/os/process_tree.h"
 #include "live/os/temporary_folder.h"
 
@@ -78,8 +80,12 @@ void measure_cycles() {
   } catch (const UserError&) {
     return print_skipped("open, step and restart", "no display with OpenGL 3.3");
   }
-  const ui::WindowRequest request{.opening = {{.build = {{data_file(files[0])}}}}, .width = 1280, .height = 720};
-  ui::run_frames(request, installation, device, [&](const ui::FrameByFrame& window) {
+  const ui::WindowRequest request{.start = {.share = installation.share(""),
+                                            .user_data = data.path(),
+                                            .request = {{.build = {{data_file(files[0])}}}}},
+                                  .width = 1280,
+                                  .height = 720};
+  ui::run_frames(request, local::LiveBackend(installation, device), [&](const ui::FrameByFrame& window) {
     const auto stock_after = [&](std::size_t count) {
       for (std::size_t i = 0; i < count; ++i) cycle(window, data_file(files[i % files.size()]));
       return take_stock(is_on_gpu);

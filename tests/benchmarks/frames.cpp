@@ -11,10 +11,12 @@
 #include <thread>
 
 #include "benchmarks/benchmark.h"
+#include "core/base/files.h"
 #include "core/cells/shape.h"
 #include "front/gl/context.h"
 #include "front/ui/buffers/cell_reader.h"
 #include "front/ui/shell/window.h"
+#include "live/local/live_backend.h"
 #include "live/os/command.h"
 #include "live/os/temporary_folder.h"
 
@@ -45,15 +47,20 @@ double milliseconds_to_finish(const auto& work) {
 
 void open_window(const Machine& machine, const char* program, std::vector<std::string> arguments,
                  const std::function<void(const ui::FrameByFrame&)>& drive) {
-  const ui::WindowRequest request{.opening = {{.build = {{data_file(program)}}, .arguments = std::move(arguments)}},
-                                  .step = SIZE_MAX,
-                                  .width = 1920,
-                                  .height = 1080};
-  ui::run_frames(request, machine.installation, machine.device, [&](const ui::FrameByFrame& window) {
-    window.settle();
-    if (!window.player.state().trace.is_finished()) throw std::runtime_error(fmt::format("{} did not run", program));
-    drive(window);
-  });
+  const ui::WindowRequest request{
+      .start = {.share = machine.installation.share(""),
+                .user_data = machine.installation.user_data,
+                .request = {{.build = {{data_file(program)}}, .arguments = std::move(arguments)}},
+                .step = SIZE_MAX},
+      .width = 1920,
+      .height = 1080};
+  ui::run_frames(request, local::LiveBackend(machine.installation, machine.device),
+                 [&](const ui::FrameByFrame& window) {
+                   window.settle();
+                   if (!window.player.state().trace.is_finished())
+                     throw std::runtime_error(fmt::format("{} did not run", program));
+                   drive(window);
+                 });
 }
 
 void press(const ui::FrameByFrame& window, ImGuiKey key, int times = 1) {
@@ -119,7 +126,7 @@ void measure_snapshot(const Machine& machine, std::string_view name, std::span<c
         const gl::CellView view{{1024, 1024, 0, 0, 0.25, 0.25, 4096},
                                 reader.summary().least,
                                 reader.summary().greatest,
-                                gl::colour_scales()[0].stops};
+                                colour_scales()[0].stops};
         renderer.draw(reader.source(grid), view, picture);
       }));
     }
@@ -260,7 +267,7 @@ void measure_frames() {
   machine.installation.user_data = data.path();
   try {
     const gl::Context context(64, 64);
-    machine.has_interop = machine.device.kind(Profile::standard) == DeviceKind::gpu && gl::interop_available();
+    machine.has_interop = machine.device.kind(Profile::standard) == DeviceKind::gpu && gpu::interop_available();
     fmt::print("  drawn by {}\n", gl::Context::renderer());
   } catch (const UserError&) {
     return print_skipped("snapshots, frames and the idle window", "no display with OpenGL 3.3");

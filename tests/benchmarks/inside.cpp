@@ -10,6 +10,7 @@
 #include "core/session/cell_history.h"
 #include "live/local/device_choice.h"
 #include "live/toolchain/compiler.h"
+#include "live/local/run.h"
 
 namespace warpstep::benchmark {
 namespace {

@@ -10,6 +10,7 @@
 #include "benchmarks/benchmark.h"
 #include "core/narration/narration.h"
 #include "core/session/player.h"
+#include "live/local/live_backend.h"
 #include "live/toolchain/compiler.h"
 
 namespace warpstep::benchmark {
@@ -60,8 +61,9 @@ class Played {
     while (player_.update(Clock::now()), player_.is_busy()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
 
-  session::Player player_{toolchain::Installation::current(), local::DeviceChoice(local::DeviceRequest::simulator),
-                          [] {}};
+  local::LiveBackend backend_{toolchain::Installation::current(), local::DeviceChoice(local::DeviceRequest::simulator)};
+  TaskPool pool_;
+  session::Player player_{backend_, pool_};
   double seconds_ = 0;
 };
 

@@ -7,6 +7,7 @@
 #include "benchmarks/benchmark.h"
 #include "core/course/lesson.h"
 #include "core/session/player.h"
+#include "live/local/live_backend.h"
 
 namespace warpstep::benchmark {
 namespace {
@@ -33,12 +34,15 @@ void print_spread(std::string_view name, NamedTimes times, Target target) {
 void measure_steps() {
   constexpr std::chrono::seconds reading_time(1);
   const auto installation = toolchain::Installation::current();
-  session::Player player(installation, local::DeviceChoice(local::DeviceRequest::automatic), [] {});
+  const local::DeviceChoice device(local::DeviceRequest::automatic);
+  const local::LiveBackend backend(installation, device);
+  TaskPool pool;
+  session::Player player(backend, pool);
   NamedTimes firsts;
   NamedTimes steps;
   for (const course::Lesson& lesson : course::load_lessons(installation.share("lessons"))) {
     for (const course::Variant& variant : lesson.variants) {
-      const bool is_on_gpu = player.device().kind(variant.profile) == DeviceKind::gpu;
+      const bool is_on_gpu = device.kind(variant.profile) == DeviceKind::gpu;
       // A fault can stall the OpenGL of that GPU, which another section needs.
       if (is_on_gpu && !variant.findings.empty()) continue;
       const std::string name = lesson.id + " " + variant.id;

@@ -101,8 +101,8 @@ std::optional<Box> DrivenWindow::find(const std::string& text) const {
   std::istringstream log(read_file(scratch_.path() / "log"));
   std::optional<Box> found;
   Box box;
-  for (std::string drawn;
-       log >> box.x >> box.y >> box.width >> box.height && log.get() == ' ' && std::getline(log, drawn);) {
+  for (std::string panel, drawn;
+       log >> box.x >> box.y >> box.width >> box.height >> panel && log.get() == ' ' && std::getline(log, drawn);) {
     if (drawn == text) return box;
     if (!found && drawn.find(text) != std::string::npos) found = box;
   }

@@ -101,7 +101,7 @@ bool comes_true(const std::function<bool()>& condition) {
 }
 
 void skip_without_gpu() {
-  const gpu::GpuProbe probe = gpu::probe_gpu();
+  const GpuProbe probe = gpu::probe_gpu();
   if (!probe.available) GTEST_SKIP() << "This test needs a GPU, and " << probe.problem << ".";
 }
 

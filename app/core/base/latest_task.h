@@ -1,23 +1,18 @@
-// Questions that take a while, answered on a thread of their own so that the window never waits.
+// A question that takes a while, answered on the task pool.
 #pragma once
 
-#include <atomic>
 #include <condition_variable>
 #include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <stop_token>
 #include <string>
-#include <thread>
+#include <utility>
 
-namespace warpstep::session {
+#include "core/base/task_pool.h"
 
-/// What all the inquiries of a window share.
-struct TaskPool {
-  std::function<void()> on_change;  ///< Called from any thread.
-  std::atomic<int> answered = 0;    ///< How many replies there have been.
-  std::atomic<int> busy = 0;        ///< How many have a question that is not yet answered.
-};
+namespace warpstep {
 
 /// Works on the latest question only: a new one stops the work on the last. For one asking thread.
 template <class Question, class Answer>
@@ -36,7 +31,12 @@ class LatestTask {
   };
 
   LatestTask(TaskPool& pool, Solver solver) : pool_(pool), solver_(std::move(solver)) {}
-  ~LatestTask() { drop(); }
+  /// Waits for the solver to return.
+  ~LatestTask() {
+    drop();
+    std::unique_lock lock(mutex_);
+    ended_.wait(lock, [&] { return !is_working_; });
+  }
   LatestTask(const LatestTask&) = delete;
   LatestTask& operator=(const LatestTask&) = delete;
 
@@ -69,7 +69,7 @@ class LatestTask {
     std::exchange(current_, {}).request_stop();
     is_waiting_ = has_question;
     set_busy(has_question);
-    changed_.notify_one();
+    if (has_question && !std::exchange(is_working_, true)) pool_.submit([this] { work(); });
   }
 
   void set_busy(bool busy) {
@@ -87,9 +87,9 @@ class LatestTask {
     pool_.on_change();
   }
 
-  void work(const std::stop_token& closing) {
-    for (std::unique_lock lock(mutex_); changed_.wait(lock, closing, [&] { return is_waiting_; }); lock.lock()) {
-      is_waiting_ = false;
+  void work() {
+    std::unique_lock lock(mutex_);
+    for (; std::exchange(is_waiting_, false); lock.lock()) {
       const Question question = *question_;
       const std::stop_token stop = current_.get_token();
       lock.unlock();
@@ -100,18 +100,27 @@ class LatestTask {
         deliver({question, Answer(), true, error.what()}, stop);
       }
     }
+    is_working_ = false;
+    ended_.notify_one();
   }
 
   TaskPool& pool_;
   Solver solver_;
   std::mutex mutex_;
-  std::condition_variable_any changed_;
+  std::condition_variable ended_;
   std::optional<Question> question_;
   std::shared_ptr<const Reply> reply_;
   std::stop_source current_;
   bool is_waiting_ = false;
   bool is_busy_ = false;
-  std::jthread thread_{[this](const std::stop_token& closing) { work(closing); }};
+  bool is_working_ = false;
 };
 
-}  // namespace warpstep::session
+/// Null without a reply, or when that has a problem.
+template <class Reply>
+std::shared_ptr<const decltype(Reply::answer)> answer_of(const std::shared_ptr<const Reply>& reply) {
+  if (!reply || !reply->problem.empty()) return nullptr;
+  return {reply, &reply->answer};
+}
+
+}  // namespace warpstep

@@ -246,6 +246,20 @@ void assign_columns(Diagram& diagram) {
 
 }  // namespace
 
+std::string DiagramRow::pointer_label() const {
+  switch (pointer.value_or(Pointer()).state) {
+    case PointerState::never_set: return "never set";
+    case PointerState::null: return "null";
+    case PointerState::dangling: return "dangling";
+    default: return "";
+  }
+}
+
+bool DiagramRow::crosses_sides(const Step& step) const {
+  const Space target = pointer->target->space;
+  return is_host_only(target) ? !is_host_only(value.region->space) : is_device_only(target) && step.crash;
+}
+
 Diagram build_diagram(const Step& step, const Step& before) {
   Diagram diagram;
   add_cards(diagram, step, before);

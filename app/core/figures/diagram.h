@@ -18,6 +18,11 @@ struct DiagramRow {
   std::optional<Pointer> pointer;
   bool is_unset = false;
   bool is_changed = false;
+
+  /// A word for each state of a pointer that has no arrow, or whose arrow must not be trusted; otherwise empty.
+  std::string pointer_label() const;
+  /// Whether the code that owns this pointer, a kernel or the host, cannot follow it to its target.
+  bool crosses_sides(const Step& step) const;
 };
 
 /// A stack frame, the globals, a kernel's parameters, or one allocation.
@@ -33,6 +38,9 @@ struct DiagramCard {
 
   static constexpr float title_height = 22;
   static constexpr float row_height = 18;
+  Life life() const { return block == nullptr ? Life::live : block->life; }
+  /// Empty for a live one.
+  std::string life_label() const { return life() == Life::freed ? "freed" : life() == Life::leaked ? "leaked" : ""; }
   float height() const { return title_height + row_height * static_cast<float>(rows.size()) + (rows.empty() ? 0 : 4); }
   /// From the card's top to the middle of a row; row -1 is the title.
   static float offset_of(int row) {
@@ -68,8 +76,5 @@ Diagram build_diagram(const Step& step, const Step& before);
 
 /// Places cards and routes arrows. An arrow that passes a column gets a gap in it, so none runs through a card.
 void lay_out(Diagram& diagram, const std::function<float(const DiagramCard&)>& width_of);
-
-/// Every program that frees its memory is left with dangling pointers, so they are red only after such a finding.
-inline bool blames_dangling(const Finding& finding) { return finding.is_about_freed_memory(); }
 
 }  // namespace warpstep::figures

@@ -3,23 +3,36 @@
 
 #include "core/model/source.h"
 #include "core/syntax/tokens.h"
-#include "core/text/encoding.h"
 
 namespace warpstep::figures {
 
-struct ShownLine {
-  std::string text;           ///< With tabs expanded.
-  std::vector<Token> tokens;  ///< They point into `text`, so a line must stay where it is.
+/// The bytes of a line that go on one row of the screen.
+struct LinePiece {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  std::size_t indent = 0;
 };
 
-/// None for a file that `sources` lacks.
-inline std::vector<ShownLine> shown_lines(const Sources& sources, int file) {
-  std::vector<ShownLine> lines;
-  if (static_cast<std::size_t>(file) >= sources.files.size()) return lines;
-  for (const std::string_view raw : sources.files[file].lines()) lines.emplace_back().text = text::for_display(raw);
-  Tokenizer tokenizer;
-  for (ShownLine& line : lines) line.tokens = tokenizer.split(line.text);
-  return lines;
-}
+/// At least one piece. It breaks after a space, a comma or a bracket if it can, and what follows goes a little further
+/// in than the line began.
+std::vector<LinePiece> wrap_line(std::string_view text, std::size_t columns);
+
+/// With tabs expanded. It has no lines for a file that `sources` lacks.
+class ShownLines {
+ public:
+  ShownLines() = default;
+  ShownLines(const Sources& sources, int file);
+
+  int count() const { return count_; }
+  /// Lines count from 1. Tokens are found when they are first asked for, and point into the text.
+  std::string_view text(int line) const { return code_.line_text(line - 1); }
+  std::vector<Token> tokens(int line) const { return code_.line(line - 1); }
+  /// Whether its code does, so that a list goes on in the next line.
+  bool ends_in_comma(int line) const;
+
+ private:
+  syntax::Highlighter code_;
+  int count_ = 0;
+};
 
 }  // namespace warpstep::figures

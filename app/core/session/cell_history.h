@@ -4,9 +4,10 @@
 
 #include <list>
 
+#include "core/model/program.h"
 #include "core/replay/cell_use.h"
 #include "core/replay/regions.h"
-#include "live/local/run.h"
+#include "core/session/trace.h"
 
 namespace warpstep::session {
 

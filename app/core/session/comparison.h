@@ -12,8 +12,7 @@ class Comparison {
     RunRequest request;
   };
 
-  /// `player` must have nothing open.
-  explicit Comparison(Player& player) : player_(player) {}
+  Comparison(const Backend& backend, TaskPool& pool) : player_(backend, pool) {}
 
   /// Replaces the programs that may be chosen, and ends the run of the chosen one.
   void offer(std::vector<Choice> choices);
@@ -33,7 +32,7 @@ class Comparison {
   void stop() { player_.stop(); }
 
  private:
-  Player& player_;
+  Player player_;
   std::vector<Choice> choices_;
   std::optional<std::size_t> chosen_;
   int stale_run_ = 0;  ///< The player shows an earlier run until its next update.

@@ -1,5 +1,7 @@
-// All that the window may ask about the inside of one launch. Each kind of question has a thread, and none waits.
+// All that the window may ask about the inside of one launch. No question waits for another.
 #pragma once
+
+#include <variant>
 
 #include "core/base/latest_task.h"
 #include "core/replay/playing.h"
@@ -7,7 +9,7 @@
 #include "core/replay/schedules.h"
 #include "core/replay/stepping.h"
 #include "core/replay/survey.h"
-#include "live/local/session.h"
+#include "core/session/session.h"
 
 namespace warpstep::session {
 
@@ -21,7 +23,7 @@ class Inspector {
   std::shared_ptr<const replay::Replay> load();
   auto with(Lender& lender, const auto& use);
 
-  // These come first, since the threads use them until they are joined.
+  // These come first, since the tasks use them until they have ended.
   std::shared_ptr<const State> state_;
   std::shared_ptr<const Launch> launch_;
   std::mutex loading_;

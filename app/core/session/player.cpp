@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/session/saved_run.h"
-
 namespace warpstep::session {
 namespace {
 
@@ -12,30 +10,16 @@ constexpr std::chrono::milliseconds play_interval(700);
 
 }  // namespace
 
-void Player::close() {
-  if (session_)
-    closing_.push_back(std::async(std::launch::async, [old = std::move(session_)]() mutable { old.reset(); }));
-}
-
 void Player::open(RunRequest request) {
   request_ = std::move(request);
   close();
-  recorder::RecordOptions options = device_.record_options(installation_, request_.profile);
-  options.arguments = request_.arguments;
-  options.input = request_.input;
-  options.runs_backwards = request_.runs_backwards;
-  options.counts_traffic = request_.counts_traffic;
-  options.device_store = gpu::make_device_store();
-  session_ = std::make_unique<Session>(request_.build, installation_, std::move(options), on_change_);
+  session_ = backend_.open(request_, pool_);
   ++runs_;
   playing_ = false;
   goal_ = Goal();
 }
 
 void Player::update(Clock::time_point now) {
-  std::erase_if(closing_, [](const std::future<void>& closed) {
-    return closed.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
-  });
   if (!session_) return;
   state_ = session_->state();
   if (std::exchange(state_run_, runs_) != runs_) cursor_ = 0;
@@ -81,8 +65,6 @@ void Player::set_playing(bool playing) {
   playing_ = playing && can_go_forward();
   last_move_ = {};
 }
-
-bool Player::is_recording() const { return is_open() && session::is_recording(request_.build); }
 
 void Player::run_on() {
   if (session_) session_->run_to({SIZE_MAX});

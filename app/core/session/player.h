@@ -2,34 +2,22 @@
 #pragma once
 
 #include <chrono>
-#include <list>
 
-#include "live/local/device_choice.h"
-#include "live/local/session.h"
+#include "core/session/backend.h"
 
 namespace warpstep::session {
-
-struct RunRequest {
-  BuildRequest build;
-  Profile profile = Profile::standard;
-  std::vector<std::string> arguments;
-  std::filesystem::path input;  ///< As in RecordOptions.
-  bool counts_traffic = false;
-  bool runs_backwards = false;
-};
 
 /// For one thread, which never waits in it.
 class Player {
  public:
   using Clock = std::chrono::steady_clock;
 
-  /// `on_change` is called from other threads when `update` has something new to take in.
-  Player(toolchain::Installation installation, local::DeviceChoice device, std::function<void()> on_change)
-      : installation_(std::move(installation)), device_(std::move(device)), on_change_(std::move(on_change)) {}
+  /// The pool's `on_change` is called when `update` has something new to take in.
+  Player(const Backend& backend, TaskPool& pool) : backend_(backend), pool_(pool) {}
 
   void open(RunRequest request);
   /// Ends the program, and leaves nothing open.
-  void close();
+  void close() { pool_.dispose(std::move(session_)); }
   /// Starts the program afresh, from the file as it is now. A recording is read again.
   void restart() { open(request_); }
   /// Takes in new steps and moves on if playing. Nothing else changes what `state` refers to.
@@ -47,10 +35,11 @@ class Player {
 
   bool is_open() const { return session_ != nullptr; }
   /// True from the moment that one is opened. Nothing of it is compiled or run.
-  bool is_recording() const;
+  bool is_recording() const { return is_open() && request_.is_recording(); }
   const RunRequest& request() const { return request_; }
-  const toolchain::Installation& installation() const { return installation_; }
-  const local::DeviceChoice& device() const { return device_; }
+  /// The file that the program has as standard input, or empty.
+  std::filesystem::path input() const { return request_.input.empty() ? backend_.standard_input() : request_.input; }
+  const Backend& backend() const { return backend_; }
   const State& state() const { return *state_; }
   /// The same, for another thread to hold on to.
   const std::shared_ptr<const State>& shared_state() const { return state_; }
@@ -70,13 +59,11 @@ class Player {
   bool can_go_forward() const { return step() != nullptr && !step()->is_last() && state_->phase != Phase::failed; }
 
  private:
-  toolchain::Installation installation_;
-  local::DeviceChoice device_;
-  std::function<void()> on_change_;
+  const Backend& backend_;
+  TaskPool& pool_;
   RunRequest request_;
   std::shared_ptr<const State> state_ = std::make_shared<const State>();
   std::unique_ptr<Session> session_;
-  std::list<std::future<void>> closing_;  ///< Ending a process that holds a GPU takes a while.
   int runs_ = 0;
   int state_run_ = 0;
   std::size_t cursor_ = 0;

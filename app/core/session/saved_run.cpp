@@ -6,10 +6,6 @@
 
 namespace warpstep::session {
 
-bool is_recording(const BuildRequest& build) {
-  return build.sources.size() == 1 && recording::is_recording(build.sources[0]);
-}
-
 recording::Recording to_recording(const Program& program, const Trace& trace) {
   // Taken apart by position, so that a new field does not compile until it is saved.
   const auto& [steps, findings, device, types, device_store] = trace;
@@ -21,7 +17,7 @@ recording::Recording to_recording(const Program& program, const Trace& trace) {
           .steps = steps,
           .findings = findings,
           .device = device,
-          .device_kind = device ? device->kind : DeviceKind::simulator,
+          .device_kind = trace.device_kind(),
           .counts_traffic = std::ranges::any_of(steps, has_traffic),
           .types = types};
 }

@@ -2,12 +2,9 @@
 #pragma once
 
 #include "core/recording/recording.h"
-#include "live/local/session.h"
+#include "core/session/session.h"
 
 namespace warpstep::session {
-
-/// Whether it names a recording, which is opened, and never compiled or run.
-bool is_recording(const BuildRequest& build);
 
 /// The run must be finished. The result shares its steps, and so needs the record's device store to live on.
 recording::Recording to_recording(const Program& program, const Trace& trace);

@@ -1,132 +1,149 @@
 #include "core/session/speed_study.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace warpstep::session {
 namespace {
 
-/// The checked run has finished, and it is far the slower, so this is reached only by a run that behaves otherwise.
-constexpr double timing_limit = 120;
-constexpr std::size_t max_distinct_launches = 64;
-
-template <class Question, class T>
-Study<T> study(LatestTask<Question, T>& task, const Question& question) {
-  const auto reply = task.reply_to(question);
-  if (!reply) return {.is_busy = true};
-  if (!reply->problem.empty()) return {.problem = reply->problem};
-  return {.value = std::shared_ptr<const T>(reply, &reply->answer), .is_busy = !reply->is_final};
+bool is_worth_a_stop(const speed::LineCounts& line) {
+  return !line.accesses.empty() || speed::has_idle_lanes(line.counts);
 }
 
-bool is_alike(const Launch& one, const Launch& other) {
-  return one.host_function == other.host_function && one.shape.grid == other.shape.grid &&
-         one.shape.block == other.shape.block;
+SpeedChoice choice_of(const std::pair<const SourceLocation, speed::LineCounts>& line) {
+  return {line.first, line.second.accesses.empty() ? 0 : line.second.worst_access()};
 }
+
+bool is_over(const State& state) { return state.trace.is_finished() || state.phase == Phase::failed; }
 
 }  // namespace
 
-std::string StudiedProgram::why_untimed() const {
-  return state.is_recording ? why_no_recorded_time : speed::why_untimed(state.trace.steps, device());
-}
-
-LaunchStudy::LaunchStudy(TaskPool& pool)
-    : counts_(pool,
-              [](const Question& asked, const std::stop_token& stop, const auto& publish) {
-                const auto gather = [&](const Traffic& traffic, double progress) {
-                  Counted counted{.progress = progress, .is_whole = traffic.is_whole};
-                  counted.tally.add(traffic, *asked.launch, asked.program->sources);
-                  counted.verdict = speed::judge(counted.tally, asked.launch->shape);
-                  return counted;
-                };
-                const replay::Replay replay(asked.launch, asked.program);
-                const auto on_progress = [&](const Traffic& traffic, double progress) {
-                  publish(gather(traffic, progress));
-                };
-                return gather(speed::count_traffic(replay, stop, on_progress), 1);
-              }),
-      occupancy_(pool, [](const Question& asked, const std::stop_token& stop, const auto& /*publish*/) {
-        const local::OptimisedBuild build =
-            local::build_optimised(asked.build, asked.program->sources, asked.device, asked.installation, stop);
-        std::optional<Traffic> kernel;
-        if (asked.launch->capture) {
-          const replay::Replay replay(asked.launch, asked.program);
-          kernel = {replay.capture().setting.symbol, replay.kernel().static_shared_size};
-        }
-        return Placed{local::occupancy_of(*asked.launch, kernel ? &*kernel : nullptr, build), build.gpu};
-      }) {}
-
-Study<Counted> LaunchStudy::counts(const StudiedProgram& program, const std::shared_ptr<const Launch>& launch) {
-  if (launch->run && launch->capture) {
-    Study<Counted> counted = study(counts_, Question{launch, program.state.program});
-    is_counting_ = counted.is_busy;
-    return counted;
-  }
-  counts_.drop();
-  return {.problem = !launch->run ? speed::why_uncounted(*launch)
-                                  : "what this launch started from was not kept, so it cannot be replayed. `warpstep "
-                                    "run --traffic` counts every launch as it runs"};
-}
-
-Study<Placed> LaunchStudy::occupancy(const StudiedProgram& program, const std::shared_ptr<const Launch>& launch) {
-  if (!launch->run) return {.problem = speed::why_uncounted(*launch)};
-  if (program.state.is_recording) return {.problem = why_no_recorded_occupancy};
-  return study(occupancy_,
-               Question{launch, program.state.program, program.request.build, program.installation, program.device()});
-}
-
-void LaunchStudy::rest() {
-  if (std::exchange(is_counting_, false)) counts_.drop();
-}
-
-void LaunchStudy::drop() {
-  counts_.drop();
-  occupancy_.drop();
-}
-
-TimeStudy::TimeStudy(TaskPool& pool)
-    : times_(pool, [](const std::shared_ptr<const Job>& job, const std::stop_token& stop, const auto& /*publish*/) {
-        const local::OptimisedBuild build =
-            local::build_optimised(job->request.build, job->program->sources, job->device, job->installation, stop);
-        return local::time_launches(job->steps, build, job->installation, {job->request.arguments, timing_limit, stop});
-      }) {}
-
-void TimeStudy::start(const StudiedProgram& program) {
-  if (program.state.is_recording) return stop();
-  job_ = std::make_shared<const Job>(
-      Job{program.state.program, program.state.trace.steps, program.request, program.installation, program.device()});
-}
-
-void TimeStudy::stop() {
-  job_.reset();
-  times_.drop();
-}
-
-Study<speed::Times> TimeStudy::times(const StudiedProgram& program) {
-  if (job_ && job_->program != program.state.program) stop();
-  return job_ ? study(times_, job_) : Study<speed::Times>();
-}
-
-std::vector<std::shared_ptr<const Launch>> distinct_launches(const Trace& trace, const Launch* except) {
-  std::vector<std::shared_ptr<const Launch>> found;
-  for (const auto& step : trace.steps) {
-    for (const auto& launch : step->launches) {
-      if (!launch->run || launch.get() == except) continue;
-      if (std::ranges::none_of(found, [&](const auto& other) { return is_alike(*launch, *other); }))
-        found.push_back(launch);
-      if (found.size() == max_distinct_launches) return found;
-    }
-  }
-  return found;
-}
-
-std::size_t counterpart(const std::vector<std::shared_ptr<const Launch>>& launches, const Launch& launch,
-                        bool is_own_program) {
-  const auto distance = [&](const std::shared_ptr<const Launch>& other) {
-    const bool is_same_kernel = other->kernel == launch.kernel;
-    const std::uint32_t apart = std::max(other->number, launch.number) - std::min(other->number, launch.number);
-    const bool has_other_grid = !is_own_program && is_same_kernel && other->shape.grid != launch.shape.grid;
-    return std::tuple(is_same_kernel == is_own_program, has_other_grid, apart, other->number < launch.number);
+SpeedChoice worst_of(const Study<Counted>& counts) {
+  if (!counts.value || counts.value->tally.lines.empty()) return {};
+  const auto rank = [&](const auto& line) {
+    const TrafficCounts& own = line.second.counts;
+    return std::pair(line.first == counts.value->verdict.location, own.global.all().pieces + own.shared.all().pieces);
   };
-  return std::ranges::min_element(launches, {}, distance) - launches.begin();
+  return choice_of(*std::ranges::max_element(counts.value->tally.lines, {}, rank));
+}
+
+void SpeedStudy::open(std::shared_ptr<const Launch> launch) {
+  launch_ = std::move(launch);
+  chosen.reset();
+  compared_.reset();
+  if (std::exchange(program_, run_.state().program) == run_.state().program) return;
+  is_comparing_ = run_.comparison.chosen().has_value();
+  compares_own_program_ = wants_end_ = false;
+  timing_ = Timing::idle;
+  left_step_.reset();
+}
+
+void SpeedStudy::rest() {
+  own_.study.rest();
+  other_.study.rest();
+}
+
+LaunchSpeed SpeedStudy::ask(Side& side, const StudiedProgram& program, const std::shared_ptr<const Launch>& launch) {
+  TimeStudy& timer = compared_program() == nullptr ? own_.timer : side.timer;
+  return {program, *launch, side.study.counts(program, launch), side.study.occupancy(program, launch),
+          timer.times(program)};
+}
+
+void SpeedStudy::move_choice(int way) {
+  const Study<Counted> counts = own().counts;
+  if (way == 0 || !counts.value) return;
+  const SourceLocation from = chosen.value_or(worst_of(counts)).line;
+  for (const auto& line : counts.value->tally.lines) {
+    if (!is_worth_a_stop(line.second) || (way < 0 ? line.first >= from : line.first <= from)) continue;
+    chosen = choice_of(line);
+    if (way > 0) return;
+  }
+}
+
+void SpeedStudy::toggle_comparison() {
+  is_comparing_ = !is_comparing_;
+  other_.study.drop();
+  Comparison& comparison = run_.comparison;
+  if (is_comparing_ && !compares_own_program_ && !comparison.chosen() && !comparison.choices().empty())
+    comparison.choose(0);
+}
+
+const Comparison::Choice* SpeedStudy::compared_program() const {
+  const std::optional<std::size_t> index = run_.comparison.chosen();
+  return compares_own_program_ || !index ? nullptr : &run_.comparison.choices()[*index];
+}
+
+void SpeedStudy::next_program() {
+  const std::size_t next = compared_program() == nullptr ? 0 : *run_.comparison.chosen() + 1;
+  compares_own_program_ = next == run_.comparison.choices().size();
+  if (!compares_own_program_) run_.comparison.choose(next);
+  compared_.reset();
+}
+
+StudiedProgram SpeedStudy::other_program() const {
+  if (const Comparison::Choice* choice = compared_program()) return {*run_.comparison.state(), choice->request};
+  return {run_.state(), run_.player.request()};
+}
+
+std::vector<std::shared_ptr<const Launch>> SpeedStudy::other_launches() const {
+  return distinct_launches(other_program().state.trace, launch_.get());
+}
+
+std::size_t SpeedStudy::other_index(const std::vector<std::shared_ptr<const Launch>>& launches) const {
+  const auto found = std::ranges::find(launches, compared_);
+  return found != launches.end() ? found - launches.begin()
+                                 : counterpart(launches, *launch_, compared_program() == nullptr);
+}
+
+void SpeedStudy::turn_other_launch(int way) {
+  const auto launches = other_launches();
+  if (!launches.empty()) compared_ = launches[(other_index(launches) + launches.size() + way) % launches.size()];
+}
+
+std::optional<LaunchSpeed> SpeedStudy::other() {
+  if (const auto launches = other_launches(); is_comparing_ && !launches.empty())
+    return ask(other_, other_program(), launches[other_index(launches)]);
+  other_.study.drop();
+  return std::nullopt;
+}
+
+void SpeedStudy::toggle_timing() {
+  wants_end_ = !is_timing();
+  timing_ = is_timing() ? Timing::idle : Timing::waiting;
+  own_.timer.stop();
+  other_.timer.stop();
+}
+
+void SpeedStudy::advance_timing() {
+  const StudiedProgram own{run_.state(), run_.player.request()};
+  const StudiedProgram other = other_program();
+  const bool times_other = is_comparing_ && compared_program() != nullptr;
+  // A program that is still running would share the GPU with the one that is timed.
+  if (timing_ == Timing::waiting && is_over(own.state) && (!times_other || is_over(other.state))) {
+    own_.timer.start(own);
+    timing_ = Timing::own;
+  }
+  if (timing_ == Timing::own && !own_.timer.times(own).is_busy) {
+    if (times_other && other.state.trace.is_finished()) other_.timer.start(other);
+    timing_ = Timing::other;
+  }
+  if (timing_ == Timing::other && !(times_other && other_.timer.times(other).is_busy)) timing_ = Timing::idle;
+}
+
+bool SpeedStudy::update() {
+  const Timing before = timing_;
+  advance_timing();
+  Player& player = run_.player;
+  wants_end_ = wants_end_ && !is_over(run_.state());
+  if (wants_end_ && !left_step_) {
+    left_step_ = player.cursor();
+    player.go_to({SIZE_MAX});
+  } else if (!wants_end_ && left_step_) {
+    // The learner may have gone elsewhere meanwhile.
+    if (player.cursor() + 1 == run_.trace().steps.size()) player.go_to({*left_step_});
+    left_step_.reset();
+  }
+  return timing_ != before;
 }
 
 }  // namespace warpstep::session

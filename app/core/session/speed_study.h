@@ -1,109 +1,81 @@
-// The counts, the occupancy and the GPU time of launches, found in the background as a view asks for them.
+// The speed of one launch: which of its lines is chosen, what it is compared with, and timing both.
 #pragma once
 
-#include <utility>
-
-#include "core/base/latest_task.h"
-#include "core/session/player.h"
-#include "core/speed/verdict.h"
-#include "live/local/timing.h"
+#include "core/session/launch_study.h"
+#include "core/session/run_view.h"
 
 namespace warpstep::session {
 
-/// A program that is open, or that is being compared. It is good for one frame.
-struct StudiedProgram {
-  const State& state;
-  const RunRequest& request;
-  const toolchain::Installation& installation;
+/// A line, and one of its accesses if it has any.
+struct SpeedChoice {
+  SourceLocation line;
+  std::size_t access = 0;
 
-  DeviceKind device() const { return state.trace.device ? state.trace.device->kind : DeviceKind::simulator; }
-  /// Why it cannot be run again and timed, as a clause; or empty.
-  std::string why_untimed() const;
+  bool operator==(const SpeedChoice&) const = default;
 };
 
-/// Clauses, for a recording.
-constexpr const char* why_no_recorded_occupancy =
-    "it takes an optimised build, and a recording is never compiled. Open the source file for it";
-constexpr const char* why_no_recorded_time = "a recording is never run. Open the source file on a GPU to time it";
+/// The verdict's line; without one, the line that asks most of memory.
+SpeedChoice worst_of(const Study<Counted>& counts);
 
-struct Counted {
-  speed::Tally tally;
-  speed::SpeedVerdict verdict;
-  double progress = 0;  ///< The share of the blocks, while more are to come.
-  bool is_whole = false;
-};
-
-struct Placed {
-  speed::Occupancy occupancy;
-  GpuResources gpu;
-};
-
-/// With neither a value nor a problem, the work has just begun. A problem is a clause.
-template <class T>
-struct Study {
-  std::shared_ptr<const T> value;
-  std::string problem;
-  bool is_busy = false;
-};
-
-/// Keeps the answers for the launch that it was last asked about.
-class LaunchStudy {
+/// All but `open` and `rest` need a launch to be open.
+class SpeedStudy {
  public:
-  explicit LaunchStudy(TaskPool& pool);
+  explicit SpeedStudy(RunView& run) : run_(run), own_(run), other_(run) {}
 
-  Study<Counted> counts(const StudiedProgram& program, const std::shared_ptr<const Launch>& launch);
-  Study<Placed> occupancy(const StudiedProgram& program, const std::shared_ptr<const Launch>& launch);
-  /// Stops working, and forgets.
-  void drop();
-  /// Gives up a count that was unfinished when it was last asked for.
+  /// `launch` is one of the open program's.
+  void open(std::shared_ptr<const Launch> launch);
+  /// Call while it is shown. True when the timing has moved on.
+  bool update();
+  /// Call while it is not. A large launch would otherwise go on being counted unseen.
   void rest();
 
- private:
-  struct Question {
-    std::shared_ptr<const Launch> launch;
-    std::shared_ptr<const Program> program;
-    BuildRequest build;
-    toolchain::Installation installation;
-    DeviceKind device = DeviceKind::simulator;
+  LaunchSpeed own() { return ask(own_, {run_.state(), run_.player.request()}, launch_); }
+  /// Empty when it is not comparing, and while there is no launch to compare with.
+  std::optional<LaunchSpeed> other();
 
-    bool operator==(const Question& other) const { return launch == other.launch && program == other.program; }
-  };
+  /// Empty for the worst line.
+  std::optional<SpeedChoice> chosen;
+  /// To the next line that has something to show, or the one before.
+  void move_choice(int way);
 
-  LatestTask<Question, Counted> counts_;
-  LatestTask<Question, Placed> occupancy_;
-  bool is_counting_ = false;
-};
+  bool is_comparing() const { return is_comparing_; }
+  void toggle_comparison();
+  /// Null when the other launch is the open program's own.
+  const Comparison::Choice* compared_program() const;
+  void next_program();
+  /// Those that the other side may show.
+  std::vector<std::shared_ptr<const Launch>> other_launches() const;
+  void turn_other_launch(int way);
+  /// Runs the open program to its end, and then goes back to the step that the learner was at.
+  void run_ahead() { wants_end_ = true; }
 
-/// Runs a program a second time, and so only when it is told to.
-class TimeStudy {
- public:
-  explicit TimeStudy(TaskPool& pool);
-
-  /// The program's run must be finished.
-  void start(const StudiedProgram& program);
-  void stop();
-  /// All empty until it has been started for this run of the program.
-  Study<speed::Times> times(const StudiedProgram& program);
+  bool is_timing() const { return timing_ != Timing::idle; }
+  void toggle_timing();
 
  private:
-  struct Job {
-    std::shared_ptr<const Program> program;
-    Steps steps;
-    RunRequest request;
-    toolchain::Installation installation;
-    DeviceKind device = DeviceKind::simulator;
+  struct Side {
+    explicit Side(RunView& run) : study(run.player.backend(), run.pool), timer(run.player.backend(), run.pool) {}
+
+    LaunchStudy study;
+    TimeStudy timer;
   };
 
-  std::shared_ptr<const Job> job_;
-  LatestTask<std::shared_ptr<const Job>, speed::Times> times_;
+  LaunchSpeed ask(Side& side, const StudiedProgram& program, const std::shared_ptr<const Launch>& launch);
+  StudiedProgram other_program() const;
+  std::size_t other_index(const std::vector<std::shared_ptr<const Launch>>& launches) const;
+  void advance_timing();
+
+  RunView& run_;
+  Side own_;
+  Side other_;
+  std::shared_ptr<const Program> program_;
+  std::shared_ptr<const Launch> launch_;
+  std::shared_ptr<const Launch> compared_;
+  bool is_comparing_ = false;
+  bool compares_own_program_ = false;
+  enum class Timing : std::uint8_t { idle, waiting, own, other } timing_ = Timing::idle;
+  bool wants_end_ = false;
+  std::optional<std::size_t> left_step_;
 };
-
-/// The first launch of each kernel and shape that ran, up to a few dozen, without `except`.
-std::vector<std::shared_ptr<const Launch>> distinct_launches(const Trace& trace, const Launch* except);
-
-/// The index of the launch that is most worth setting beside `launch`. In its own program that is the nearest of
-/// another kernel; in another program, the one that is most like it. There must be one.
-std::size_t counterpart(const std::vector<std::shared_ptr<const Launch>>& launches, const Launch& launch,
-                        bool is_own_program);
 
 }  // namespace warpstep::session

@@ -18,6 +18,7 @@ struct Trace {
   std::shared_ptr<const TypeStore> types;
   std::shared_ptr<DeviceStore> device_store;
 
+  DeviceKind device_kind() const { return device ? device->kind : DeviceKind::simulator; }
   bool is_finished() const { return !steps.empty() && steps.back()->is_last(); }
 };
 

@@ -34,6 +34,12 @@ struct Occupancy {
   double share() const { return static_cast<double>(warps) / max_warps; }
 };
 
+/// An occupancy, and the GPU that it is on.
+struct Placement {
+  Occupancy occupancy;
+  GpuResources gpu;
+};
+
 /// What limits it and what would raise it, and whether a grid of `blocks` can fill the GPU.
 std::string explain(const Occupancy& occupancy, std::uint64_t blocks, const GpuResources& gpu);
 

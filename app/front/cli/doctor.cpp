@@ -100,7 +100,7 @@ int doctor_command(const toolchain::Installation& installation) {
   });
   if (has_gpu && has_window) {
     check("interop", Need::optional, [] {
-      if (gl::interop_available()) return "device buffers go straight to their textures";
+      if (gpu::interop_available()) return "device buffers go straight to their textures";
       throw UserError(
           "CUDA cannot share memory with this window, so buffers are uploaded. On a laptop with two GPUs, set "
           "__NV_PRIME_RENDER_OFFLOAD=1 and __GLX_VENDOR_LIBRARY_NAME=nvidia.");

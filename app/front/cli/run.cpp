@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "core/base/files.h"
+#include "core/session/launch_study.h"
 #include "core/session/saved_run.h"
-#include "core/session/speed_study.h"
 #include "front/cli/target.h"
 #include "front/report/report.h"
 #include "front/report/safe_output.h"

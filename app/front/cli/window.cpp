@@ -3,8 +3,9 @@
 
 #include <charconv>
 
-#include "core/session/saved_run.h"
+#include "core/recording/recording.h"
 #include "front/cli/target.h"
+#include "live/local/live_backend.h"
 #include "live/toolchain/compiler.h"
 
 namespace warpstep::cli {
@@ -35,20 +36,20 @@ void check_target(const Target& target) {
   }
 }
 
-void add_tab(const std::string& tab, ui::WindowRequest& request) {
+void add_tab(const std::string& tab, session::Start& start) {
   if (tab.empty()) return;
-  if (!request.lesson) throw UserError("--tab needs a lesson to open.");
-  request.tab = tab == "diff" ? ui::LessonTab::diff : ui::LessonTab::exercise;
-  if (tab == "diff" ? request.lesson->variants.size() < 2 : !request.lesson->exercise)
-    throw UserError("the lesson " + request.lesson->id + " has no " + tab + ".");
+  if (!start.lesson) throw UserError("--tab needs a lesson to open.");
+  start.tab.kind = tab == "diff" ? session::LessonTab::Kind::diff : session::LessonTab::Kind::exercise;
+  if (tab == "diff" ? start.lesson->variants.size() < 2 : !start.lesson->exercise)
+    throw UserError("the lesson " + start.lesson->id + " has no " + tab + ".");
 }
 
-void add_inside(const WindowOptions& options, const toolchain::Installation& installation, ui::WindowRequest& request) {
-  if (!options.inside.empty() && (!parse_number(options.inside, request.launch) || request.launch == 0))
+void add_inside(const WindowOptions& options, const toolchain::Installation& installation, session::Start& start) {
+  if (!options.inside.empty() && (!parse_number(options.inside, start.launch) || start.launch == 0))
     throw UserError("--inside takes a launch's number, counting from 1, not `" + options.inside + "`.");
   if (!options.view.empty()) {
-    request.launch = std::max(request.launch, 1U);
-    request.view = *ui::kernel_view_named(options.view);
+    start.launch = std::max(start.launch, 1U);
+    start.view = *session::kernel_view_named(options.view);
   }
   if (options.compare.empty()) return;
   TargetOptions compared{.targets = {options.compare}};
@@ -58,22 +59,25 @@ void add_inside(const WindowOptions& options, const toolchain::Installation& ins
   }
   const Target other = find_target(compared, installation);
   check_target(other);
-  request.compared = {std::filesystem::path(options.compare).filename(),
-                      {other.build, other.profile, options.arguments}};
+  start.compared = {std::filesystem::path(options.compare).filename(), {other.build, other.profile, options.arguments}};
 }
 
 }  // namespace
 
 int window_command(const WindowOptions& options, const toolchain::Installation& installation) {
   const local::DeviceChoice device(options.device);
-  ui::WindowRequest request{.lessons = course::load_lessons(installation.share("lessons")),
+  // A screenshot shows a lesson as it was written, and leaves no trace.
+  ui::WindowRequest request{.start = {.share = installation.share(""),
+                                      .user_data = options.screenshot.empty() ? installation.user_data : "",
+                                      .lessons = course::load_lessons(installation.share("lessons")),
+                                      .is_presenting = options.present},
                             .screenshot = options.screenshot,
-                            .is_light = options.theme == "light",
-                            .is_presenting = options.present};
+                            .is_light = options.theme == "light"};
+  session::Start& start = request.start;
   if (!options.size.empty()) parse_size(options.size, request);
   if (options.step == "end") {
-    request.step = SIZE_MAX;
-  } else if (!options.step.empty() && !parse_number(options.step, request.step)) {
+    start.step = SIZE_MAX;
+  } else if (!options.step.empty() && !parse_number(options.step, start.step)) {
     throw UserError("--step takes a step's number, counting from 0, or `end`, not `" + options.step + "`.");
   }
   if (!options.screenshot.empty() && request.screenshot.extension() != ".png" &&
@@ -81,23 +85,23 @@ int window_command(const WindowOptions& options, const toolchain::Installation& 
     throw UserError("--screenshot writes a PNG, so its name must end in .png, not `" + options.screenshot + "`.");
   }
   if (options.targets.size() == 1 && course::holds_lessons(options.targets[0])) {
-    course::put_first(course::load_lessons(options.targets[0], &request.notices), request.lessons);
+    course::put_first(course::load_lessons(options.targets[0], &start.notices), start.lessons);
   } else if (!options.targets.empty()) {
     Target target = find_target(options, installation);
     check_target(target);
-    request.opening = {target.build, target.profile, options.arguments};
-    request.lesson = std::move(target.lesson);
-    request.variant = target.variant;
-    add_inside(options, installation, request);
+    start.request = {target.build, target.profile, options.arguments};
+    start.lesson = std::move(target.lesson);
+    start.tab.variant = target.variant;
+    add_inside(options, installation, start);
   }
-  if (!request.opening && (!options.step.empty() || !options.program.empty() || options.profile ||
-                           !options.nvcc_flags.empty() || !(options.inside + options.view + options.compare).empty())) {
+  if (!start.request && (!options.step.empty() || !options.program.empty() || options.profile ||
+                         !options.nvcc_flags.empty() || !(options.inside + options.view + options.compare).empty())) {
     throw UserError(
         "--step, --inside, --view, --compare, --program, --profile and nvcc's flags need a lesson or a file to open.");
   }
-  add_tab(options.tab, request);
-  if (!request.opening || !session::is_recording(request.opening->build)) device.require_device();
-  if (ui::run_window(request, installation, device)) return success;
+  add_tab(options.tab, start);
+  if (!start.request || !start.request->is_recording()) device.require_device();
+  if (ui::run_window(request, local::LiveBackend(installation, device))) return success;
   throw UserError("the program could not be run. " + options.screenshot + " shows why, and so does `warpstep run`.");
 }
 

@@ -21,14 +21,6 @@ std::uint64_t element_key(std::uint64_t offset, std::uint64_t size) { return off
 
 }  // namespace
 
-bool interop_available() {
-  std::array<int, 8> devices{};
-  unsigned count = 0;
-  return environment("WARPSTEP_NO_INTEROP").empty() &&
-         cudaGLGetDevices(&count, devices.data(), devices.size(), cudaGLDeviceListAll) == cudaSuccess && count > 0 &&
-         devices[0] == 0;
-}
-
 bool BufferTexture::Plane::resize(std::uint64_t bytes) {
   const bool is_new = std::exchange(size, bytes) != bytes;
   // CUDA must not hold a texture whose storage is replaced.

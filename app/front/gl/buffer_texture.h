@@ -12,9 +12,6 @@ namespace warpstep::gl {
 
 enum class Transfer : std::uint8_t { upload, interop };
 
-/// Whether the current OpenGL context is on CUDA's device 0. WARPSTEP_NO_INTEROP=1 makes the answer no.
-bool interop_available();
-
 /// How many bytes of cells and of masks have crossed between the host and the GPU.
 struct Crossings {
   std::uint64_t uploaded = 0;

@@ -2,12 +2,11 @@
 #include <cmath>
 
 #include "core/cells/counterpart.h"
+#include "core/cells/export.h"
 #include "core/cells/shape.h"
 #include "core/diagnosis/evidence.h"
 #include "core/model/value.h"
-#include "front/gl/export.h"
 #include "front/handout/figures.h"
-#include "live/os/temporary_folder.h"
 
 namespace warpstep::cli {
 namespace {
@@ -36,13 +35,14 @@ Extent thinned(Extent extent, std::uint64_t longer) {
 /// The cells that are drawn, and the size of one on the page.
 class Picture {
  public:
-  Picture(const Region& buffer, const Arrangement& shown, const CellGrid& grid, std::uint64_t count)
+  Picture(const Region& buffer, const Arrangement& shown, const CellGrid& grid, const Exported& exported)
       : contents_(*buffer.contents),
         type_(*shown.field().type),
         grid_(grid),
-        count_(count),
-        columns_(std::min(grid.columns.count, count)),
-        rows_((count + columns_ - 1) / columns_) {
+        count_(exported.cells),
+        columns_(std::min(grid.columns.count, count_)),
+        rows_((count_ + columns_ - 1) / columns_),
+        range_(grid.channels.count == 1 ? exported.range : std::nullopt) {
     const auto fitting = [&](double width, double height) {
       return std::min({32.0, width / columns_, height / rows_});
     };
@@ -51,13 +51,6 @@ class Picture {
     if (contents_.mask == WrittenMask{.rest_written = false}) across_ = fitting(300, 80);
     down_ = std::max(across_, 24.0 / rows_);
     across_ = std::max(across_, 24.0 / columns_);
-    for (std::uint64_t cell = 0; cell < count && grid.channels.count == 1; ++cell) {
-      const auto bits = bits_at(cell);
-      if (!bits || !std::isfinite(number_of(grid, *bits))) continue;
-      if (!range_) range_ = {*bits, *bits};
-      if (number_of(grid, *bits) < number_of(grid, range_->first)) range_->first = *bits;
-      if (number_of(grid, *bits) > number_of(grid, range_->second)) range_->second = *bits;
-    }
   }
 
   double width() const { return across_ * columns_; }
@@ -96,12 +89,12 @@ class Picture {
                 y_of(count_ - 1), down_, down_ / 2);
   }
 
-  Html legend(const gl::ColourScale& scale) const {
+  Html legend(const ColourScale& scale) const {
     if (!range_) return {};
     const std::string least = format_number(type_, range_->first, 4);
     if (range_->first == range_->second) return html("<span>all {}</span>", least);
     Html stops;
-    for (const gl::Rgb& stop : scale.stops)
+    for (const Rgb& stop : scale.stops)
       stops += html(", rgb({}%, {}%, {}%)", 100 * stop[0], 100 * stop[1], 100 * stop[2]);
     return html(R"html(<span>{} <i style="background: linear-gradient(to right{})"></i> {}</span>)html", least, stops,
                 format_number(type_, range_->second, 4));
@@ -130,7 +123,7 @@ class Picture {
       if (!bits) continue;
       const std::string text = format_number(type_, *bits, 4);
       longest = std::max(longest, text.size());
-      const bool is_pale = gl::value_along(number_of(grid_, *bits), least, greatest) > 0.58F;
+      const bool is_pale = value_along(number_of(grid_, *bits), least, greatest) > 0.58F;
       drawn += html(R"(<text class="{}" x="{}" y="{}">{}</text>)", is_pale ? "text" : "panel", x_of(cell) + across_ / 2,
                     y_of(cell) + down_ / 2, text);
     }
@@ -170,12 +163,11 @@ Html buffer_figure(const Region& buffer, const Layout& layout, std::span<const F
   if (grid.columns.count > longest_side / 8) grid.columns = thinned(grid.columns, longer);
   if (grid.rows.count > longest_side / 8) grid.rows = thinned(grid.rows, longer);
   if (grid.within(buffer.contents->host_size()).count() == 0) return {};
-  const gl::ColourScale& scale = gl::colour_scales()[0];
-  const TemporaryFolder folder;
-  const gl::Export job{
-      .contents = buffer.contents, .volume = grid, .cells = grid, .scale = &scale, .file = folder.path() / "cells.png"};
-  const gl::Exported exported = export_cells(job);
-  const Picture picture(buffer, shown, grid, exported.cells);
+  const ColourScale& scale = colour_scales()[0];
+  std::string png;
+  const Exported exported = encode_cells({.contents = buffer.contents, .volume = grid, .cells = grid, .scale = &scale},
+                                         [&](std::string_view bytes) { png += bytes; });
+  const Picture picture(buffer, shown, grid, exported);
 
   Html overlay = picture.draw_cells();
   Html legend = picture.legend(scale);
@@ -205,7 +197,7 @@ Html buffer_figure(const Region& buffer, const Layout& layout, std::span<const F
       "<img alt=\"The cells of {0}\" src=\"data:image/png;base64,{6}\">\n"
       "<svg viewBox=\"0 0 {4} {5}\">{7}</svg></div>\n<small>{8}</small></figure>\n",
       buffer.name, describe(shown), class_of(buffer.space), diagnosis::space_name(buffer.space), picture.width(),
-      picture.height(), Html{base64(read_file(job.file))}, overlay, legend);
+      picture.height(), Html{base64(png)}, overlay, legend);
 }
 
 }  // namespace warpstep::cli

@@ -1,6 +1,7 @@
 #include "front/handout/markup.h"
 
 #include "core/figures/code_colours.h"
+#include "core/text/markup.h"
 #include "front/report/safe_output.h"
 
 namespace warpstep::cli {
@@ -36,6 +37,15 @@ const char* name_of_colour(figures::Colour colour, std::string_view first) {
       ->first;
 }
 
+Html spans(const text::Paragraph& paragraph) {
+  Html all;
+  for (const text::Span& span : paragraph) {
+    const Html piece = span.is_code ? html("<code>{}</code>", span.text) : html("{}", span.text);
+    all += span.is_bold ? html("<b>{}</b>", piece) : piece;
+  }
+  return all;
+}
+
 }  // namespace
 
 std::string escaped(std::string_view text) {
@@ -55,27 +65,14 @@ std::string escaped(std::string_view text) {
 
 Html phrase(std::string_view text) {
   Html all;
-  bool is_code = false;
-  bool is_bold = false;
-  while (!text.empty()) {
-    const std::size_t end = std::min({text.find('`'), is_code ? text.size() : text.find("**"), text.size()});
-    const Html piece = is_code ? html("<code>{}</code>", text.substr(0, end)) : html("{}", text.substr(0, end));
-    if (end > 0) all += is_bold ? html("<b>{}</b>", piece) : piece;
-    if (end == text.size()) break;
-    bool& toggled = text[end] == '`' ? is_code : is_bold;
-    toggled = !toggled;
-    text.remove_prefix(end + (text[end] == '`' ? 1 : 2));
-  }
+  for (const text::Paragraph& paragraph : text::read_markup(text))
+    all += html("{}{}", all.empty() ? "" : " ", spans(paragraph));
   return all;
 }
 
 Html paragraphs(std::string_view text) {
   Html all;
-  while (!text.empty()) {
-    const std::size_t end = std::min(text.find("\n\n"), text.size());
-    if (end > 0) all += html("<p>{}</p>\n", phrase(text.substr(0, end)));
-    text.remove_prefix(std::min(end + 2, text.size()));
-  }
+  for (const text::Paragraph& paragraph : text::read_markup(text)) all += html("<p>{}</p>\n", spans(paragraph));
   return all;
 }
 

@@ -32,22 +32,17 @@ float length(const std::string& text) {
 using Label = std::pair<std::string, const char*>;
 
 Label value_of(const DiagramRow& row, const char* dangling = "") {
-  switch (row.pointer.value_or(Pointer()).state) {
-    case PointerState::never_set: return {"never set", "warning"};
-    case PointerState::null: return {"null", "muted"};
-    case PointerState::dangling: return {"dangling", dangling};
-    case PointerState::elsewhere: return {"○", "muted"};
-    default: break;
-  }
+  const PointerState state = row.pointer.value_or(Pointer()).state;
+  if (const std::string label = row.pointer_label(); !label.empty())
+    return {label, state == PointerState::dangling ? dangling : state == PointerState::null ? "muted" : "warning"};
+  if (state == PointerState::elsewhere) return {"○", "muted"};
   if (row.is_unset) return {row.name.empty() ? "never written" : "?", "warning"};
   return {cut(row.text, longest_name), row.pointer || row.value.region == nullptr ? "muted" : "text"};
 }
 
-Life life_of(const DiagramCard& card) { return card.block == nullptr ? Life::live : card.block->life; }
-
 Label detail_of(const DiagramCard& card) {
-  if (life_of(card) == Life::leaked) return {"leaked", "warning"};
-  return {life_of(card) == Life::freed ? "freed" : cut(card.detail, longest_type), "muted"};
+  return {card.life() == Life::live ? cut(card.detail, longest_type) : card.life_label(),
+          card.life() == Life::leaked ? "warning" : "muted"};
 }
 
 float width_of(const DiagramCard& card) {
@@ -85,7 +80,7 @@ Html draw_row(const DiagramCard& card, const DiagramRow& row, float middle, cons
 Html draw_card(const DiagramCard& card, bool is_blamed, const char* dangling) {
   const figures::Rect area = card.area;
   const auto [detail, detail_colour] = detail_of(card);
-  const Life life = life_of(card);
+  const Life life = card.life();
   Html drawn = box({area.x, area.y, area.width, DiagramCard::title_height}, "tint");
   drawn += box(area, life == Life::leaked  ? "edge dashed warning"
                      : life == Life::freed ? "edge dashed"
@@ -141,9 +136,7 @@ Html memory_figure(const Step& step, const Step& before, std::span<const Finding
   for (const figures::DiagramArrow& arrow : diagram.arrows) {
     const DiagramRow& row = diagram.cards[arrow.from_card].rows[arrow.from_row];
     const Region& target = *row.pointer->target;
-    const bool crosses = is_host_only(target.space) ? !is_host_only(row.value.region->space)
-                                                    : is_device_only(target.space) && step.crash;
-    drawn += draw_arrow(arrow, target, crosses && is_blamed(&target), dangling);
+    drawn += draw_arrow(arrow, target, row.crosses_sides(step) && is_blamed(&target), dangling);
   }
   const Html hidden = diagram.hidden_blocks == 0 ? Html()
                                                  : html("<small>{} not shown</small>",

@@ -171,7 +171,7 @@ class Teller {
     const bool have_moved = std::exchange(pointers_, pointers) != pointers;
     if (findings_.empty() && !has_note && !have_moved && !step().is_last()) return {};
     const auto is_misuse = [&](const Finding& finding) {
-      return finding.step < past_.size() && figures::blames_dangling(finding);
+      return finding.step < past_.size() && finding.is_about_freed_memory();
     };
     return memory_figure(step(), *past_[past_.size() - std::min<std::size_t>(2, past_.size())], findings_,
                          std::ranges::any_of(trace_.findings, is_misuse) ? "error" : "muted");

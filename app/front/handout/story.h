@@ -1,8 +1,9 @@
 // A finished run, told on a page step by step.
 #pragma once
 
+#include "core/model/program.h"
+#include "core/session/trace.h"
 #include "front/handout/markup.h"
-#include "live/local/run.h"
 
 namespace warpstep::cli {
 

@@ -1,1 +1,1 @@
-warpstep_library(USES session PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+warpstep_library(USES local PRIVATE fmt::fmt nlohmann_json::nlohmann_json)

@@ -1,11 +1,14 @@
 #include "live/gpu/gpu.h"
 
+#include <cuda_gl_interop.h>
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <bit>
 #include <vector>
+
+#include "core/base/files.h"
 
 namespace warpstep::gpu {
 namespace {
@@ -99,6 +102,14 @@ GpuProbe probe_gpu() {
   return {.problem = fmt::format(
               "CUDA says: {}. Check that nvidia-smi shows the GPU, and that CUDA_VISIBLE_DEVICES does not hide it",
               cudaGetErrorString(status))};
+}
+
+bool interop_available() {
+  std::array<int, 8> devices{};
+  unsigned count = 0;
+  return environment("WARPSTEP_NO_INTEROP").empty() &&
+         cudaGLGetDevices(&count, devices.data(), devices.size(), cudaGLDeviceListAll) == cudaSuccess && count > 0 &&
+         devices[0] == 0;
 }
 
 std::shared_ptr<DeviceStore> make_device_store() { return std::make_shared<CudaStore>(); }

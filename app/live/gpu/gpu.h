@@ -5,18 +5,16 @@
 #include <span>
 #include <string>
 
+#include "core/model/gpu_probe.h"
 #include "live/protocol/device_store.h"
 
 namespace warpstep::gpu {
 
-struct GpuProbe {
-  bool available = false;
-  std::string name;     ///< Of device 0.
-  std::string problem;  ///< When there is none: why, and what to do.
-};
-
 /// Takes some tenths of a second where there is a driver.
 GpuProbe probe_gpu();
+
+/// Whether the current OpenGL context is on CUDA's device 0. WARPSTEP_NO_INTEROP=1 makes the answer no.
+bool interop_available();
 
 /// Its memory is freed when the last owner lets go, which must be after the learner's process has ended.
 std::shared_ptr<DeviceStore> make_device_store();

@@ -4,8 +4,7 @@ namespace warpstep::local {
 
 DeviceChoice::DeviceChoice(DeviceRequest request)
     : request_(request), probe_(std::async(std::launch::async, [request] {
-        return request == DeviceRequest::simulator ? gpu::GpuProbe{.problem = "--device sim was given"}
-                                                   : gpu::probe_gpu();
+        return request == DeviceRequest::simulator ? GpuProbe{.problem = "--device sim was given"} : gpu::probe_gpu();
       })) {}
 
 void DeviceChoice::require_device() const {
@@ -18,7 +17,7 @@ DeviceKind DeviceChoice::kind(Profile profile) const {
   return profile == Profile::standard && probe_.get().available ? DeviceKind::gpu : DeviceKind::simulator;
 }
 
-const gpu::GpuProbe* DeviceChoice::probe() const {
+const GpuProbe* DeviceChoice::probe() const {
   return probe_.wait_for(std::chrono::seconds(0)) == std::future_status::ready ? &probe_.get() : nullptr;
 }
 

@@ -21,13 +21,13 @@ class DeviceChoice {
   /// Waits for the search to end. The Windows profile exists only on the simulator.
   DeviceKind kind(Profile profile) const;
   /// Null while the search goes on.
-  const gpu::GpuProbe* probe() const;
+  const GpuProbe* probe() const;
 
   recorder::RecordOptions record_options(const toolchain::Installation& installation, Profile profile) const;
 
  private:
   DeviceRequest request_;
-  std::shared_future<gpu::GpuProbe> probe_;
+  std::shared_future<GpuProbe> probe_;
 };
 
 }  // namespace warpstep::local

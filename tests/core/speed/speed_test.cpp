@@ -3,7 +3,9 @@
 #include <semaphore>
 #include <sstream>
 
-#include "core/session/speed_study.h"
+#include "core/session/launch_study.h"
+#include "live/local/live_backend.h"
+#include "live/local/timing.h"
 #include "support/project.h"
 
 namespace warpstep::testing {
@@ -234,13 +236,13 @@ TEST(Timing, MeasuresEachLaunchOnAGpu) {
   const session::State state{session::Phase::finished, std::make_shared<const Program>(compiled(source)),
                              run(source, {local::DeviceRequest::gpu})};
   const session::RunRequest opening{{{source}}};
-  const toolchain::Installation installed = installation();
+  const local::LiveBackend backend(installation(), local::DeviceChoice(local::DeviceRequest::gpu));
   std::counting_semaphore<> changes(0);
-  session::TaskPool background{[&] { changes.release(); }};
-  session::TimeStudy study(background);
-  study.start({state, opening, installed});
-  while (study.times({state, opening, installed}).is_busy) changes.acquire();
-  const session::Study<speed::Times> times = study.times({state, opening, installed});
+  TaskPool background{[&] { changes.release(); }};
+  session::TimeStudy study(backend, background);
+  study.start({state, opening});
+  while (study.times({state, opening}).is_busy) changes.acquire();
+  const session::Study<speed::Times> times = study.times({state, opening});
   ASSERT_EQ(times.problem, "");
   EXPECT_EQ(times.value->size(), launches.size());
 }

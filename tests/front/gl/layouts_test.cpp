@@ -6,15 +6,13 @@
 #include <random>
 
 #include "core/cells/counterpart.h"
+#include "core/cells/export.h"
 #include "core/cells/shape.h"
-#include "front/gl/export.h"
 #include "front/gl/overlay_image.h"
 #include "support/programs.h"
 
 namespace warpstep::testing {
 namespace {
-
-using gl::FileFormat;
 
 class Layouts : public ::testing::Test {
  protected:
@@ -47,15 +45,14 @@ class Layouts : public ::testing::Test {
     return arrays.emplace_back(Type{TypeKind::array, "", element.size * count, &element, count});
   }
 
-  gl::Export job_for(const Region& buffer, const Layout& layout, FileFormat format) const {
+  Export job_for(const Region& buffer, const Layout& layout, FileFormat format) const {
     const Arrangement shown = arrange(buffer, layout);
-    return {buffer.contents,         shown.volume, shown.picture,          false,
-            &gl::colour_scales()[2], format,       scratch.path() / "out", true};
+    return {buffer.contents, shown.volume, shown.picture, false, &colour_scales()[2], format};
   }
 
-  static std::string saved(const gl::Export& job) {
-    gl::export_cells(job);
-    return read_file(job.file);
+  std::string saved(const Export& job) const {
+    export_cells(job, out, true);
+    return read_file(out);
   }
 
   Type byte{TypeKind::unsigned_integer, "unsigned char", 1};
@@ -72,6 +69,7 @@ class Layouts : public ::testing::Test {
             .members = {{"at", &triple, 0}, {"id", &integer, 12}, {"mass", &twice, 16}}};
   std::deque<Type> arrays;
   Scratch scratch;
+  std::filesystem::path out = scratch.path() / "out";
 };
 
 }  // namespace
@@ -183,7 +181,7 @@ TEST_F(Layouts, OneLitCellAndAThinVeilShowAmongAMillion) {
 
 TEST_F(Layouts, ACsvHasExactNumbersAndNoPadding) {
   const Region doubles = buffer_of<double>(twice, {0.1, 1.0 / 3, 99, -1e-300, NAN, 99, 5, INFINITY, 99, 7, 8, 99});
-  gl::Export job = job_for(doubles, {.columns = 2, .pitch = 24, .depth = 2}, FileFormat::csv);
+  Export job = job_for(doubles, {.columns = 2, .pitch = 24, .depth = 2}, FileFormat::csv);
   EXPECT_EQ(saved(job), "0.1,0.3333333333333333\n-1e-300,nan\n");
   job.cells = job.volume;
   EXPECT_EQ(saved(job), "0.1,0.3333333333333333\n-1e-300,nan\n\n5,inf\n7,8\n");
@@ -196,7 +194,7 @@ TEST_F(Layouts, ACsvHasExactNumbersAndNoPadding) {
   ragged.contents = std::make_shared<const Contents>(contents);
   job = job_for(ragged, {.columns = 2}, FileFormat::csv);
   EXPECT_EQ(saved(job), "-1\n\"\"\n3\n4\n5\n");
-  EXPECT_EQ(gl::export_cells(job).unwritten, 1);
+  EXPECT_EQ(export_cells(job, out, true).unwritten, 1);
   ragged.range.size = 400;
   EXPECT_EQ(saved(job_for(ragged, {.columns = 2}, FileFormat::csv)), "-1,\n3,4\n") << "only its start was recorded";
 }
@@ -223,16 +221,15 @@ TEST_F(Layouts, AnNpyHasItsTypeAndShapeAndAPngItsColours) {
 }
 
 TEST_F(Layouts, AnExportNeverReplacesUnaskedAndLeavesNothingBehind) {
-  gl::Export job = job_for(buffer_of<int>(integer, {1, 2}), {}, FileFormat::csv);
-  job.may_replace = false;
+  Export job = job_for(buffer_of<int>(integer, {1, 2}), {}, FileFormat::csv);
   scratch.write("out", "mine");
-  EXPECT_THROW(gl::export_cells(job), gl::FileExists);
-  EXPECT_EQ(read_file(job.file), "mine");
-  job.file = scratch.path() / "missing" / "out";
-  EXPECT_THAT([&] { gl::export_cells(job); }, ::testing::ThrowsMessage<UserError>(HasSubstr("no such folder")));
+  EXPECT_THROW(export_cells(job, out, false), FileExists);
+  EXPECT_EQ(read_file(out), "mine");
+  EXPECT_THAT([&] { export_cells(job, scratch.path() / "missing/out", true); },
+              ::testing::ThrowsMessage<UserError>(HasSubstr("no such folder")));
   job = job_for(buffer_of(byte, Bytes(1'000'001)), {}, FileFormat::png);
-  EXPECT_THAT([&] { gl::export_cells(job); }, ::testing::ThrowsMessage<UserError>(HasSubstr("too long")));
-  EXPECT_EQ(read_file(job.file), "mine");
+  EXPECT_THAT([&] { export_cells(job, out, true); }, ::testing::ThrowsMessage<UserError>(HasSubstr("too long")));
+  EXPECT_EQ(read_file(out), "mine");
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.path()), {}), 1);
 }
 

@@ -5,10 +5,10 @@
 #include <thread>
 
 #include "core/cells/counterpart.h"
+#include "core/cells/export.h"
 #include "core/cells/shape.h"
 #include "front/gl/cell_renderer.h"
 #include "front/gl/context.h"
-#include "front/gl/export.h"
 #include "support/display.h"
 
 namespace warpstep::testing {
@@ -108,7 +108,7 @@ int main() {
 
     const auto file = scratch.path() / "cells.csv";
     std::thread([&] {
-      gl::export_cells({buffer.contents, grid, grid, false, nullptr, gl::FileFormat::csv, file});
+      export_cells({buffer.contents, grid, grid, false, nullptr, FileFormat::csv}, file, true);
     }).join();
     EXPECT_TRUE(read_file(file).ends_with(fmt::format(",{},{}\n", (1LL << 60) + 248, (1LL << 60) + 246)));
   }
@@ -126,7 +126,7 @@ TEST_F(Textures, EveryTexelArrivesByUploadFromAGpu) {
 }
 
 TEST_F(Textures, EveryTexelArrivesByInteropFromAGpu) {
-  if (!gl::interop_available())
+  if (!gpu::interop_available())
     GTEST_SKIP() << "This test needs WARPSTEP_TEST_DISPLAY to be a display that an NVIDIA GPU draws.";
   expect_every_texel(local::DeviceRequest::gpu, Transfer::interop);
 }
@@ -153,7 +153,7 @@ TEST_F(Textures, CellsAreColouredAndNanAndUnwrittenOnesMarked) {
   EXPECT_EQ(summary.unwritten, 1);
 
   gl::Texture picture;
-  const gl::Rgb green = {0, 1, 0};
+  const Rgb green = {0, 1, 0};
   renderer.draw({texture, grid},
                 {.port = {.width = 3, .height = 2, .columns = 3},
                  .least = 0,
@@ -181,8 +181,8 @@ TEST_F(Textures, AFilledBufferDoesNotLookLikeAClearedOne) {
   };
   EXPECT_THAT(colours_of(0), ElementsAre(0xFF000000, 0xFF000000));
   EXPECT_THAT(colours_of(-9), ElementsAre(0xFF0000FF, 0xFF0000FF));
-  EXPECT_EQ(gl::value_along(0, 0, 0), 0);
-  EXPECT_EQ(gl::value_along(-9, -9, -9), 0.5F);
+  EXPECT_EQ(value_along(0, 0, 0), 0);
+  EXPECT_EQ(value_along(-9, -9, -9), 0.5F);
 }
 
 TEST_F(Textures, DifferencesAreExactForEachType) {
@@ -297,7 +297,7 @@ TEST_F(Textures, AGpusSnapshotsAreComparedAndExported) {
   skip_without_gpu();
   if (!IsSkipped())
     expect_difference_and_export(local::DeviceRequest::gpu,
-                                 gl::interop_available() ? Transfer::interop : Transfer::upload);
+                                 gpu::interop_available() ? Transfer::interop : Transfer::upload);
 }
 
 TEST_F(Textures, TheSimulatorsSnapshotsAreComparedAndExported) {

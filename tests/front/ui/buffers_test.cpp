@@ -4,6 +4,7 @@
 
 #include "front/gl/context.h"
 #include "front/ui/buffers/buffers_panel.h"
+#include "live/local/live_backend.h"
 #include "support/display.h"
 
 namespace warpstep::testing {
@@ -111,13 +112,12 @@ TEST(BuffersPanel, ShowsAnotherStepWithItsOverlayAndReportsCellsInBytes) {
   std::string log;
   ui::Look look{.log = &log};
   look.fonts.fill(io.Fonts->AddFontDefault());
-  session::Player player(installation(), local::DeviceChoice(local::DeviceRequest::simulator), [] {});
-  session::Comparison comparison(player);
-  session::TaskPool background;
-  ui::Selection selection;
-  const figures::RunIndex index;
-  ui::RunView scene{player, comparison, background, selection, index};
-  ui::BuffersPanel panel(installation().share("shaders"));
+  const local::LiveBackend backend(installation(), local::DeviceChoice(local::DeviceRequest::simulator));
+  TaskPool pool;
+  session::Player player(backend, pool);
+  session::Comparison comparison(backend, pool);
+  session::RunView scene{player, comparison, pool};
+  ui::BuffersPanel panel(installation().share("shaders"), pool);
 
   const Type number{TypeKind::signed_integer, "int", 4};
   const Type pair{

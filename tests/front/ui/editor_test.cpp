@@ -1,7 +1,5 @@
 // Editing, running again and opening: the workbench by itself, and in the real window.
-#include <semaphore>
 
-#include "front/ui/editor/open_files.h"
 #include "support/display.h"
 
 namespace warpstep::testing {
@@ -10,58 +8,6 @@ namespace {
 namespace fs = std::filesystem;
 
 void type(const DrivenWindow& window, const std::string& text) { window.xdotool({"type", text}); }
-
-TEST(OpenFiles, ASaveFromOutsideRunsItAgainAndItsOwnDoesNot) {
-  const Scratch folder;
-  const fs::path original = folder.write("main.cu", "lesson");
-  const fs::path copy = folder.path() / "data/edits/1/lessons/key/main.cu";
-  std::counting_semaphore<> woken(0);
-  ui::OpenFiles bench(folder.path() / "data", [&] { woken.release(); });
-  const auto runs_again = [&] {
-    while (woken.try_acquire_for(std::chrono::seconds(30))) {
-      if (bench.update()) return true;
-    }
-    return false;
-  };
-  bench.take_lesson_file("key", original);
-  EXPECT_EQ(bench.save(), original);
-
-  // By rename, into folders that were not there when the watch began.
-  replace_file(copy, "outside");
-  ASSERT_TRUE(runs_again());
-  EXPECT_TRUE(bench.is_changed());
-  EXPECT_EQ(bench.save(), copy);
-
-  bench.replace_text("solution");
-  EXPECT_THAT(bench.take_notices(), ElementsAre(HasSubstr("backups/main-")));
-  EXPECT_EQ(read_file(copy), "solution");
-  woken.acquire();
-  EXPECT_FALSE(bench.update());
-
-  fs::remove(copy);
-  ASSERT_TRUE(runs_again());
-  EXPECT_EQ(bench.save(), original);
-  EXPECT_EQ(read_file(original), "lesson");
-
-  const fs::path own = folder.write("own.cu", "own");
-  fs::create_symlink(own, folder.path() / "link.cu");
-  bench.take_own_files({folder.path() / "link.cu"});
-  write_file(own, "in place");
-  EXPECT_TRUE(runs_again());
-}
-
-TEST(OpenFiles, WhatCannotBeSavedIsStillWhatRuns) {
-  const Scratch folder;
-  const fs::path original = folder.write("main.cu", "lesson");
-  ui::OpenFiles bench(folder.write("not a folder", ""), [] {});
-  bench.take_lesson_file("key", original);
-  bench.replace_text("typed");
-  EXPECT_THAT(bench.take_notices(), ElementsAre(HasSubstr("Not saved")));
-  EXPECT_THAT(read_file(bench.take_scratch()), HasSubstr("__global__"));
-  bench.take_lesson_file("key", original);
-  EXPECT_EQ(read_file(bench.save()), "typed");
-  fs::remove(folder.path() / "not a folder");
-}
 
 TEST(Editor, AProgramIsMendedRunGivenInputAndFollowedOutside) {
   const Scratch folder;

@@ -13,7 +13,7 @@
 namespace warpstep::testing {
 namespace {
 
-using WishKind = ui::HomeScreen::Wish::Kind;
+using ChoiceKind = ui::HomeScreen::Choice::Kind;
 
 class Screens : public ::testing::Test {
  protected:
@@ -69,7 +69,8 @@ class Screens : public ::testing::Test {
   }
   void show_home() {
     draw = [this](const ui::Painter& painter, figures::Rect area) {
-      if (const auto latest = home.draw(painter, area, lessons, progress); latest.kind != WishKind::none) wish = latest;
+      if (const auto latest = home.draw(painter, area, lessons, progress); latest.kind != ChoiceKind::none)
+        wish = latest;
     };
     settle();
   }
@@ -78,7 +79,7 @@ class Screens : public ::testing::Test {
   std::vector<course::Lesson> lessons;
   course::Progress progress{{}, scratch.path()};
   ui::HomeScreen home;
-  ui::HomeScreen::Wish wish;
+  ui::HomeScreen::Choice wish;
   std::function<void(const ui::Painter&, figures::Rect)> draw;
   std::string shown;
 
@@ -90,7 +91,7 @@ TEST_F(Screens, HomeShowsTheWholeCourseAndContinues) {
   show_home();
   for (const course::Lesson& lesson : lessons) EXPECT_THAT(shown, HasSubstr("[" + lesson.id + " new]"));
   click("Start");
-  EXPECT_TRUE(wish.kind == WishKind::lesson && wish.lesson == 0 && !wish.place);
+  EXPECT_TRUE(wish.kind == ChoiceKind::lesson && wish.lesson == 0 && !wish.place);
 
   progress.set_bookmark(lessons[7], "fixed", 12);
   settle();
@@ -105,9 +106,9 @@ TEST_F(Screens, HomeShowsTheWholeCourseAndContinues) {
   click("Title 29.");
   EXPECT_EQ(wish.lesson, 28U);
   press({ImGuiKey_F2});
-  EXPECT_EQ(wish.kind, WishKind::error_codes);
+  EXPECT_EQ(wish.kind, ChoiceKind::error_codes);
   press({ImGuiKey_Tab, ImGuiKey_RightArrow, ImGuiKey_Enter});
-  EXPECT_EQ(wish.kind, WishKind::scratch);
+  EXPECT_EQ(wish.kind, ChoiceKind::scratch);
 
   ImGui::GetIO().DisplaySize = {800, 500};
   press({ImGuiKey_Home});
@@ -128,7 +129,7 @@ TEST_F(Screens, HomeAsksBeforeItResetsAndForgetsAFolder) {
   show_home();
   click("Reset progress");
   press({ImGuiKey_1, ImGuiKey_F2, ImGuiKey_Enter});
-  EXPECT_EQ(wish.kind, WishKind::none);
+  EXPECT_EQ(wish.kind, ChoiceKind::none);
   EXPECT_THAT(shown, HasSubstr("[lesson-1 passed]"));
   click("Reset progress");
   press({ImGuiKey_Tab, ImGuiKey_Enter});
@@ -136,7 +137,7 @@ TEST_F(Screens, HomeAsksBeforeItResetsAndForgetsAFolder) {
 
   click("Lesson folders");
   press({ImGuiKey_Enter});
-  EXPECT_TRUE(wish.kind == WishKind::folder && wish.folder.filename() == "week");
+  EXPECT_TRUE(wish.kind == ChoiceKind::folder && wish.folder.filename() == "week");
   click("Lesson folders");
   click("Forget");
   EXPECT_FALSE(progress.trusts(own));
@@ -146,7 +147,7 @@ TEST_F(Screens, HomeAsksBeforeItResetsAndForgetsAFolder) {
 TEST_F(Screens, TheReferenceIsSearchedAndLeadsToALesson) {
   lessons[3].variants[1].errors = lessons[9].variants[0].errors = {{"cudaErrorIllegalAddress"}};
   ui::ReferenceScreen reference;
-  ui::ReferenceScreen::Wish last;
+  ui::ReferenceScreen::Choice last;
   draw = [&](const ui::Painter& painter, figures::Rect area) {
     if (const auto now = reference.draw(painter, area, lessons); now.closes || now.program) last = now;
   };

@@ -2,6 +2,7 @@
 #include <thread>
 
 #include "core/session/player.h"
+#include "live/local/live_backend.h"
 #include "support/programs.h"
 
 namespace warpstep::testing {
@@ -62,7 +63,9 @@ TEST(Stepping, TheProgramRunsOnlyAsFarAsItIsAsked) {
                                     "#include <cstdio>\nint main(int, char** argv) {\n  int a = 1;\n  "
                                     "fclose(fopen(argv[1], \"w\"));\n  return a - 1;\n}\n");
   const auto mark = scratch.path() / "mark";
-  session::Player player(installation(), local::DeviceChoice(local::DeviceRequest::simulator), [] {});
+  const local::LiveBackend backend(installation(), local::DeviceChoice(local::DeviceRequest::simulator));
+  TaskPool pool;
+  session::Player player(backend, pool);
   player.open({{{source}}, Profile::standard, {mark}});
   settle(player);
   player.run_to({0, 3});

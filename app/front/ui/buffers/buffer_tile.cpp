@@ -9,7 +9,7 @@
 namespace warpstep::ui {
 namespace {
 
-gl::Rgb to_rgb(Colour colour) {
+Rgb to_rgb(Colour colour) {
   const ImVec4 shade = ImGui::ColorConvertU32ToFloat4(colour);
   return {shade.x, shade.y, shade.z};
 }
@@ -30,8 +30,8 @@ std::vector<CellSpan> marked_cells(const CellMarks& marks, const Region& region,
 
 }  // namespace
 
-const gl::ColourScale& BufferTile::scale_of(const Drawing& drawing) const {
-  return reader_.has_base() ? *std::ranges::find(gl::colour_scales(), true, &gl::ColourScale::is_centred)
+const ColourScale& BufferTile::scale_of(const Drawing& drawing) const {
+  return reader_.has_base() ? *std::ranges::find(colour_scales(), true, &ColourScale::is_centred)
                             : *drawing.options.scale;
 }
 
@@ -84,7 +84,7 @@ void BufferTile::draw_numbers(const Drawing& drawing, gl::CellRenderer& renderer
   const auto tight_room = static_cast<int>((width - 1) / painter.width("0", {0, tight_size, Face::code}));
   const int most_digits = std::clamp(room, 2, 6);
   const int least_digits = grid_.kind == TypeKind::floating ? 2 : most_digits;
-  const auto share = [&](long double value) { return gl::value_along(value, view_.least, view_.greatest); };
+  const auto share = [&](long double value) { return value_along(value, view_.least, view_.greatest); };
   const auto draw_cell = [&](std::uint64_t cell) {
     std::array<std::string, 4> texts;
     std::array<long double, 4> values{};
@@ -102,9 +102,9 @@ void BufferTile::draw_numbers(const Drawing& drawing, gl::CellRenderer& renderer
     const long double extreme = std::ranges::max(values, {}, [](long double value) { return std::abs(value); });
     const auto gap = static_cast<double>(std::ldexp(extreme, -reader_.difference().unit_exponent) / view_.greatest);
     const bool is_same = reader_.has_base() && extreme == 0;
-    const gl::Rgb shade = reader_.has_base() ? scale_of(drawing).at(gl::difference_along(gap))
-                          : channels > 1     ? gl::Rgb{share(values[0]), share(values[1]), share(values[2])}
-                                             : scale_of(drawing).at(share(values[0]));
+    const Rgb shade = reader_.has_base() ? scale_of(drawing).at(difference_along(gap))
+                      : channels > 1     ? Rgb{share(values[0]), share(values[1]), share(values[2])}
+                                         : scale_of(drawing).at(share(values[0]));
     const bool is_bright = !std::isnan(extreme) && 0.3F * shade[0] + 0.6F * shade[1] + 0.1F * shade[2] > 0.5F;
     style.colour = is_same ? painter.theme.muted : is_bright ? light_theme().text : dark_theme().text;
     style.size = std::ranges::any_of(texts, [&](const std::string& text) { return std::ssize(text) > room; })
@@ -202,7 +202,7 @@ BufferTile::Events BufferTile::draw(const Painter& painter, Rect area, const Reg
   if (const BufferTile* twin = options.scaled_with; twin != nullptr && twin->reader_.summary().has_values)
     span_too(twin->reader_.summary().least, twin->reader_.summary().greatest);
   if (options.overlay != nullptr && options.overlay->holds_range) span_too(view_.least, view_.greatest);
-  const gl::ColourScale& scale = scale_of(drawing);
+  const ColourScale& scale = scale_of(drawing);
   float reach = std::max(std::abs(summary.least), std::abs(summary.greatest));
   // A centred scale needs some width for zero to be its middle.
   if (reach == 0 && !reader_.has_base()) reach = 1;
@@ -210,7 +210,7 @@ BufferTile::Events BufferTile::draw(const Painter& painter, Rect area, const Reg
   view_ = {.least = is_photo           ? 0
                     : scale.is_centred ? -reach
                                        : summary.least,
-           .greatest = is_photo           ? gl::full_intensity(grid_, summary.greatest)
+           .greatest = is_photo           ? full_intensity(grid_, summary.greatest)
                        : scale.is_centred ? reach
                                           : summary.greatest,
            .stops = scale.stops,
@@ -253,10 +253,10 @@ BufferTile::Events BufferTile::draw(const Painter& painter, Rect area, const Reg
   }
   cursor_ = std::min(cursor_, camera_.count() - 1);
   if (!options.takes_keys || io.MouseDelta.x != 0 || io.MouseDelta.y != 0 || events.is_clicked ||
-      pressed(ImGuiKey_Escape))
+      pressed(actions.close))
     shows_cursor_ = false;
   if (options.takes_keys) events.has_moved_camera |= move_cursor();
-  if (shows_cursor_ && (pressed(ImGuiKey_Z) || pressed(ImGuiKey_X))) camera_.centre_on(cursor_);
+  if (shows_cursor_ && way_of(actions.zoom_cells) != 0) camera_.centre_on(cursor_);
 
   if (drawing.is_line()) {
     plot_.draw(painter, camera_, renderer, reader_.source(grid_));

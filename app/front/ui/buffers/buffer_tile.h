@@ -21,7 +21,7 @@ class BufferTile {
 
   struct Options {
     gl::Transfer transfer = gl::Transfer::upload;
-    const gl::ColourScale* scale = nullptr;
+    const ColourScale* scale = nullptr;
     bool is_selected = false;
     bool takes_keys = false;
     bool is_changed = false;
@@ -74,7 +74,7 @@ class BufferTile {
   void draw_footer(const Drawing& drawing, Rect& area, bool is_hovered);
   void draw_legend(const Drawing& drawing, Rect area) const;
   std::string legend_remark(const Drawing& drawing) const;
-  const gl::ColourScale& scale_of(const Drawing& drawing) const;
+  const ColourScale& scale_of(const Drawing& drawing) const;
   void draw_cells(const Drawing& drawing, gl::CellRenderer& renderer);
   void draw_numbers(const Drawing& drawing, gl::CellRenderer& renderer);
   void draw_marks(const Drawing& drawing) const;

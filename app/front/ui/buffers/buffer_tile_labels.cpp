@@ -15,7 +15,7 @@ namespace {
 constexpr float small_text = 10.5F;
 constexpr float legend_height = 16;
 
-Colour to_colour(const gl::Rgb& shade) { return ImGui::ColorConvertFloat4ToU32({shade[0], shade[1], shade[2], 1}); }
+Colour to_colour(const Rgb& shade) { return ImGui::ColorConvertFloat4ToU32({shade[0], shade[1], shade[2], 1}); }
 
 std::string shape_of(const Arrangement& shown) {
   const CellGrid& volume = shown.volume;
@@ -138,9 +138,9 @@ void BufferTile::draw_legend(const Drawing& drawing, Rect area) const {
   constexpr int bands = 31;
   for (int i = 0; i < bands; ++i) {
     const float along = static_cast<float>(i) / (bands - 1);
-    const gl::Rgb shade = !reader_.has_base() ? scale_of(drawing).at(along)
-                          : i == bands / 2    ? view_.blank
-                                              : scale_of(drawing).at(gl::difference_along(2 * along - 1));
+    const Rgb shade = !reader_.has_base() ? scale_of(drawing).at(along)
+                      : i == bands / 2    ? view_.blank
+                                          : scale_of(drawing).at(difference_along(2 * along - 1));
     painter.fill({area.x + area.width * static_cast<float>(i) / bands, middle - 3, area.width / bands, 6},
                  to_colour(shade));
   }

@@ -58,14 +58,8 @@ void BufferTile::draw_linked(const Drawing& drawing, Place place) {
 
 bool BufferTile::move_cursor() {
   constexpr std::int64_t long_stride = 16;
-  const auto way = [](ImGuiKey back, ImGuiKey on) -> std::int64_t {
-    const auto stride = [](ImGuiKeyChord key) {
-      return pressed(ImGuiMod_Alt | key) ? 1 : pressed(key | ImGuiMod_Alt | ImGuiMod_Shift) ? long_stride : 0;
-    };
-    return stride(on) - stride(back);
-  };
-  const std::int64_t across = way(ImGuiKey_LeftArrow, ImGuiKey_RightArrow);
-  const std::int64_t down = way(ImGuiKey_UpArrow, ImGuiKey_DownArrow);
+  const std::int64_t across = way_of(actions.cell_across) + long_stride * way_of(actions.far_across);
+  const std::int64_t down = way_of(actions.cell_down) + long_stride * way_of(actions.far_down);
   if (across == 0 && down == 0) return false;
   const Rect area = camera_.area();
   if (!std::exchange(shows_cursor_, true)) {
@@ -98,7 +92,8 @@ void BufferTile::point(const Drawing& drawing, Events& events, bool is_released)
   const auto channel = static_cast<std::uint64_t>(along * static_cast<float>(grid_.channels.count));
   events.pointed_at = {region.id, grid_.offset_of(*cell, channel), shown.field().type};
   events.place = {*cell, grid_.columns.count, camera_.count()};
-  if (is_released || ((shows_cursor_ || events.is_hovered) && pressed(ImGuiKey_H))) events.picked = events.pointed_at;
+  if (is_released || ((shows_cursor_ || events.is_hovered) && pressed(actions.history)))
+    events.picked = events.pointed_at;
 
   draw_spot(drawing, *cell, shows_cursor_);
   std::string text = reader_.describe(region, shown, *cell, options.base);

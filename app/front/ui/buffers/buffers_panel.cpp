@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "front/ui/buffers/difference_bar.h"
 #include "front/ui/buffers/view_menu.h"
 
 namespace warpstep::ui {
@@ -16,7 +17,7 @@ constexpr float least_tile_height = 165;  ///< For a second row.
 constexpr float tile_gap = 6;
 constexpr std::size_t max_kept_tiles = 16;
 
-bool is_own(const RunView& scene, const BufferShow& show) { return show.step == scene.step(); }
+bool is_own(const RunView& run, const BufferShow& show) { return show.step == run.step(); }
 
 const CellOverlay* overlay_of(const BufferShow& show, const Region& buffer) {
   const auto found = show.overlays.find(buffer.id);
@@ -29,24 +30,24 @@ bool has_lights(const CellOverlay* overlay) {
          });
 }
 
-std::vector<const Region*> buffers_of(const RunView& scene, const BufferShow& show) {
+std::vector<const Region*> buffers_of(const RunView& run, const BufferShow& show) {
   std::vector<const Region*> buffers;
   if (show.step == nullptr) return buffers;
   for (const Region& region : show.step->regions) {
     const bool is_kernels = !is_host_only(region.space) && region.space != Space::parameter;
-    const bool is_wanted = overlay_of(show, region) != nullptr || (is_kernels && !is_own(scene, show));
-    if (is_wanted ? region.contents && !fields_of(region).empty() : is_own(scene, show) && is_buffer(region))
+    const bool is_wanted = overlay_of(show, region) != nullptr || (is_kernels && !is_own(run, show));
+    if (is_wanted ? region.contents && !fields_of(region).empty() : is_own(run, show) && is_buffer(region))
       buffers.push_back(&region);
   }
-  if (is_own(scene, show))
+  if (is_own(run, show))
     std::ranges::sort(buffers, {}, [](const Region* buffer) { return std::pair(buffer->space, buffer->id); });
   return buffers;
 }
 
 /// How many steps ago the buffer changed, as far as it is worth looking.
-std::size_t age_of(const RunView& scene, const Region& buffer) {
+std::size_t age_of(const RunView& run, const Region& buffer) {
   constexpr std::size_t horizon = 32;
-  const auto past = scene.past();
+  const auto past = run.past();
   std::size_t age = 0;
   for (; age < horizon && age + 1 < past.size(); ++age) {
     const Region* earlier = past[past.size() - age - 2]->find(buffer.id);
@@ -56,9 +57,9 @@ std::size_t age_of(const RunView& scene, const Region& buffer) {
 }
 
 /// Those of the gravest lit finding that has any in this buffer.
-CellMarks marks_of(const RunView& scene, const Region& buffer) {
-  for (const Finding& finding : scene.trace().findings) {
-    if (std::ranges::count(finding.cells, buffer.id, &MarkedBytes::region) != 0 && scene.is_lit(finding))
+CellMarks marks_of(const RunView& run, const Region& buffer) {
+  for (const Finding& finding : run.trace().findings) {
+    if (std::ranges::count(finding.cells, buffer.id, &MarkedBytes::region) != 0 && run.is_lit(finding))
       return mark_cells(finding, buffer);
   }
   return {};
@@ -87,25 +88,25 @@ std::size_t BuffersPanel::plots_among(std::span<const Region* const> buffers) {
                                [&](const Region* buffer) { return kept_[buffer->id].layout.get().form == Form::line; });
 }
 
-BuffersPanel::Buffers BuffersPanel::choose(const RunView& scene, const BufferShow& show, Buffers buffers,
+BuffersPanel::Buffers BuffersPanel::choose(const RunView& run, const BufferShow& show, Buffers buffers,
                                            std::size_t room) {
   std::map<const Region*, std::tuple<int, std::size_t, RegionId>> ranks;
   for (const Region* buffer : buffers) {
-    const bool is_selected = buffer->id == scene.selection.buffer;
+    const bool is_selected = buffer->id == run.selection.buffer;
     const bool was_shown = std::ranges::count(shown_, buffer->id) != 0;
     // Pointing at a cell may light other buffers, and its tile must not give way to them.
-    const bool is_held = was_shown && is_pointed_at_ && !is_own(scene, show);
-    const bool is_blamed = is_own(scene, show) && scene.blame(buffer->id);
+    const bool is_held = was_shown && is_pointed_at_ && !is_own(run, show);
+    const bool is_blamed = is_own(run, show) && run.blame(buffer->id);
     const auto& [version, base] = kept_[buffer->id].equal;
-    const bool is_equal = is_own(scene, show) && difference_.is_on() && version.lock() == buffer->contents &&
-                          base.lock() == difference_.base_of(scene, *buffer).contents;
+    const bool is_equal = is_own(run, show) && difference_.is_on && version.lock() == buffer->contents &&
+                          base.lock() == difference_.base_of(run, *buffer).contents;
     const int claim = is_selected                                          ? 0
                       : is_held                                            ? 1
                       : is_equal                                           ? 4
                       : is_blamed || has_lights(overlay_of(show, *buffer)) ? 2
                                                                            : 3;
-    ranks[buffer] = is_own(scene, show) ? std::tuple(claim, age_of(scene, *buffer), RegionId(~buffer->id))
-                                        : std::tuple(claim, std::size_t{was_shown ? 0U : 1U}, RegionId{0});
+    ranks[buffer] = is_own(run, show) ? std::tuple(claim, age_of(run, *buffer), RegionId(~buffer->id))
+                                      : std::tuple(claim, std::size_t{was_shown ? 0U : 1U}, RegionId{0});
   }
   Buffers best = buffers;
   std::ranges::stable_sort(best, {}, [&](const Region* buffer) { return ranks[buffer]; });
@@ -145,63 +146,54 @@ void BuffersPanel::draw_view_menu(const Painter& painter, Point corner, const Re
   scale_ = choice.scale;
   if (choice.layout != kept.get()) set_layout(buffer, choice.layout, step);
   if (choice.guesses_again) kept = {};
-  if (pressed(ImGuiKey_V)) menu.close();
+  if (pressed(actions.view_menu)) menu.close();
 }
 
-void BuffersPanel::draw_controls(const Painter& painter, Rect header, RunView& scene, const BufferShow& show,
+void BuffersPanel::draw_controls(const Painter& painter, Rect header, RunView& run, const BufferShow& show,
                                  const Region& selected) {
   const Point corner{header.right() + 6, header.y - 2};
   header = header.inset(0, 4);
-  const auto key = [&](ImGuiKey which) { return show.takes_keys && pressed(which); };
+  const auto way = [&](const Action& action) { return show.takes_keys ? way_of(action) : 0; };
   // A button that does not fit is left to its key.
-  const auto add = [&](const Button& look, ImGuiKey which) {
+  const auto add = [&](const Action& action, const Button& given) {
+    const Button look = look_of(action, given);
     const float width = button_width(painter, look.label) - 7;
-    const bool is_clicked = header.width >= width && button(painter, header.cut_right(width, 3), look);
-    return key(which) || is_clicked;
+    return (header.width >= width && button(painter, header.cut_right(width, 3), look)) || way(action) != 0;
   };
-  if (add({"Enlarge", "Show the selected buffer alone (**M**). Scroll to zoom, and drag to pan.", Icon::none,
-           is_single_},
-          ImGuiKey_M))
+  if (add(actions.enlarge,
+          {.hint = "Show the selected buffer alone. Scroll to zoom, and drag to pan", .is_on = is_single_}))
     is_single_ = !is_single_;
-  const bool opens_view =
-      add({"View",
-           "How the selected buffer is laid out: its rows, slices or members, as an image or as a line plot (**V**)"},
-          ImGuiKey_V);
-  if (add({"Link", "Zoom and pan all the pictures together, and point at the same cell in each (**K**)", Icon::none,
-           link_.has_value()},
-          ImGuiKey_K))
+  const bool opens_view = add(actions.view_menu, {});
+  if (add(actions.link, {.is_on = link_.has_value()}))
     link_ = link_ ? std::nullopt : std::optional(tiles_[selected.id].aim());
-  if (is_own(scene, show)) {
-    if (add({"Difference", "Subtract an earlier step, or another program's buffer (**G**)", Icon::none,
-             difference_.is_on()},
-            ImGuiKey_G))
-      difference_.toggle();
-    if (show.takes_keys) difference_.follow_keys(scene);
+  if (is_own(run, show)) {
+    if (add(actions.difference, {.is_on = difference_.is_on})) difference_.is_on = !difference_.is_on;
+    if (way(actions.pin) != 0) difference_.pin(run);
+    if (way(actions.next_base) != 0) difference_.choose_next(run);
   }
-  const bool opens_export = add({"Export", "Save the selected buffer as PNG, CSV or NPY (**E**)"}, ImGuiKey_E);
-  const auto scales = gl::colour_scales();
-  if (add({scales[scale_].name, "The colour scale (**C**)"}, ImGuiKey_C)) scale_ = (scale_ + 1) % scales.size();
+  const bool opens_export = add(actions.export_cells, {});
+  const auto scales = colour_scales();
+  if (add(actions.colours, {scales[scale_].name})) scale_ = (scale_ + 1) % scales.size();
 
   const Arrangement shown = arrange(selected, kept_[selected.id].layout.get());
   Layout layout = shown.layout;
-  if (const int way = key(ImGuiKey_RightBracket) ? 1 : key(ImGuiKey_LeftBracket) ? -1 : 0)
-    layout.columns = shown.next_columns(way);
-  if (key(ImGuiKey_Period) && layout.slice + 1 < shown.slice_count()) ++layout.slice;
-  if (key(ImGuiKey_Comma) && layout.slice > 0) --layout.slice;
+  if (way(actions.columns) != 0) layout.columns = shown.next_columns(way(actions.columns));
+  if (way(actions.slice) > 0 && layout.slice + 1 < shown.slice_count()) ++layout.slice;
+  if (way(actions.slice) < 0 && layout.slice > 0) --layout.slice;
   if (layout != shown.layout) set_layout(selected, layout, *show.step);
 
-  const ExportDialog::Subject subject{selected, shown, scales[scale_], is_own(scene, show) && difference_.is_on()};
+  const BufferExporter::Subject subject{selected, shown, scales[scale_], run.player.cursor()};
   draw_view_menu(painter, corner, selected, *show.step);
-  export_.draw(painter, corner, scene, subject);
+  export_.draw(painter, corner, run, subject, is_own(run, show) && difference_.is_on);
   // They are opened after they are drawn, so that the key which opens one does not also act in it.
   if (opens_view) Menu::open("view", view_menu_);
-  if (opens_export) export_.open(scene, subject);
-  if (opens_view || opens_export) scene.selection.buffer = selected.id;
+  if (opens_export) export_.open(subject);
+  if (opens_view || opens_export) run.selection.buffer = selected.id;
 }
 
-BufferEvents BuffersPanel::draw_tiles(const Painter& painter, Rect area, RunView& scene, gl::Transfer transfer,
+BufferEvents BuffersPanel::draw_tiles(const Painter& painter, Rect area, RunView& run, gl::Transfer transfer,
                                       const BufferShow& show, const Buffers& shown, const Region& selected) {
-  const bool is_difference = is_own(scene, show) && difference_.is_on();
+  const bool is_difference = is_own(run, show) && difference_.is_on;
   const std::size_t most_across = fitting(area.width, is_difference ? least_difference_width : least_tile_width);
   const std::size_t rows = (shown.size() + most_across - 1) / most_across;
   const std::size_t across = (shown.size() + rows - 1) / rows;
@@ -226,25 +218,25 @@ BufferEvents BuffersPanel::draw_tiles(const Painter& painter, Rect area, RunView
     BufferTile& tile = tiles_[buffer.id];
     Kept& kept = kept_[buffer.id];
     BufferTile::Options options{.transfer = transfer,
-                                .scale = &gl::colour_scales()[scale_],
+                                .scale = &colour_scales()[scale_],
                                 .is_selected = &buffer == &selected,
                                 .takes_keys = &buffer == &selected && show.takes_keys,
                                 .is_changed = changes_ > 0 && kept.changed_in == changes_,
                                 .is_linked = link_.has_value(),
-                                .is_new_step = scene.has_moved,
+                                .is_new_step = run.has_moved,
                                 .overlay = overlay_of(show, buffer),
                                 .cell_hint = show.cell_hint,
-                                .base = is_difference ? &difference_.base_of(scene, buffer) : nullptr,
+                                .base = is_difference ? &difference_.base_of(run, buffer) : nullptr,
                                 .linked = linked};
     if (options.overlay != nullptr && tiles_.contains(options.overlay->scaled_with))
       options.scaled_with = &tiles_.at(options.overlay->scaled_with);
     // In a view that lays overlays, a tile that has none just now keeps its room for one.
     const CellOverlay none;
-    if (options.overlay == nullptr && !is_own(scene, show)) options.overlay = &none;
-    if (is_own(scene, show)) {
-      options.is_changed = scene.player.cursor() > 0 && !scene.step()->is_last() && age_of(scene, buffer) == 0;
-      options.marks = marks_of(scene, buffer);
-      options.reveals_marks = scene.has_moved && scene.picked() != nullptr;
+    if (options.overlay == nullptr && !is_own(run, show)) options.overlay = &none;
+    if (is_own(run, show)) {
+      options.is_changed = run.player.cursor() > 0 && !run.step()->is_last() && age_of(run, buffer) == 0;
+      options.marks = marks_of(run, buffer);
+      options.reveals_marks = run.has_moved && run.picked() != nullptr;
     }
     if (link_) tile.aim() = *link_;
     if (i % across == 0) row = area.cut_top(height, tile_gap);
@@ -253,17 +245,17 @@ BufferEvents BuffersPanel::draw_tiles(const Painter& painter, Rect area, RunView
     if (tile.equals_its_base() &&
         (kept.equal.first.lock() != buffer.contents || kept.equal.second.lock() != options.base->contents)) {
       kept.equal = {buffer.contents, options.base->contents};
-      scene.background.on_change();  // Another may take its place in the next frame.
+      run.pool.on_change();  // Another may take its place in the next frame.
     }
     if (events.is_unfinished) {
-      ++scene.background.answered;
-      scene.background.on_change();
+      ++run.pool.answered;
+      run.pool.on_change();
     }
-    if (events.is_clicked) scene.selection.buffer = buffer.id;
+    if (events.is_clicked) run.selection.buffer = buffer.id;
     if (link_ && events.has_moved_camera) link_ = tile.aim();
     // The keyboard's cursor, which is in the selected tile, goes before a pointer that rests elsewhere.
     if (events.pointed_at && (!all.pointed_at || options.is_selected)) {
-      all = {events.pointed_at, show.takes_keys || !pressed(ImGuiKey_H) ? events.picked : std::nullopt};
+      all = {events.pointed_at, show.takes_keys || !pressed(actions.history) ? events.picked : std::nullopt};
       pointed_at_ = events.place;
       is_pointed_at_ = true;
     }
@@ -272,9 +264,9 @@ BufferEvents BuffersPanel::draw_tiles(const Painter& painter, Rect area, RunView
   return all;
 }
 
-BufferEvents BuffersPanel::draw(const Painter& painter, Rect area, RunView& scene, gl::Transfer transfer,
+BufferEvents BuffersPanel::draw(const Painter& painter, Rect area, RunView& run, gl::Transfer transfer,
                                 const BufferShow& show) {
-  if (std::exchange(run_, scene.player.run_number()) != scene.player.run_number()) {
+  if (std::exchange(run_number_, run.player.run_number()) != run.player.run_number()) {
     tiles_.clear();
     kept_.clear();
     shown_.clear();
@@ -282,38 +274,38 @@ BufferEvents BuffersPanel::draw(const Painter& painter, Rect area, RunView& scen
     fell_back_ = false;
   }
   Rect header = panel(painter, area, show.title);
-  const Buffers buffers = buffers_of(scene, show);
+  const Buffers buffers = buffers_of(run, show);
   if (buffers.empty()) {
     placeholder(painter, area, "Arrays of numbers appear here as pictures, on whichever side they live.");
     return {};
   }
-  if (!is_own(scene, show)) note_changes(buffers);
+  if (!is_own(run, show)) note_changes(buffers);
 
   ImGui::PushID(this);
   area = area.inset(8, 0);
   area.cut_bottom(4);
-  const bool is_difference = is_own(scene, show) && difference_.is_on();
-  if (is_difference) difference_.draw(painter, area.cut_top(22, 5).inset(4, 0), scene);
+  const bool is_difference = is_own(run, show) && difference_.is_on;
+  if (is_difference) draw_difference_bar(painter, area.cut_top(22, 5).inset(4, 0), run, difference_);
   const std::size_t room = is_single_ ? 1
                                       : fitting(area.width, is_difference ? least_difference_width : least_tile_width) *
                                             fitting(area.height, least_tile_height);
-  const auto is_chosen = [&](const Region* buffer) { return buffer->id == scene.selection.buffer; };
-  Buffers shown = choose(scene, show, buffers, room);
+  const auto is_chosen = [&](const Region* buffer) { return buffer->id == run.selection.buffer; };
+  Buffers shown = choose(run, show, buffers, room);
   const std::string others = buffers.size() > shown.size() ? fmt::format("{} more", buffers.size() - shown.size()) : "";
   const bool is_clicked =
       !others.empty() && button(painter, header.cut_left(button_width(painter, others) - 7, 6).inset(0, 4),
-                                {others, "Select the next buffer (**B**), or click one in the diagram."});
-  if (is_clicked || (show.takes_keys && pressed(ImGuiKey_B))) {
+                                look_of(actions.next_buffer, {others}));
+  if (is_clicked || (show.takes_keys && pressed(actions.next_buffer))) {
     const auto chosen = std::ranges::find_if(buffers, is_chosen);
-    scene.selection.buffer = buffers[chosen == buffers.end() ? 0 : (chosen - buffers.begin() + 1) % buffers.size()]->id;
-    shown = choose(scene, show, buffers, room);
+    run.selection.buffer = buffers[chosen == buffers.end() ? 0 : (chosen - buffers.begin() + 1) % buffers.size()]->id;
+    shown = choose(run, show, buffers, room);
   }
   const auto chosen = std::ranges::find_if(shown, is_chosen);
   const Region& selected = chosen != shown.end() ? **chosen : *shown.back();
-  for (const Region* buffer : shown) kept_[buffer->id].layout.update(*show.step, *buffer, scene.trace().steps);
+  for (const Region* buffer : shown) kept_[buffer->id].layout.update(*show.step, *buffer, run.trace().steps);
 
-  const BufferEvents events = draw_tiles(painter, area, scene, transfer, show, shown, selected);
-  draw_controls(painter, header, scene, show, selected);
+  const BufferEvents events = draw_tiles(painter, area, run, transfer, show, shown, selected);
+  draw_controls(painter, header, run, show, selected);
   if (tiles_.size() > max_kept_tiles)
     std::erase_if(tiles_, [&](const auto& entry) { return std::ranges::count(shown_, entry.first) == 0; });
   ImGui::PopID();

@@ -4,17 +4,17 @@
 #include <map>
 
 #include "core/figures/cell_overlay.h"
+#include "core/session/run_view.h"
 #include "front/ui/buffers/buffer_tile.h"
 #include "front/ui/saving/export_dialog.h"
-#include "front/ui/state/run_view.h"
 
 namespace warpstep::ui {
 
 class BuffersPanel {
  public:
-  explicit BuffersPanel(const std::filesystem::path& shaders) : renderer_(shaders) {}
+  BuffersPanel(const std::filesystem::path& shaders, TaskPool& pool) : renderer_(shaders), export_(pool) {}
 
-  BufferEvents draw(const Painter& painter, Rect area, RunView& scene, gl::Transfer transfer, const BufferShow& show);
+  BufferEvents draw(const Painter& painter, Rect area, RunView& run, gl::Transfer transfer, const BufferShow& show);
   /// Whether any device buffer of this run has had to be uploaded.
   bool fell_back() const { return fell_back_; }
 
@@ -34,11 +34,10 @@ class BuffersPanel {
   std::size_t plots_among(std::span<const Region* const> buffers);
   /// Those that fit: the selected one, those that are lit or that a finding is about, and those that changed last.
   /// Among differences, those that turned out to have none make way.
-  Buffers choose(const RunView& scene, const BufferShow& show, Buffers buffers, std::size_t room);
-  BufferEvents draw_tiles(const Painter& painter, Rect area, RunView& scene, gl::Transfer transfer,
+  Buffers choose(const RunView& run, const BufferShow& show, Buffers buffers, std::size_t room);
+  BufferEvents draw_tiles(const Painter& painter, Rect area, RunView& run, gl::Transfer transfer,
                           const BufferShow& show, const Buffers& shown, const Region& selected);
-  void draw_controls(const Painter& painter, Rect header, RunView& scene, const BufferShow& show,
-                     const Region& selected);
+  void draw_controls(const Painter& painter, Rect header, RunView& run, const BufferShow& show, const Region& selected);
   void draw_view_menu(const Painter& painter, Point corner, const Region& buffer, const Step& step);
   void set_layout(const Region& buffer, const Layout& layout, const Step& step);
 
@@ -47,13 +46,13 @@ class BuffersPanel {
   std::map<RegionId, Kept> kept_;
   std::vector<RegionId> shown_;
   std::uint64_t changes_ = 0;
-  DifferenceBar difference_;
+  DifferenceBase difference_;
   Menu::State view_menu_;
   ExportDialog export_;
   std::optional<CellCamera::Aim> link_;
   std::optional<BufferTile::Place> pointed_at_;
   bool is_pointed_at_ = false;
-  int run_ = 0;
+  int run_number_ = 0;
   std::size_t scale_ = 0;
   bool is_single_ = false;
   bool fell_back_ = false;

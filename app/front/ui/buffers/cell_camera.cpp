@@ -62,12 +62,9 @@ bool CellCamera::navigate(const Painter& painter, bool takes_keys) {
   if (ImGui::IsItemActive() && !ImGui::IsItemActivated())
     shift = {-io.MouseDelta.x / scale_, -io.MouseDelta.y / scale_};
   if (takes_keys) {
-    if (pressed(ImGuiKey_Z)) factor = 2;
-    if (pressed(ImGuiKey_X)) factor = 0.5;
-    if (pressed(ImGuiKey_A)) shift.x -= area_.width / 4;
-    if (pressed(ImGuiKey_D)) shift.x += area_.width / 4;
-    if (pressed(ImGuiKey_W)) shift.y -= area_.height / 4;
-    if (pressed(ImGuiKey_S)) shift.y += area_.height / 4;
+    factor *= std::exp2(way_of(actions.zoom_cells));
+    shift.x += way_of(actions.pan_across) * area_.width / 4;
+    shift.y += way_of(actions.pan_down) * area_.height / 4;
   }
   if (factor == 1 && shift.x == 0 && shift.y == 0) return false;
   const gl::Viewport before = port_;

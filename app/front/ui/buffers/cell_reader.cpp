@@ -36,7 +36,7 @@ std::string place_of(const Arrangement& shown, std::uint64_t cell) {
 
 }  // namespace
 
-bool CellReader::load(const Region& buffer, const CellGrid& volume, const Base* base, gl::Transfer transfer,
+bool CellReader::load(const Region& buffer, const CellGrid& volume, const session::Base* base, gl::Transfer transfer,
                       gl::CellRenderer& renderer) {
   bool is_new = texture_.load(buffer.contents, transfer);
   is_new |= std::exchange(volume_, volume) != volume;
@@ -132,7 +132,8 @@ std::string CellReader::state_of(gl::BufferTexture& texture, std::uint64_t offse
   return is_any_written ? fmt::format("{} {}", verb, fmt::join(parts, ", ")) : "was **never given a value**";
 }
 
-std::string CellReader::describe(const Region& buffer, const Arrangement& shown, std::uint64_t cell, const Base* base) {
+std::string CellReader::describe(const Region& buffer, const Arrangement& shown, std::uint64_t cell,
+                                 const session::Base* base) {
   const std::uint64_t offset = shown.picture.offset_of(cell);
   const Field& field = shown.field();
   const bool is_image = volume_.channels.count > 1;

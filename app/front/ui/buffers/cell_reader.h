@@ -1,15 +1,15 @@
 // A buffer's version in a texture, perhaps with a base to subtract, and what can be said of its cells in words.
 #pragma once
 
+#include "core/session/difference_base.h"
 #include "front/gl/cell_renderer.h"
-#include "front/ui/buffers/difference_bar.h"
 
 namespace warpstep::ui {
 
 class CellReader {
  public:
   /// `base` may be null. True when anything is new. Call it in each frame, since a comparison may take several.
-  bool load(const Region& buffer, const CellGrid& volume, const Base* base, gl::Transfer transfer,
+  bool load(const Region& buffer, const CellGrid& volume, const session::Base* base, gl::Transfer transfer,
             gl::CellRenderer& renderer);
 
   /// Until then, the summary and the difference are of a part only.
@@ -32,7 +32,7 @@ class CellReader {
   /// The value at an offset, or the difference there. Empty when it was never written or not recorded.
   std::optional<Number> number_at(std::uint64_t offset, int digits);
   /// The tooltip for a cell of the picture.
-  std::string describe(const Region& buffer, const Arrangement& shown, std::uint64_t cell, const Base* base);
+  std::string describe(const Region& buffer, const Arrangement& shown, std::uint64_t cell, const session::Base* base);
   /// How many cells differ, and by how much.
   std::string describe_difference(const Arrangement& shown);
 

@@ -69,7 +69,7 @@ void fill_view_menu(Menu& menu, const Theme& theme, const Region& buffer, ViewCh
   add_reading(menu, buffer, shown, choice.layout);
   add_rows(menu, shown, choice.layout);
   add_slices(menu, shown, choice.layout);
-  const auto scales = gl::colour_scales();
+  const auto scales = colour_scales();
   choice.scale = turned(choice.scale, menu.add_choice("Colours", scales[choice.scale].name), scales.size());
   choice.guesses_again = menu.add_button({"Guess again", "Go back to what the program suggests"});
   menu.add_text("Use the **arrows**, or type a number. **Esc** closes.", {theme.muted, 11});

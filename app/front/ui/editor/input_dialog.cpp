@@ -7,12 +7,12 @@
 
 namespace warpstep::ui {
 
-void InputDialog::open(const session::RunRequest& request) {
+void InputDialog::open(const Player& player) {
   *this = {};
   state_ = Dialog::State::opening;
-  arguments_ = editing::TextBuffer(editing::join_words(request.arguments));
+  arguments_ = editing::TextBuffer(editing::join_words(player.request().arguments));
   arguments_.move(editing::Motion::end);
-  const std::filesystem::path file = request.input.empty() ? "/proc/self/fd/0" : request.input;
+  const std::filesystem::path file = player.input();
   if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored)) return;
   try {
     text_ = editing::TextBuffer(editing::read_text(file).value_or(""));

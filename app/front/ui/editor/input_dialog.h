@@ -14,7 +14,7 @@ struct ProgramInput {
 class InputDialog {
  public:
   /// Shows what the program was given.
-  void open(const session::RunRequest& request);
+  void open(const Player& player);
   /// Call in each frame, open or not. Returns what the learner asked to run with.
   std::optional<ProgramInput> draw(const Painter& painter);
 

@@ -40,7 +40,7 @@ std::optional<std::filesystem::path> FoldersDialog::draw(const Painter& painter,
   Rect card = overlay.card(area, std::min(640.0F, area.width - 60), std::min(list_height + 82, area.height - 50));
   painter.text({card.x, card.cut_top(24, 12).centre().y}, "Lesson folders", {theme.text, 18, Face::bold});
   Rect foot = card.cut_bottom(30, 12);
-  const bool closes = button(painter, foot.cut_right(84), {"Close", "**Esc**"}) || overlay.struck(ImGuiKey_Escape);
+  const bool closes = button(painter, foot.cut_right(84), look_of(actions.close)) || overlay.struck(ImGuiKey_Escape);
 
   std::optional<std::filesystem::path> picked;
   if (folders.empty()) {
@@ -50,9 +50,9 @@ std::optional<std::filesystem::path> FoldersDialog::draw(const Painter& painter,
   } else {
     painter.text({foot.x, foot.centre().y},
                  "Enter opens one. Delete forgets it, and your trust in it; no file is removed.", {theme.muted, 12.5F});
-    const int way = pressed(ImGuiKey_DownArrow) ? 1 : pressed(ImGuiKey_UpArrow) ? -1 : 0;
+    const int way = way_of(actions.scroll_page);
     selected_ = (std::min(selected_, folders.size() - 1) + folders.size() + way) % folders.size();
-    if (overlay.struck(ImGuiKey_Enter) || overlay.struck(ImGuiKey_KeypadEnter)) picked = folders[selected_].folder;
+    if (overlay.struck(ImGuiKey_Enter)) picked = folders[selected_].folder;
     if (overlay.struck(ImGuiKey_Delete)) progress.forget(folders[selected_].folder);
     const ScrollArea scroll(painter, "list", card);
     const Painter& inner = scroll.painter();
@@ -63,8 +63,8 @@ std::optional<std::filesystem::path> FoldersDialog::draw(const Painter& painter,
       if (i == selected_ && way != 0) scroll.reveal(row.y, row.bottom());
       row = row.inset(12, 0);
       ImGui::PushID(static_cast<int>(i));
-      if (button(inner, row.cut_right(68, 6).inset(0, 10), {"Forget"})) progress.forget(folders[i].folder);
-      if (button(inner, row.cut_right(60, 12).inset(0, 10), {"Open"})) picked = folders[i].folder;
+      if (button(inner, row.cut_right(68, 6).inset(0, 10), Button{"Forget"})) progress.forget(folders[i].folder);
+      if (button(inner, row.cut_right(60, 12).inset(0, 10), Button{"Open"})) picked = folders[i].folder;
       ImGui::PopID();
       draw_names(inner, row, folders[i], data.trusted.contains(folders[i].folder));
     }

@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "core/figures/course_layout.h"
+#include "core/text/markup.h"
 #include "front/ui/kit/overlay.h"
 #include "front/ui/kit/prose.h"
 
@@ -14,32 +15,24 @@ namespace warpstep::ui {
 namespace {
 
 using course::Standing;
-using WishKind = HomeScreen::Wish::Kind;
+using ChoiceKind = HomeScreen::Choice::Kind;
 
 constexpr float home_gap = 8;
 constexpr std::size_t continue_focus = 0;
 constexpr std::size_t lesson_focus = 1;
 constexpr std::size_t first_tool_focus = 2;
+constexpr std::size_t tool_count = 6;
 
 enum class Tool : std::uint8_t { open, scratch, errors, folders, tour, reset };
-struct ToolWords {
-  const char* label;
-  const char* hint;
-  ImGuiKeyChord key = 0;
-  const char* key_name = "";
-};
-/// In the order of Tool.
-constexpr std::array<ToolWords, 6> tools = {{
-    {"Open a file", "Step through a program of your own. You can also drop it on this window.",
-     ImGuiMod_Ctrl | ImGuiKey_O, "Ctrl O"},
-    {"Scratch program", "A blank program to try things in", ImGuiMod_Ctrl | ImGuiKey_N, "Ctrl N"},
-    {"Error codes", "Look up a CUDA error by its number, its name or its message", ImGuiKey_F2, "F2"},
-    {"Lesson folders", "Your teacher's lessons that you opened lately, and the folders that you trust"},
-    {"Tour", "A short tour of the window"},
-    {"Reset progress", "Start the course afresh. It asks first, and keeps a backup."},
-}};
-
-bool is_entered() { return pressed(ImGuiKey_Enter) || pressed(ImGuiKey_KeypadEnter); }
+/// In the order of Tool. The last three have no key.
+std::array<Action, tool_count> tool_actions() {
+  return {actions.open,
+          actions.scratch,
+          actions.error_codes,
+          Action{"Your teacher's lessons that you opened lately, and the folders that you trust", {}, "Lesson folders"},
+          Action{"A short tour of the window", {}, "Tour"},
+          Action{"Start the course afresh. It asks first, and keeps a backup.", {}, "Reset progress"}};
+}
 
 const char* name_of(Standing standing) {
   return standing == Standing::passed ? "passed" : standing == Standing::begun ? "begun" : "new";
@@ -97,22 +90,6 @@ void draw_two_lines(const Painter& painter, Rect area, std::string_view text, co
   painter.text({area.x, middle + style.size * 0.62F}, painter.fit(text.substr(end + 1), style, area.width), style);
 }
 
-/// Without prose's marks, for where there is one line only.
-std::string plain(std::string_view prose) {
-  std::string text;
-  bool is_code = false;
-  for (std::size_t at = 0; at < std::min<std::size_t>(prose.size(), 400); ++at) {
-    if (prose[at] == '`') {
-      is_code = !is_code;
-    } else if (!is_code && prose.substr(at).starts_with("**")) {
-      ++at;
-    } else {
-      text += prose[at] == '\n' ? ' ' : prose[at];
-    }
-  }
-  return text;
-}
-
 void draw_lesson(const Painter& painter, Rect row, const course::Lesson& lesson, std::size_t index, Standing standing) {
   draw_badge(painter, {row.x + 20, row.centre().y}, index + 1, standing);
   painter.record(row, fmt::format("[{} {}]", lesson.id, name_of(standing)));
@@ -120,7 +97,7 @@ void draw_lesson(const Painter& painter, Rect row, const course::Lesson& lesson,
   row.cut_right(6);
   const bool is_wide = row.width > 640;
   Rect names = is_wide ? row.cut_left(300, 16) : row;
-  const std::string title = plain(lesson.title);
+  const std::string title = text::plain(lesson.title);
   const Style style{painter.theme.text, 13.5F};
   // The id names the topic, which a title may only hint at.
   if (painter.width(title, style) <= names.width) {
@@ -129,7 +106,7 @@ void draw_lesson(const Painter& painter, Rect row, const course::Lesson& lesson,
     names.y -= 8;
   }
   draw_two_lines(painter, names, title, style);
-  if (is_wide) draw_two_lines(painter, row, plain(lesson.summary), {painter.theme.muted, 13});
+  if (is_wide) draw_two_lines(painter, row, text::plain(lesson.summary), {painter.theme.muted, 13});
 }
 
 }  // namespace
@@ -140,7 +117,7 @@ struct HomeScreen::Frame {
   course::Progress& progress;
   course::Outline outline;
   bool is_compact = false;
-  Wish wish;
+  Choice choice;
 };
 
 void HomeScreen::arrive(Frame& frame) {
@@ -162,7 +139,7 @@ void HomeScreen::arrive(Frame& frame) {
     must_reveal_ = true;
   }
   if (selected_ >= frame.lessons.size()) selected_ = 0;
-  constexpr std::size_t stops = first_tool_focus + tools.size();
+  constexpr std::size_t stops = first_tool_focus + tool_count;
   const bool goes_back = pressed(ImGuiMod_Shift | ImGuiKey_Tab);
   if (goes_back || pressed(ImGuiKey_Tab)) focus_ = (focus_ + (goes_back ? stops - 1 : 1)) % stops;
   if (!next && focus_ == continue_focus) focus_ = goes_back ? stops - 1 : lesson_focus;
@@ -192,9 +169,9 @@ void HomeScreen::draw_continue(Frame& frame, Rect area) const {
   const Painter& painter = frame.painter;
   const Theme& theme = painter.theme;
   const course::NextUp& next = *frame.outline.next;
-  if (painter.item("continue", area) || (focus_ == continue_focus && is_entered())) {
-    frame.wish = next.folder ? Wish{WishKind::folder, 0, next.folder->folder, next.place}
-                             : Wish{WishKind::lesson, next.lesson, {}, next.place};
+  if (painter.item("continue", area) || (focus_ == continue_focus && pressed(actions.confirm))) {
+    frame.choice = next.folder ? Choice{ChoiceKind::folder, 0, next.folder->folder, next.place}
+                               : Choice{ChoiceKind::lesson, next.lesson, {}, next.place};
   }
   const bool is_hot = ImGui::IsItemHovered();
   painter.fill(area, theme.panel, 10);
@@ -219,7 +196,7 @@ void HomeScreen::draw_continue(Frame& frame, Rect area) const {
   }
   const Style small{theme.muted, 12.5F};
   const Style title{theme.text, frame.is_compact ? 14.0F : 16.0F, Face::bold};
-  const std::string name = plain(next.folder ? next.folder->title : frame.lessons[next.lesson].title);
+  const std::string name = text::plain(next.folder ? next.folder->title : frame.lessons[next.lesson].title);
   painter.text({area.x, area.centre().y - 11}, painter.fit(about, small, area.width), small);
   painter.text({area.x, area.centre().y + 10}, painter.fit(name, title, area.width), title);
 }
@@ -234,10 +211,10 @@ float HomeScreen::draw_course(Frame& frame, Rect area) {
   const Theme& theme = painter.theme;
 
   const int across = pressed(ImGuiKey_RightArrow) ? 1 : pressed(ImGuiKey_LeftArrow) ? -1 : 0;
-  const int down = pressed(ImGuiKey_DownArrow) ? 1 : pressed(ImGuiKey_UpArrow) ? -1 : 0;
+  const int down = way_of(actions.scroll_page);
   const bool jumps = pressed(ImGuiKey_Home) || pressed(ImGuiKey_End);
   if (across != 0 && focus_ >= first_tool_focus) {
-    focus_ = first_tool_focus + (focus_ - first_tool_focus + tools.size() + across) % tools.size();
+    focus_ = first_tool_focus + (focus_ - first_tool_focus + tool_count + across) % tool_count;
   } else if (across != 0 || down != 0 || jumps) {
     selected_ = !jumps                   ? layout.neighbour(selected_, across, down)
                 : pressed(ImGuiKey_Home) ? layout.order.front()
@@ -262,10 +239,10 @@ float HomeScreen::draw_course(Frame& frame, Rect area) {
   const ImVec2 moved = ImGui::GetIO().MouseDelta;
   for (std::size_t i = 0; i < frame.lessons.size(); ++i) {
     const Rect row = layout.lessons[i];
-    const bool has_key = i < 9 && pressed(static_cast<ImGuiKeyChord>(ImGuiKey_1 + i));
+    const bool has_key = pressed(actions.program_tab, i);
     if (painter.item(fmt::format("lesson {}", i), row) || has_key ||
-        (i == selected_ && focus_ == lesson_focus && is_entered()))
-      frame.wish = {WishKind::lesson, i};
+        (i == selected_ && focus_ == lesson_focus && pressed(actions.confirm)))
+      frame.choice = {ChoiceKind::lesson, i};
     if (ImGui::IsItemHovered() && (moved.x != 0 || moved.y != 0)) {
       selected_ = i;
       focus_ = lesson_focus;
@@ -303,7 +280,7 @@ void HomeScreen::draw_selected(const Frame& frame, Rect area) const {
   }
   heading.cut_right(painter.text_right({heading.right(), middle}, facts, {theme.muted, 12.5F}), 12);
   const Style title{theme.text, 16, Face::bold};
-  const std::string name = fmt::format("{}. {}", selected_ + 1, plain(lesson.title));
+  const std::string name = fmt::format("{}. {}", selected_ + 1, text::plain(lesson.title));
   heading.cut_left(painter.text({heading.x, middle}, painter.fit(name, title, heading.width - 66), title), 10);
   chip(painter, {heading.x, middle}, name_of(standing), colour_of(theme, standing));
 
@@ -317,35 +294,34 @@ void HomeScreen::draw_tools(Frame& frame, Rect area) {
   const Painter& painter = frame.painter;
   area = area.inset(3, 3);
   const bool shows_keys = area.width > 900;
-  std::array<std::string, tools.size()> labels;
+  const std::array tools = tool_actions();
+  std::array<std::string, tool_count> labels;
   float needed = 0;
-  for (std::size_t i = 0; i < tools.size(); ++i) {
-    labels[i] =
-        shows_keys && tools[i].key != 0 ? fmt::format("{}  ({})", tools[i].label, tools[i].key_name) : tools[i].label;
+  for (std::size_t i = 0; i < tool_count; ++i) {
+    labels[i] = shows_keys && tools[i].keys[0] != 0 ? with_key(tools[i].label, tools[i]) : tools[i].label;
     needed += button_width(painter, labels[i]) + home_gap;
   }
   const float squeeze = std::min(1.0F, area.width / needed);
-  for (std::size_t i = 0; i < tools.size(); ++i) {
+  for (std::size_t i = 0; i < tool_count; ++i) {
     const auto tool = static_cast<Tool>(i);
     const float width = button_width(painter, labels[i]) * squeeze;
     const Rect place = tool == Tool::reset ? area.cut_right(width) : area.cut_left(width, home_gap * squeeze);
     const bool is_enabled =
         tool == Tool::reset ? !frame.outline.is_newcomer : tool != Tool::tour || !frame.lessons.empty();
-    const bool has_key = tools[i].key != 0;
-    const std::string hint =
-        has_key && !shows_keys ? fmt::format("{} (**{}**)", tools[i].hint, tools[i].key_name) : tools[i].hint;
-    const bool is_clicked = button(painter, place, {labels[i], hint, Icon::none, false, is_enabled});
+    const Button look{labels[i], tools[i].meaning, Icon::none, false, is_enabled};
+    const bool is_clicked = button(painter, place, tools[i].keys[0] != 0 ? look_of(tools[i], look) : look);
     const bool has_focus = focus_ == first_tool_focus + i;
     if (has_focus) draw_focus(painter, place);
-    const bool is_keyed = has_key && !folders_.is_open() && !reset_focus_ && pressed(tools[i].key);
-    if (!is_enabled || !(is_clicked || is_keyed || (has_focus && is_entered()))) continue;
+    const bool is_keyed = !folders_.is_open() && !reset_focus_ && pressed(tools[i]);
+    if (!is_enabled || !(is_clicked || is_keyed || (has_focus && pressed(actions.confirm)))) continue;
     switch (tool) {
-      case Tool::open: frame.wish = {WishKind::open_dialog}; break;
-      case Tool::scratch: frame.wish = {WishKind::scratch}; break;
-      case Tool::errors: frame.wish = {WishKind::error_codes}; break;
+      case Tool::open: frame.choice = {ChoiceKind::open_dialog}; break;
+      case Tool::scratch: frame.choice = {ChoiceKind::scratch}; break;
+      case Tool::errors: frame.choice = {ChoiceKind::error_codes}; break;
       case Tool::folders: folders_.open(); break;
       case Tool::tour:
-        frame.wish = {WishKind::tour, followed_.value_or(0), {}, followed_ ? frame.outline.next->place : std::nullopt};
+        frame.choice = {
+            ChoiceKind::tour, followed_.value_or(0), {}, followed_ ? frame.outline.next->place : std::nullopt};
         break;
       case Tool::reset: reset_focus_ = 0; break;
     }
@@ -353,7 +329,7 @@ void HomeScreen::draw_tools(Frame& frame, Rect area) {
 }
 
 void HomeScreen::draw_reset(const Frame& frame, Rect area) {
-  const Painter& painter = frame.painter;
+  const Painter painter = frame.painter.named("dialog");
   const Overlay overlay(painter, "reset");
   overlay.dim();
   const float width = std::min(420.0F, area.width - 60);
@@ -372,8 +348,8 @@ void HomeScreen::draw_reset(const Frame& frame, Rect area) {
   focus_ = continue_focus;
 }
 
-HomeScreen::Wish HomeScreen::draw(const Painter& painter, Rect area, const std::vector<course::Lesson>& lessons,
-                                  course::Progress& progress) {
+HomeScreen::Choice HomeScreen::draw(const Painter& painter, Rect area, const std::vector<course::Lesson>& lessons,
+                                    course::Progress& progress) {
   Frame frame{painter, lessons, progress, course::outline_of(lessons, progress), area.height < 560};
   arrive(frame);
   Rect rest = area.inset(std::max(6.0F, (area.width - 1400) / 2), std::max(0.0F, (area.height - 740) / 2));
@@ -390,8 +366,9 @@ HomeScreen::Wish HomeScreen::draw(const Painter& painter, Rect area, const std::
   }
   draw_tools(frame, tool_row);
   if (reset_focus_) draw_reset(frame, area);
-  if (const auto folder = folders_.draw(painter, area, progress)) frame.wish = {WishKind::folder, 0, *folder};
-  return frame.wish;
+  if (const auto folder = folders_.draw(painter.named("dialog"), area, progress))
+    frame.choice = {ChoiceKind::folder, 0, *folder};
+  return frame.choice;
 }
 
 }  // namespace warpstep::ui

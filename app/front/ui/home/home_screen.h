@@ -9,7 +9,7 @@ namespace warpstep::ui {
 
 class HomeScreen {
  public:
-  struct Wish {
+  struct Choice {
     enum class Kind : std::uint8_t { none, lesson, folder, open_dialog, scratch, error_codes, tour };
 
     Kind kind = Kind::none;
@@ -20,7 +20,8 @@ class HomeScreen {
   };
 
   /// It resets progress and forgets folders by itself, and looks for what other windows have saved.
-  Wish draw(const Painter& painter, Rect area, const std::vector<course::Lesson>& lessons, course::Progress& progress);
+  Choice draw(const Painter& painter, Rect area, const std::vector<course::Lesson>& lessons,
+              course::Progress& progress);
 
  private:
   struct Frame;

@@ -1,14 +1,10 @@
 #include "front/ui/home/open_dialog.h"
 
-#include <glad/glad.h>
-
-#include <GLFW/glfw3.h>
 #include <fmt/format.h>
 
 #include "core/base/files.h"
 #include "core/editing/typed_words.h"
 #include "front/ui/kit/prose.h"
-#include "live/toolchain/source_files.h"
 
 namespace warpstep::ui {
 namespace {
@@ -40,9 +36,8 @@ std::string fit_path(const Painter& painter, std::string path, const Style& styl
 
 }  // namespace
 
-OpenDialog::OpenDialog()
-    : background_{glfwPostEmptyEvent},
-      lister_(background_, [](const fs::path& folder, const std::stop_token& stop, const auto&) {
+OpenDialog::OpenDialog(const Backend& backend, TaskPool& pool)
+    : backend_(backend), lister_(pool, [](const fs::path& folder, const std::stop_token& stop, const auto&) {
         return editing::list_folder(folder, stop);
       }) {}
 
@@ -86,7 +81,7 @@ void OpenDialog::choose(fs::path path) {
     if (path.filename() == "lesson.toml" && editing::kind_of(path) == EntryKind::source) path = path.parent_path();
     const EntryKind kind = editing::kind_of(path);
     if (kind == EntryKind::folder) return go_to(path);
-    if (kind == EntryKind::source) toolchain::read_sources({path});
+    if (kind == EntryKind::source) backend_.check_source(path);
     chosen_ = kind == EntryKind::lesson ? fs::canonical(path) : path;
     folder_ = fs::canonical(chosen_->parent_path());
   } catch (const std::exception& error) {

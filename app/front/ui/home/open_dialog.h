@@ -5,13 +5,14 @@
 
 #include "core/base/latest_task.h"
 #include "core/editing/browsing.h"
+#include "core/session/backend.h"
 #include "front/ui/kit/dialog.h"
 
 namespace warpstep::ui {
 
 class OpenDialog {
  public:
-  OpenDialog();
+  OpenDialog(const Backend& backend, TaskPool& pool);
 
   /// At the folder that it showed last; the first time, at the working directory.
   void open();
@@ -44,8 +45,8 @@ class OpenDialog {
   std::string problem_;
   std::optional<std::filesystem::path> chosen_;
   std::vector<Stroke> waiting_;  ///< Keys that came before the list which they are about.
-  session::TaskPool background_;
-  session::LatestTask<std::filesystem::path, Entries> lister_;
+  const Backend& backend_;
+  LatestTask<std::filesystem::path, Entries> lister_;
 };
 
 }  // namespace warpstep::ui

@@ -192,14 +192,14 @@ std::optional<course::ProgramIndex> ReferenceScreen::draw_entry(const Painter& o
   return picked;
 }
 
-ReferenceScreen::Wish ReferenceScreen::draw(const Painter& painter, Rect area,
-                                            const std::vector<course::Lesson>& lessons) {
+ReferenceScreen::Choice ReferenceScreen::draw(const Painter& painter, Rect area,
+                                              const std::vector<course::Lesson>& lessons) {
   // The key that brought the screen up may still count as pressed.
   if (std::exchange(last_frame_, ImGui::GetFrameCount()) + 1 != ImGui::GetFrameCount()) {
     for (const ImGuiKey key : {ImGuiKey_F2, ImGuiKey_Enter, ImGuiKey_KeypadEnter}) use_up(key);
     has_moved_ = true;
   }
-  Wish wish{.closes = is_struck_here(ImGuiKey_Escape) || is_struck_here(ImGuiKey_F2)};
+  Choice choice{.closes = is_struck_here(ImGuiKey_Escape) || is_struck_here(ImGuiKey_F2)};
   const int way = is_struck_here(ImGuiKey_DownArrow) ? 1 : is_struck_here(ImGuiKey_UpArrow) ? -1 : 0;
   if (way != 0 && !found_.empty()) {
     selected_ = (selected_ + found_.size() + way) % found_.size();
@@ -217,13 +217,13 @@ ReferenceScreen::Wish ReferenceScreen::draw(const Painter& painter, Rect area,
                 "No error code fits. Try its number, such as `700`, paste the line that your program printed, or use "
                 "fewer words.");
   } else {
-    wish.program = draw_entry(painter, area, lessons);
+    choice.program = draw_entry(painter, area, lessons);
   }
-  if (wish.closes || wish.program) {
+  if (choice.closes || choice.program) {
     for (const ImGuiKey key : {ImGuiKey_Escape, ImGuiKey_F2, ImGuiKey_Enter, ImGuiKey_KeypadEnter}) use_up(key);
     ImGui::ClearActiveID();
   }
-  return wish;
+  return choice;
 }
 
 }  // namespace warpstep::ui

@@ -9,7 +9,7 @@ namespace warpstep::ui {
 /// Its search field has the keys while it shows, so it handles Esc and F2 itself.
 class ReferenceScreen {
  public:
-  struct Wish {
+  struct Choice {
     std::optional<course::ProgramIndex> program;  ///< To open.
     bool closes = false;
   };
@@ -18,7 +18,7 @@ class ReferenceScreen {
 
   /// Clears the search, and selects that code.
   void show(Status status);
-  Wish draw(const Painter& painter, Rect area, const std::vector<course::Lesson>& lessons);
+  Choice draw(const Painter& painter, Rect area, const std::vector<course::Lesson>& lessons);
 
  private:
   void search();

@@ -11,25 +11,25 @@ namespace {
 constexpr std::size_t max_related = 4;
 
 /// The latest step so far that ran the line, or else the finding's own.
-std::size_t step_for(const RunView& scene, const Finding& finding, const Related& related) {
+std::size_t step_for(const RunView& run, const Finding& finding, const Related& related) {
   if (related.step > 0) return related.step;
   for (std::size_t i = finding.step + 1; related.location.known() && i-- > 0;) {
-    if (scene.trace().steps[i]->covers(related.location)) return i;
+    if (run.trace().steps[i]->covers(related.location)) return i;
   }
   return finding.step;
 }
 
 /// Returns the one under the pointer, or null.
-const Related* draw_related(Column& column, const RunView& scene, const Finding& finding) {
+const Related* draw_related(Column& column, const RunView& run, const Finding& finding) {
   const Painter& painter = column.painter;
-  const bool is_picked = &finding == scene.picked();
-  const std::size_t now = scene.player.cursor();
+  const bool is_picked = &finding == run.picked();
+  const std::size_t now = run.player.cursor();
   const Related* pointed_at = nullptr;
   std::size_t count = 0;
   for (const Related& related : finding.related) {
-    const bool is_due = scene.is_lit(finding) ? related.step <= now : related.step == now;
+    const bool is_due = run.is_lit(finding) ? related.step <= now : related.step == now;
     if (!is_picked && (!is_due || ++count > max_related)) continue;
-    const std::string place = related.location.known() ? "**" + scene.line_name(related.location) + ":** " : "";
+    const std::string place = related.location.known() ? "**" + run.line_name(related.location) + ":** " : "";
     const Prose prose(painter, place + related.note, {painter.theme.text, 12}, column.rest.width);
     const Rect area{column.rest.x, column.rest.y, column.rest.width, prose.height()};
     if (painter.hovers(area)) {
@@ -43,15 +43,15 @@ const Related* draw_related(Column& column, const RunView& scene, const Finding&
   return pointed_at;
 }
 
-void draw_title(Column& column, const RunView& scene, const Finding& finding) {
+void draw_title(Column& column, const RunView& run, const Finding& finding) {
   const Theme& theme = column.painter.theme;
   column.add(fmt::format("{}: {}", name_of(finding.severity), finding.kind),
              {theme.of(finding.severity), 12.5F, Face::bold}, 1);
   std::string place = finding.location.known()
-                          ? fmt::format("{}, step {}", scene.line_name(finding.location), finding.step)
+                          ? fmt::format("{}, step {}", run.line_name(finding.location), finding.step)
                           : fmt::format("Step {}", finding.step);
-  if (&finding == scene.picked() && scene.trace().findings.size() > 1) {
-    const std::vector<const Finding*> all = scene.findings_in_order();
+  if (&finding == run.picked() && run.trace().findings.size() > 1) {
+    const std::vector<const Finding*> all = run.findings_in_order();
     place += fmt::format(" · {} of {}, **F** for next", std::ranges::find(all, &finding) - all.begin() + 1, all.size());
   }
   column.add(place, {theme.muted, 11}, 3);
@@ -59,7 +59,7 @@ void draw_title(Column& column, const RunView& scene, const Finding& finding) {
 
 }  // namespace
 
-void draw_finding_card(Column& outer, RunView& scene, const Finding& finding) {
+void draw_finding_card(Column& outer, RunView& run, const Finding& finding) {
   const Painter& painter = outer.painter;
   // The background goes in beneath, once the height is known.
   ImDrawListSplitter layers;
@@ -67,16 +67,16 @@ void draw_finding_card(Column& outer, RunView& scene, const Finding& finding) {
   layers.SetCurrentChannel(ImGui::GetWindowDrawList(), 1);
   Column column{painter, outer.rest.inset(10, 0)};
   column.rest.y += 7;
-  draw_title(column, scene, finding);
-  if (scene.is_lit(finding)) {
+  draw_title(column, run, finding);
+  if (run.is_lit(finding)) {
     column.add(finding.message, {painter.theme.text, 13}, 6);
     if (!finding.fix.empty()) column.add("**Fix:** " + finding.fix, {painter.theme.text, 13}, 6);
   }
-  const Related* related = draw_related(column, scene, finding);
+  const Related* related = draw_related(column, run, finding);
 
   const Rect card{outer.rest.x, outer.rest.y, outer.rest.width, column.rest.y - outer.rest.y + 4};
   const Colour colour = painter.theme.of(finding.severity);
-  const bool is_picked = &finding == scene.picked();
+  const bool is_picked = &finding == run.picked();
   const bool is_hovered = painter.hovers(card);
   layers.SetCurrentChannel(ImGui::GetWindowDrawList(), 0);
   painter.fill(card, faded(colour, is_hovered && !is_picked ? 0.17F : 0.1F), 6);
@@ -89,9 +89,9 @@ void draw_finding_card(Column& outer, RunView& scene, const Finding& finding) {
   ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
   if (!ImGui::IsMouseClicked(ImGuiMouseButton_Left)) return;
   if (related != nullptr) {
-    scene.pick(finding, step_for(scene, finding, *related), related->location);
+    run.pick(finding, step_for(run, finding, *related), related->location);
   } else {
-    scene.pick(finding);
+    run.pick(finding);
   }
 }
 

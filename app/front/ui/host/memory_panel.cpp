@@ -29,35 +29,21 @@ Style in(Style style, Colour colour) {
   return style;
 }
 
-/// A word for each state that has no arrow, or whose arrow must not be trusted.
-std::string pointer_label(const DiagramRow& row) {
-  switch (row.pointer.value_or(Pointer()).state) {
-    case PointerState::never_set: return "never set";
-    case PointerState::null: return "null";
-    case PointerState::dangling: return "dangling";
-    default: return "";
-  }
-}
-
-bool is_harmless(const RunView& scene) {
-  return std::ranges::none_of(scene.trace().findings, [&](const Finding& finding) {
-    return finding.step <= scene.player.cursor() && blames_dangling(finding);
+/// Every program that frees its memory is left with dangling pointers, so they are red only after such a finding.
+bool is_harmless(const RunView& run) {
+  return std::ranges::none_of(run.trace().findings, [&](const Finding& finding) {
+    return finding.step <= run.player.cursor() && finding.is_about_freed_memory();
   });
 }
 
-std::string life_label(const DiagramCard& card) {
-  const Life life = card.block == nullptr ? Life::live : card.block->life;
-  return life == Life::freed ? "freed" : life == Life::leaked ? "leaked" : "";
-}
-
 float value_width(const Painter& painter, const DiagramRow& row) {
-  const std::string label = pointer_label(row);
+  const std::string label = row.pointer_label();
   if (!label.empty()) return chip_width(painter, label) + 6;
   return painter.width(row.text, name_style) + (row.pointer ? 8 : 0);
 }
 
 float width_of(const Painter& painter, const DiagramCard& card, float type_room) {
-  const std::string life = life_label(card);
+  const std::string life = card.life_label();
   float width = painter.width(card.title, title_style) + 8 +
                 (life.empty() ? painter.width(card.detail, type_style) : chip_width(painter, life));
   for (const DiagramRow& row : card.rows) {
@@ -79,7 +65,7 @@ const char* heading_of(Space space) {
   }
 }
 
-std::string explain(const RunView& scene, const DiagramRow& row) {
+std::string explain(const RunView& run, const DiagramRow& row) {
   std::string text =
       fmt::format("`{} {}` at `{}`", row.value.type->name, row.name, format_address(row.value.address()));
   if (row.value.region->space == Space::parameter)
@@ -89,7 +75,7 @@ std::string explain(const RunView& scene, const DiagramRow& row) {
     text += fmt::format("\n\nIt holds `{}`.", format_number(*row.value.type, *bits, 9));
   if (!row.pointer) return text;
   text += fmt::format("\n\nIt holds `{}`", format_address(row.pointer->address));
-  const diagnosis::Evidence evidence{scene.sources(), scene.past(), scene.device()};
+  const diagnosis::Evidence evidence{run.sources(), run.past(), run.device()};
   const Region* target = row.pointer->target;
   if (row.pointer->state == PointerState::dangling) {
     return text +
@@ -100,7 +86,7 @@ std::string explain(const RunView& scene, const DiagramRow& row) {
   return text + (target != nullptr ? ", in " + evidence.origin(*target) + "." : ".");
 }
 
-void draw_row(const Painter& painter, const RunView& scene, const DiagramCard& card, const DiagramRow& row, Rect area) {
+void draw_row(const Painter& painter, const RunView& run, const DiagramCard& card, const DiagramRow& row, Rect area) {
   const Theme& theme = painter.theme;
   if (row.is_changed) {
     painter.fill(area.inset(2, 0), faded(theme.changed, 0.22F), 3);
@@ -108,7 +94,7 @@ void draw_row(const Painter& painter, const RunView& scene, const DiagramCard& c
     painter.record(area, "[changed " + row.name + "]");
   }
   if (row.value.region != nullptr && painter.hovers(area) && (card.block == nullptr || !row.name.empty()))
-    tooltip(painter, explain(scene, row));
+    tooltip(painter, explain(run, row));
   area = area.inset(box_padding, 0);
   area.cut_left(indent * static_cast<float>(row.depth));
   const float middle = area.centre().y;
@@ -121,11 +107,11 @@ void draw_row(const Painter& painter, const RunView& scene, const DiagramCard& c
     return;
   }
   const Rect value = area.cut_right(std::min(value_width(painter, row), area.width * 0.7F), 4);
-  if (const std::string label = pointer_label(row); !label.empty()) {
+  if (const std::string label = row.pointer_label(); !label.empty()) {
     chip(painter, {value.x + 3, middle}, label,
-         row.is_unset                            ? theme.warning
-         : label == "null" || is_harmless(scene) ? theme.muted
-                                                 : theme.error);
+         row.is_unset                                                   ? theme.warning
+         : row.pointer->state == PointerState::null || is_harmless(run) ? theme.muted
+                                                                        : theme.error);
     painter.record(area, fmt::format("[{} {}]", row.name, label));
   } else if (row.pointer) {
     painter.text_right({value.right() - 6, middle}, row.text, in(name_style, theme.muted));
@@ -140,13 +126,13 @@ void draw_row(const Painter& painter, const RunView& scene, const DiagramCard& c
     painter.text({area.x, middle + 0.5F}, painter.fit(row.type, type_style, area.width), in(type_style, theme.muted));
 }
 
-bool is_picked(const RunView& scene, const Region* region) {
-  return region != nullptr && scene.picked() != nullptr && scene.blame(region->id);
+bool is_picked(const RunView& run, const Region* region) {
+  return region != nullptr && run.picked() != nullptr && run.blame(region->id);
 }
 
-void draw_card(const Painter& painter, RunView& scene, const DiagramCard& card) {
+void draw_card(const Painter& painter, RunView& run, const DiagramCard& card) {
   const Theme& theme = painter.theme;
-  const Life life = card.block == nullptr ? Life::live : card.block->life;
+  const Life life = card.life();
   const Colour colour = life == Life::freed ? theme.muted : theme.of(card.space);
   const Rect area = card.area;
   Rect title{area.x, area.y, area.width, DiagramCard::title_height};
@@ -164,15 +150,15 @@ void draw_card(const Painter& painter, RunView& scene, const DiagramCard& card) 
     painter.outline(area, card.is_new ? theme.changed : faded(colour, 0.55F), 6, card.is_new ? 1.6F : 1);
   }
 
-  if (const auto blame = card.block == nullptr ? std::nullopt : scene.blame(card.block->id)) {
+  if (const auto blame = card.block == nullptr ? std::nullopt : run.blame(card.block->id)) {
     if (life == Life::live) painter.outline(area, theme.of(*blame), 6, 2);
-    if (scene.picked() != nullptr) painter.outline(area.inset(-3, -3), faded(theme.of(*blame), 0.4F), 8, 4);
+    if (run.picked() != nullptr) painter.outline(area.inset(-3, -3), faded(theme.of(*blame), 0.4F), 8, 4);
     painter.record(area, fmt::format("[lit card from line {}]", card.block->created.line));
   }
 
   title = title.inset(box_padding, 0);
   const float middle = title.centre().y;
-  if (const std::string label = life_label(card); !label.empty()) {
+  if (const std::string label = card.life_label(); !label.empty()) {
     chip(painter, {title.cut_right(chip_width(painter, label), 4).x, middle}, label,
          life == Life::leaked ? theme.warning : theme.muted);
   } else {
@@ -187,42 +173,34 @@ void draw_card(const Painter& painter, RunView& scene, const DiagramCard& card) 
   for (int i = 0; i < std::ssize(card.rows); ++i) {
     const Rect row{area.x, area.y + DiagramCard::offset_of(i) - DiagramCard::row_height / 2, area.width,
                    DiagramCard::row_height};
-    draw_row(painter, scene, card, card.rows[i], row);
+    draw_row(painter, run, card, card.rows[i], row);
     const Region* region = card.rows[i].value.region;
-    if (card.block == nullptr && card.rows[i].depth == 0 && is_picked(scene, region)) {
-      painter.outline(row.inset(2, 0), theme.of(scene.picked()->severity), 3, 1.6F);
+    if (card.block == nullptr && card.rows[i].depth == 0 && is_picked(run, region)) {
+      painter.outline(row.inset(2, 0), theme.of(run.picked()->severity), 3, 1.6F);
       painter.record(row, "[lit row " + card.rows[i].name + "]");
     }
     if (region != nullptr && is_buffer(*region) && painter.hovers(row) && ImGui::IsMouseClicked(ImGuiMouseButton_Left))
-      scene.selection.buffer = region->id;
+      run.selection.buffer = region->id;
   }
   if (card.block == nullptr || !painter.hovers({area.x, area.y, area.width, DiagramCard::title_height})) return;
-  const diagnosis::Evidence evidence{scene.sources(), scene.past(), scene.device()};
+  const diagnosis::Evidence evidence{run.sources(), run.past(), run.device()};
   tooltip(painter,
           fmt::format("{}: {} of {} at `{}`", diagnosis::block_name(*card.block), format_bytes(card.block->range.size),
                       evidence.origin(*card.block), format_address(card.block->range.begin)));
-  if (is_buffer(*card.block) && ImGui::IsMouseClicked(ImGuiMouseButton_Left)) scene.selection.buffer = card.block->id;
+  if (is_buffer(*card.block) && ImGui::IsMouseClicked(ImGuiMouseButton_Left)) run.selection.buffer = card.block->id;
 }
 
-/// Whether the code that owns this pointer, a kernel or the host, was caught following it.
-bool is_faulty(const RunView& scene, const DiagramRow& row, const Region& target) {
-  const Space holder = row.value.region->space;
-  const bool crosses =
-      is_host_only(target.space) ? !is_host_only(holder) : is_device_only(target.space) && scene.step()->crash;
-  return crosses && scene.blame(target.id) == Severity::error;
-}
-
-void draw_arrow(const Painter& painter, const RunView& scene, const Diagram& diagram, const DiagramArrow& arrow) {
+void draw_arrow(const Painter& painter, const RunView& run, const Diagram& diagram, const DiagramArrow& arrow) {
   const DiagramRow& row = diagram.cards[arrow.from_card].rows[arrow.from_row];
   const Region& target = *row.pointer.value_or(Pointer()).target;
   const bool dangles = target.life == Life::freed;
-  const bool is_bad = dangles || is_faulty(scene, row, target);
-  const Colour colour = !is_bad                         ? painter.theme.of(target.space)
-                        : dangles && is_harmless(scene) ? painter.theme.muted
-                                                        : painter.theme.error;
+  const bool is_bad = dangles || (row.crosses_sides(*run.step()) && run.blame(target.id) == Severity::error);
+  const Colour colour = !is_bad                       ? painter.theme.of(target.space)
+                        : dangles && is_harmless(run) ? painter.theme.muted
+                                                      : painter.theme.error;
   const auto shaft = std::span(arrow.path).first(arrow.path.size() - 1);
-  if (is_picked(scene, &target)) {
-    painter.path(shaft, faded(painter.theme.of(scene.picked()->severity), 0.45F), 7);
+  if (is_picked(run, &target)) {
+    painter.path(shaft, faded(painter.theme.of(run.picked()->severity), 0.45F), 7);
     painter.record({arrow.path.back().x, arrow.path.back().y, 1, 1}, "[lit arrow " + row.name + "]");
   }
   if (dangles) {
@@ -239,8 +217,8 @@ void draw_arrow(const Painter& painter, const RunView& scene, const Diagram& dia
 }
 
 /// Where room is short, the cards give up their side notes before the text is made small.
-Diagram fitted_diagram(const Painter& painter, const RunView& scene, float room) {
-  const Diagram plain = build_diagram(*scene.step(), scene.before());
+Diagram fitted_diagram(const Painter& painter, const RunView& run, float room) {
+  const Diagram plain = build_diagram(*run.step(), run.before());
   Diagram diagram = plain;
   // Text is measured at full size, with a little to spare for the rounding of a smaller font.
   lay_out(diagram, [&](const DiagramCard& card) { return width_of(painter, card, 66) + 4; });
@@ -263,7 +241,7 @@ void draw_headings(const Painter& painter, const Diagram& diagram) {
   }
 }
 
-void reveal_news(const ScrollArea& scroll, const RunView& scene, const Diagram& diagram, float zoom) {
+void reveal_news(const ScrollArea& scroll, const RunView& run, const Diagram& diagram, float zoom) {
   for (const DiagramCard& card : diagram.cards) {
     const auto changed = std::ranges::find_if(card.rows, &DiagramRow::is_changed);
     if (changed == card.rows.end()) continue;
@@ -272,7 +250,7 @@ void reveal_news(const ScrollArea& scroll, const RunView& scene, const Diagram& 
     scroll.reveal(std::max(0.0F, middle - 30), middle + 12);
   }
   const auto lit =
-      std::ranges::find_if(diagram.cards, [&](const DiagramCard& card) { return is_picked(scene, card.block); });
+      std::ranges::find_if(diagram.cards, [&](const DiagramCard& card) { return is_picked(run, card.block); });
   if (lit == diagram.cards.end()) return;
   scroll.reveal(lit->area.y * zoom, (heading_height + lit->area.bottom() + 6) * zoom);
   scroll.reveal_across(lit->area.x * zoom, (margin + lit->area.right() + 6) * zoom);
@@ -280,22 +258,22 @@ void reveal_news(const ScrollArea& scroll, const RunView& scene, const Diagram& 
 
 }  // namespace
 
-float memory_panel_height(const Painter& painter, float width, const RunView& scene) {
+float memory_panel_height(const Painter& painter, float width, const RunView& run) {
   constexpr float trimmings = 52;
-  if (scene.step() == nullptr) return 0;
-  const Diagram diagram = fitted_diagram(painter, scene, width - margin - 14);
+  if (run.step() == nullptr) return 0;
+  const Diagram diagram = fitted_diagram(painter, run, width - margin - 14);
   return trimmings +
          (diagram.height + heading_height) * std::clamp(width / (diagram.width + margin), least_zoom, most_zoom);
 }
 
-void draw_memory_panel(const Painter& painter, Rect area, RunView& scene) {
+void draw_memory_panel(const Painter& painter, Rect area, RunView& run) {
   const Rect header = panel(painter, area, "Memory");
-  if (scene.step() == nullptr) {
+  if (run.step() == nullptr) {
     placeholder(painter, area,
                 "Once the program runs, its variables and allocations appear here, with an arrow for each pointer.");
     return;
   }
-  const Diagram diagram = fitted_diagram(painter, scene, area.width - margin - 14);
+  const Diagram diagram = fitted_diagram(painter, run, area.width - margin - 14);
   if (diagram.hidden_blocks > 0) {
     painter.text_right({header.right(), header.centre().y},
                        diagnosis::counted(diagram.hidden_blocks, "more allocation") + " not shown",
@@ -303,7 +281,7 @@ void draw_memory_panel(const Painter& painter, Rect area, RunView& scene) {
   }
 
   const ScrollArea scroll(painter, "memory", area);
-  scroll.scroll_by_keys(ImGuiMod_Ctrl);
+  scroll.scroll_by_keys(actions.scroll_figure);
   const Rect visible = scroll.visible();
   const float width = diagram.width + margin + 4;
   const float height = diagram.height + heading_height + 6;
@@ -311,8 +289,8 @@ void draw_memory_panel(const Painter& painter, Rect area, RunView& scene) {
       std::clamp(std::floor(std::min(visible.width / width, visible.height / height) * 20) / 20, least_zoom, most_zoom);
   const Painter inner = scroll.painter().within({margin * zoom, heading_height * zoom}, zoom);
   draw_headings(inner, diagram);
-  for (const DiagramCard& card : diagram.cards) draw_card(inner, scene, card);
-  for (const DiagramArrow& arrow : diagram.arrows) draw_arrow(inner, scene, diagram, arrow);
+  for (const DiagramCard& card : diagram.cards) draw_card(inner, run, card);
+  for (const DiagramArrow& arrow : diagram.arrows) draw_arrow(inner, run, diagram, arrow);
   if (diagram.columns.size() == 1) {
     Rect rest = visible;
     rest.cut_left(width * zoom);
@@ -320,7 +298,7 @@ void draw_memory_panel(const Painter& painter, Rect area, RunView& scene) {
                 "Heap, managed and device memory will appear here as the program allocates them.");
   }
   scroll.set_content(width * zoom, height * zoom);
-  if (scene.has_moved) reveal_news(scroll, scene, diagram, zoom);
+  if (run.has_moved) reveal_news(scroll, run, diagram, zoom);
 }
 
 }  // namespace warpstep::ui

@@ -1,12 +1,12 @@
 // The buttons and keys that move through a run.
 #pragma once
 
+#include "core/session/run_view.h"
 #include "front/ui/kit/widgets.h"
-#include "front/ui/state/run_view.h"
 
 namespace warpstep::ui {
 
-void draw_run_transport(const Painter& painter, Rect area, RunView& scene);
-void follow_run_keys(RunView& scene);
+void draw_run_transport(const Painter& painter, Rect area, RunView& run);
+void follow_run_keys(RunView& run);
 
 }  // namespace warpstep::ui

@@ -46,35 +46,34 @@ void draw_status(const Painter& painter, Point at, const Call& call) {
 
 }  // namespace
 
-void SourcePanel::load(const RunView& scene, int file) {
-  if (program_ == scene.state().program && file == file_) return;
-  program_ = scene.state().program;
+void SourcePanel::load(const RunView& run, int file) {
+  if (program_ == run.state().program && file == file_) return;
+  program_ = run.state().program;
   file_ = file;
-  lines_ = shown_lines(scene.sources(), file);
+  lines_ = {run.sources(), file};
   frames_to_follow_ = 2;
 }
 
-std::map<int, SourcePanel::Marks> SourcePanel::gather_marks(const Theme& theme, const RunView& scene) const {
+std::map<int, SourcePanel::Marks> SourcePanel::gather_marks(const Theme& theme, const RunView& run) const {
   std::map<int, Marks> marks;
   Marks elsewhere;
   const auto at = [&](SourceLocation location) -> Marks& {
     return location.file == file_ ? marks[location.line] : elsewhere;
   };
-  for (const auto& [line, latest] : scene.index.calls_in(file_, scene.player.cursor())) {
+  for (const auto& [line, latest] : run.index.calls_in(file_, run.player.cursor())) {
     Marks& own = marks[line];
     own.call = latest.call.get();
     own.is_collected = latest.is_collected;
-    if (is_failure(own.call->status) ||
-        (latest.step == scene.player.cursor() && scene.step()->kind != StepKind::loop)) {
+    if (is_failure(own.call->status) || (latest.step == run.player.cursor() && run.step()->kind != StepKind::loop)) {
       // The note must not come between a call's arguments.
       int last = line;
-      while (last > 0 && last < std::ssize(lines_) && lines_[last - 1].text.ends_with(',')) ++last;
+      while (last > 0 && last < lines_.count() && lines_.ends_in_comma(last)) ++last;
       marks[last].notes.emplace_back(theme.of_status(own.call->status), describe(*own.call, own.is_collected));
     }
   }
-  for (const Finding& finding : scene.trace().findings) {
-    if (!scene.is_lit(finding)) continue;
-    const bool is_picked = &finding == scene.picked();
+  for (const Finding& finding : run.trace().findings) {
+    if (!run.is_lit(finding)) continue;
+    const bool is_picked = &finding == run.picked();
     for (const Related& related : finding.related) {
       if (is_picked || (&related == finding.related.data() && related.step == 0))
         at(related.location).is_related = true;
@@ -82,7 +81,7 @@ std::map<int, SourcePanel::Marks> SourcePanel::gather_marks(const Theme& theme, 
     // The gravest come first.
     if (Colour& blame = at(finding.location).blame; blame == 0) blame = theme.of(finding.severity);
   }
-  if (const Step* step = scene.step(); step != nullptr && step->crash) {
+  if (const Step* step = run.step(); step != nullptr && step->crash) {
     at(step->location)
         .notes.emplace_back(theme.error, fmt::format("**{}.** {}", error_codes::signal_name(step->crash->signal),
                                                      error_codes::signal_meaning(step->crash->signal)));
@@ -97,9 +96,9 @@ std::map<int, SourcePanel::Marks> SourcePanel::gather_marks(const Theme& theme, 
     }
     if (message.severity == Severity::error) at(message.location).blame = theme.error;
   }
-  if (const Step* step = scene.step()) {
+  if (const Step* step = run.step()) {
     const Colour ran = step->crash ? theme.error : step->kind == StepKind::kernel ? theme.device : theme.accent;
-    const int last = std::min(step->last_line, static_cast<int>(lines_.size()));
+    const int last = std::min(step->last_line, lines_.count());
     for (int line = step->location.line; step->location.known() && line <= last; ++line)
       at({step->location.file, line}).ran = ran;
     at(step->next).is_next = true;
@@ -107,44 +106,19 @@ std::map<int, SourcePanel::Marks> SourcePanel::gather_marks(const Theme& theme, 
   return marks;
 }
 
-float SourcePanel::draw_line(const Painter& painter, Rect row, int number, const Marks& marks, RunView& scene,
+float SourcePanel::draw_line(const Painter& painter, Rect row, int number, const Marks& marks, RunView& run,
                              bool is_visible) {
   const Theme& theme = painter.theme;
-  const ShownLine& line = lines_[number - 1];
+  const std::string_view line = lines_.text(number);
   const SourceLocation location{file_, number};
   Style style{theme.text, code_size, Face::code};
 
-  // A long line wraps between tokens, and goes on a little further in than it began.
   const float advance = painter.width("0000000000", style) / 10;
   const auto room = std::max<std::ptrdiff_t>(
       16,
       static_cast<std::ptrdiff_t>((row.width - source_gutter - (marks.call != nullptr ? status_room : 0)) / advance));
-  std::vector<std::pair<Point, Token>> pieces;
-  std::ptrdiff_t shift = 0;
-  std::ptrdiff_t extra_bytes = 0;  // Beyond one for each character so far.
-  float y = row.y + source_line_height / 2;
-  for (Token token : line.tokens) {
-    const std::ptrdiff_t indent = std::min(line.tokens[0].text.data() - line.text.data() + 4, room / 3);
-    while (!token.text.empty()) {
-      const std::ptrdiff_t start = token.text.data() - line.text.data();
-      const std::ptrdiff_t column = start - extra_bytes;
-      std::size_t length = token.text.size();
-      if (token.kind == TokenKind::comment || token.kind == TokenKind::text)
-        length = std::min(length, std::min(token.text.find(' '), length) + 1);
-      // Closing marks stay with what they close.
-      const std::size_t end = std::min(line.text.find_first_not_of(")];,", start + length), line.text.size());
-      extra_bytes += length - text::character_count(token.text.substr(0, length));
-      if (static_cast<std::ptrdiff_t>(end) - extra_bytes - shift > room && column - shift > indent) {
-        shift = column - indent;
-        y += source_line_height;
-      }
-      if (is_visible)
-        pieces.emplace_back(Point{source_gutter + static_cast<float>(column - shift) * advance, y},
-                            Token{token.kind, token.text.substr(0, length)});
-      token.text.remove_prefix(length);
-    }
-  }
-  row.height = y + source_line_height / 2 - row.y;
+  const std::vector<LinePiece> pieces = wrap_line(line, room);
+  row.height = source_line_height * static_cast<float>(pieces.size());
 
   float height = row.height;
   for (const auto& [colour, text] : marks.notes) {
@@ -162,18 +136,27 @@ float SourcePanel::draw_line(const Painter& painter, Rect row, int number, const
     painter.fill(row, faded(colour, marks.blame == 0 && marks.is_related ? 0.14F : 0.2F));
     painter.fill({0, row.y, 3, row.height}, colour);
   }
-  if (marks.blame != 0 && scene.picked() != nullptr) painter.outline(row, marks.blame);
+  if (marks.blame != 0 && run.picked() != nullptr) painter.outline(row, marks.blame);
   if (marks.blame != 0 || marks.is_related)
     painter.record(row, fmt::format("[{} {}]", marks.blame != 0 ? "blamed" : "related", number));
   if (has_run) painter.record(row, fmt::format("[ran {}]", number));
   const float middle = row.y + source_line_height / 2;
   if (marks.is_next) painter.triangle({6, middle - 4}, {12, middle}, {6, middle + 4}, theme.accent);
-  if (scene.selection.line == location) painter.outline(row, theme.muted);
+  if (run.selection.line == location) painter.outline(row, theme.muted);
   painter.text_right({source_gutter - 8, middle}, std::to_string(number),
                      {has_run ? theme.text : faded(theme.muted, 0.8F), 10.5F, Face::code});
-  for (const auto& [at, token] : pieces) {
+  auto piece = pieces.begin();
+  for (const Token& token : lines_.tokens(number)) {
     style.colour = colour_of(theme, token);
-    painter.text(at, token.text, style);
+    const std::size_t end = token.text.end() - line.begin();
+    for (std::size_t at = token.text.begin() - line.begin(); at < end && at < pieces.back().end;
+         at = std::min(end, piece->end)) {
+      while (at >= piece->end) ++piece;
+      at = std::min(std::max(at, piece->begin), end);
+      const std::size_t column = piece->indent + text::character_count(line.substr(piece->begin, at - piece->begin));
+      painter.text({source_gutter + column * advance, middle + (piece - pieces.begin()) * source_line_height},
+                   line.substr(at, std::min(end, piece->end) - at), style);
+    }
   }
   if (marks.call != nullptr) draw_status(painter, {row.right() - 1, middle}, *marks.call);
 
@@ -184,7 +167,7 @@ float SourcePanel::draw_line(const Painter& painter, Rect row, int number, const
     chip(painter, {place.x, place.centre().y}, text, colour);
   }
   if (!painter.hovers(row)) return height;
-  if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) scene.selection.line = location;
+  if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) run.selection.line = location;
   if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) run_to_ = location;
   if (marks.call != nullptr && painter.mouse().x > row.right() - 2 * status_room) {
     tooltip(painter, fmt::format("`{}`\n\n{}", marks.call->name, describe(*marks.call, marks.is_collected)));
@@ -192,83 +175,79 @@ float SourcePanel::draw_line(const Painter& painter, Rect row, int number, const
   return height;
 }
 
-bool SourcePanel::move_selection(RunView& scene, SourceLocation next) {
-  SourceLocation& selected = scene.selection.line;
-  if (pressed(ImGuiKey_Enter) && selected.known()) run_to_ = selected;
-  const int way = pressed(ImGuiKey_DownArrow) ? 1 : pressed(ImGuiKey_UpArrow) ? -1 : 0;
-  if (way == 0 || lines_.empty()) return false;
+bool SourcePanel::move_selection(RunView& run, SourceLocation next) {
+  SourceLocation& selected = run.selection.line;
+  if (pressed(actions.run_to_line) && selected.known()) run_to_ = selected;
+  const int way = way_of(actions.select_line);
+  if (way == 0 || lines_.count() == 0) return false;
   if (!selected.known() || selected.file != file_) selected = {file_, next.line - way};
-  selected.line = std::clamp(selected.line + way, 1, static_cast<int>(lines_.size()));
+  selected.line = std::clamp(selected.line + way, 1, lines_.count());
   return true;
 }
 
-void SourcePanel::draw(const Painter& painter, Rect area, RunView& scene, bool takes_keys, const Buttons& buttons) {
+void SourcePanel::draw(const Painter& painter, Rect area, RunView& run, bool takes_keys, const Buttons& buttons) {
   SourceLocation focus;
   int focus_end = 0;
-  if (const Step* step = scene.step()) {
+  if (const Step* step = run.step()) {
     focus = step->location.known() ? step->location : step->next;
     focus_end = step->last_line;
-    if (step->kind == StepKind::start && scene.first_change != 0) focus = {0, scene.first_change};
-  } else if (scene.state().program) {
-    const auto& messages = scene.state().program->messages;
+    if (step->kind == StepKind::start && run.first_change != 0) focus = {0, run.first_change};
+  } else if (run.state().program) {
+    const auto& messages = run.state().program->messages;
     const auto error = std::ranges::find(messages, Severity::error, &CompilerMessage::severity);
     if (error != messages.end()) focus = error->location;
   }
-  if (scene.picked() != nullptr && scene.selection.finding->line.known()) {
-    focus = scene.selection.finding->line;
+  if (run.picked() != nullptr && run.selection.finding->line.known()) {
+    focus = run.selection.finding->line;
     focus_end = focus.line;
   }
-  Aim aim{focus, focus_end, scene.step() != nullptr ? scene.step()->next : SourceLocation(), scene.has_moved};
-  turn_to(scene, aim);
-  const std::map<int, Marks> marks = lines_.empty() ? std::map<int, Marks>() : gather_marks(painter.theme, scene);
-  if (const auto line = draw_file(painter, area, scene, aim, marks, takes_keys, buttons)) scene.player.run_to(*line);
+  Aim aim{focus, focus_end, run.step() != nullptr ? run.step()->next : SourceLocation(), run.has_moved};
+  turn_to(run, aim);
+  const std::map<int, Marks> marks = lines_.count() == 0 ? std::map<int, Marks>() : gather_marks(painter.theme, run);
+  if (const auto line = draw_file(painter, area, run, aim, marks, takes_keys, buttons)) run.player.run_to(*line);
 }
 
-std::optional<SourceLocation> SourcePanel::draw_inside(const Painter& painter, Rect area, RunView& scene,
+std::optional<SourceLocation> SourcePanel::draw_inside(const Painter& painter, Rect area, RunView& run,
                                                        const KernelLines& lines, bool takes_keys) {
   Aim aim{lines.focus, lines.focus.line, lines.focus, lines.has_moved};
-  turn_to(scene, aim);
+  turn_to(run, aim);
   std::map<int, Marks> marks;
   if (lines.focus.file == file_) marks[lines.focus.line].ran = lines.ran;
   for (const SourceLocation line : lines.next) marks[line.line].is_next |= line.file == file_;
   for (const auto& [line, chip] : lines.chips) {
     if (line.file == file_) marks[line.line].chip = chip;
   }
-  return draw_file(painter, area, scene, aim, marks, takes_keys);
+  return draw_file(painter, area, run, aim, marks, takes_keys);
 }
 
-void SourcePanel::turn_to(const RunView& scene, Aim& aim) {
-  if (aim.has_moved || program_ != scene.state().program) files_ahead_ = 0;
+void SourcePanel::turn_to(const RunView& run, Aim& aim) {
+  if (aim.has_moved || program_ != run.state().program) files_ahead_ = 0;
   if (files_ahead_ != 0) {
-    aim.focus = {(aim.focus.file + files_ahead_) % static_cast<int>(scene.sources().files.size()), 1};
+    aim.focus = {(aim.focus.file + files_ahead_) % static_cast<int>(run.sources().files.size()), 1};
     aim.last_line = 1;
   }
-  load(scene, aim.focus.file);
+  load(run, aim.focus.file);
 }
 
-std::optional<SourceLocation> SourcePanel::draw_file(const Painter& painter, Rect area, RunView& scene, const Aim& aim,
+std::optional<SourceLocation> SourcePanel::draw_file(const Painter& painter, Rect area, RunView& run, const Aim& aim,
                                                      const std::map<int, Marks>& marks, bool takes_keys,
                                                      const Buttons& buttons) {
   const SourceLocation focus = aim.focus;
-  const auto file_count = static_cast<int>(scene.sources().files.size());
-  Rect header = panel(painter, area, file_count == 0 ? "Source" : scene.sources().name_of(focus));
+  const auto file_count = static_cast<int>(run.sources().files.size());
+  Rect header = panel(painter, area, file_count == 0 ? "Source" : run.sources().name_of(focus));
   if (buttons) buttons(header);
-  if (file_count > 1) {
-    const std::string label = fmt::format("File {} of {}", file_ + 1, file_count);
-    if (button(painter, header.cut_right(button_width(painter, label), 4).inset(0, 4),
-               {label, "Show the next file (**O**)"}) ||
-        pressed(ImGuiKey_O))
-      files_ahead_ = (files_ahead_ + 1) % file_count;
-  }
-  if (lines_.empty()) {
-    placeholder(painter, area, scene.state().program ? "This file is empty." : "The program's source appears here.");
+  if (file_count > 1 &&
+      header_button(painter, header, actions.next_file, {fmt::format("File {} of {}", file_ + 1, file_count)}))
+    files_ahead_ = (files_ahead_ + 1) % file_count;
+  if (lines_.count() == 0) {
+    placeholder(painter, area, run.state().program ? "This file is empty." : "The program's source appears here.");
     return std::nullopt;
   }
-  if (scene.selection.line.known() && scene.selection.line.file == file_ && scene.step() != nullptr) {
-    const std::string label = fmt::format("Run to line {}", scene.selection.line.line);
+  if (run.selection.line.known() && run.selection.line.file == file_ && run.step() != nullptr) {
+    const std::string label = fmt::format("Run to line {}", run.selection.line.line);
     if (button(painter, Rect(header).cut_right(button_width(painter, label)).inset(0, 4),
-               {label, "**Enter**, or a double click"})) {
-      run_to_ = scene.selection.line;
+               look_of(actions.run_to_line, {label, "A double click does the same"}))) {
+      run_to_ = run.selection.line;
     }
   }
 
@@ -276,21 +255,21 @@ std::optional<SourceLocation> SourcePanel::draw_file(const Painter& painter, Rec
   const Rect visible = scroll.visible();
   // A new content height takes a frame to be known, and scrolling stops at the old one.
   if (std::exchange(height_, area.height) != area.height || aim.has_moved) frames_to_follow_ = 2;
-  const bool selection_moved = takes_keys && move_selection(scene, aim.next);
+  const bool selection_moved = takes_keys && move_selection(run, aim.next);
   const Marks unmarked;
   float y = 0;
   float focus_top = 0;
   float focus_bottom = 0;
   std::vector<std::pair<float, float>> related;
-  for (int number = 1; number <= std::ssize(lines_); ++number) {
+  for (int number = 1; number <= lines_.count(); ++number) {
     const auto own = marks.find(number);
     const float top = y;
-    y += draw_line(scroll.painter(), {0, y, visible.width, 0}, number, own == marks.end() ? unmarked : own->second,
-                   scene, y > visible.y - visible.height && y < visible.bottom());
+    y += draw_line(scroll.painter(), {0, y, visible.width, 0}, number, own == marks.end() ? unmarked : own->second, run,
+                   y > visible.y - visible.height && y < visible.bottom());
     if (number == focus.line) focus_top = top;
     if (number == std::max(focus.line, aim.last_line)) focus_bottom = y;
-    if (own != marks.end() && own->second.is_related && scene.picked() != nullptr) related.emplace_back(top, y);
-    if (selection_moved && number == scene.selection.line.line) scroll.reveal(top, y);
+    if (own != marks.end() && own->second.is_related && run.picked() != nullptr) related.emplace_back(top, y);
+    if (selection_moved && number == run.selection.line.line) scroll.reveal(top, y);
   }
   // As many of a picked finding's other lines as fit are brought into view with its own.
   for (const auto& [top, bottom] : related) {
@@ -301,7 +280,7 @@ std::optional<SourceLocation> SourcePanel::draw_file(const Painter& painter, Rec
   // What comes next is worth seeing too.
   const float ahead =
       std::clamp(visible.height / 2 - (focus_bottom - focus_top), source_line_height, 6 * source_line_height);
-  const bool is_start = scene.step() != nullptr && scene.step()->kind == StepKind::start;
+  const bool is_start = run.step() != nullptr && run.step()->kind == StepKind::start;
   if (frames_to_follow_ > 0 && is_start && focus_bottom + ahead < visible.height) {
     scroll.scroll_to(0);
   } else if (frames_to_follow_ > 0 && focus.known()) {

@@ -5,9 +5,9 @@
 #include <set>
 
 #include "core/figures/shown_lines.h"
+#include "core/session/run_view.h"
 #include "core/syntax/tokens.h"
 #include "front/ui/kit/widgets.h"
-#include "front/ui/state/run_view.h"
 
 namespace warpstep::ui {
 
@@ -26,9 +26,9 @@ class SourcePanel {
   using Buttons = std::function<void(Rect& header)>;
 
   /// Without `takes_keys`, Up, Down and Enter are left to another panel.
-  void draw(const Painter& painter, Rect area, RunView& scene, bool takes_keys, const Buttons& buttons);
+  void draw(const Painter& painter, Rect area, RunView& run, bool takes_keys, const Buttons& buttons);
   /// Returns the line that the learner asked to run to.
-  std::optional<SourceLocation> draw_inside(const Painter& painter, Rect area, RunView& scene, const KernelLines& lines,
+  std::optional<SourceLocation> draw_inside(const Painter& painter, Rect area, RunView& run, const KernelLines& lines,
                                             bool takes_keys);
 
  private:
@@ -52,22 +52,22 @@ class SourcePanel {
   };
 
   /// Loads the file to show.
-  void turn_to(const RunView& scene, Aim& aim);
+  void turn_to(const RunView& run, Aim& aim);
   /// Returns the line that the learner asked to run to.
-  std::optional<SourceLocation> draw_file(const Painter& painter, Rect area, RunView& scene, const Aim& aim,
+  std::optional<SourceLocation> draw_file(const Painter& painter, Rect area, RunView& run, const Aim& aim,
                                           const std::map<int, Marks>& marks, bool takes_keys,
                                           const Buttons& buttons = {});
 
-  void load(const RunView& scene, int file);
-  std::map<int, Marks> gather_marks(const Theme& theme, const RunView& scene) const;
+  void load(const RunView& run, int file);
+  std::map<int, Marks> gather_marks(const Theme& theme, const RunView& run) const;
   /// Returns the height of the line and its notes.
-  float draw_line(const Painter& painter, Rect row, int number, const Marks& marks, RunView& scene, bool is_visible);
-  bool move_selection(RunView& scene, SourceLocation next);
+  float draw_line(const Painter& painter, Rect row, int number, const Marks& marks, RunView& run, bool is_visible);
+  bool move_selection(RunView& run, SourceLocation next);
 
   std::shared_ptr<const Program> program_;
   int file_ = 0;
   int files_ahead_ = 0;  ///< Of the step's own, while the learner leafs through them.
-  std::vector<ShownLine> lines_;
+  ShownLines lines_;
   int frames_to_follow_ = 0;
   float height_ = 0;
   std::optional<SourceLocation> run_to_;

@@ -48,15 +48,15 @@ std::vector<std::string_view> wrap(const std::vector<std::string_view>& lines, s
   return rows;
 }
 
-void draw_output(const Painter& painter, Rect area, const RunView& scene) {
-  const std::string text = scene.index.output_until(scene.trace().steps, scene.player.cursor(), max_shown_output);
-  const std::size_t fresh = scene.step() == nullptr ? 0 : std::min(scene.step()->output.size(), max_shown_output);
+void draw_output(const Painter& painter, Rect area, const RunView& run) {
+  const std::string text = run.index.output_until(run.trace().steps, run.player.cursor(), max_shown_output);
+  const std::size_t fresh = run.step() == nullptr ? 0 : std::min(run.step()->output.size(), max_shown_output);
   if (text.empty()) {
     if (area.height > 36) placeholder(painter, area, "What the program prints appears here.");
     return;
   }
   const ScrollArea scroll(painter, "output", area);
-  scroll.scroll_by_keys(ImGuiMod_Ctrl | ImGuiMod_Shift);
+  scroll.scroll_by_keys(actions.scroll_output);
   const Rect visible = scroll.visible();
   const SourceFile output{.text = text};
   const auto lines =
@@ -73,14 +73,14 @@ void draw_output(const Painter& painter, Rect area, const RunView& scene) {
     y += output_line_height;
   }
   scroll.set_content(0, height);
-  if (scene.has_moved) scroll.scroll_to(height);
+  if (run.has_moved) scroll.scroll_to(height);
 }
 
 }  // namespace
 
-std::optional<Status> draw_status_panel(const Painter& painter, Rect area, const RunView& scene) {
+std::optional<Status> draw_status_panel(const Painter& painter, Rect area, const RunView& run) {
   panel(painter, area, "CUDA errors and output");
-  const ErrorState errors = scene.step() != nullptr ? scene.step()->errors : ErrorState();
+  const ErrorState errors = run.step() != nullptr ? run.step()->errors : ErrorState();
   Rect top = area.inset(12, 0);
   const bool asks_pending = draw_error(
       painter, top, "Pending", errors.pending,
@@ -93,7 +93,7 @@ std::optional<Status> draw_status_panel(const Painter& painter, Rect area, const
                  "A kernel's fault. Once it has been reported, all later work on the GPU fails with it.");
   painter.line({top.x, top.y + 3}, {top.right(), top.y + 3}, painter.theme.border);
   area.cut_top(top.y - area.y + 8);
-  draw_output(painter, area, scene);
+  draw_output(painter, area, run);
   return asks_pending || asks_sticky ? std::optional(asks_sticky ? errors.sticky : errors.pending) : std::nullopt;
 }
 

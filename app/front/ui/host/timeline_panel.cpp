@@ -48,10 +48,10 @@ struct Lanes {
   }
 };
 
-void draw_host_lane(const Painter& painter, const Lanes& lanes, const RunView& scene, const StreamChart& chart) {
+void draw_host_lane(const Painter& painter, const Lanes& lanes, const RunView& run, const StreamChart& chart) {
   const Theme& theme = painter.theme;
-  const Steps& steps = scene.trace().steps;
-  const std::size_t cursor = scene.player.cursor();
+  const Steps& steps = run.trace().steps;
+  const std::size_t cursor = run.player.cursor();
   const auto shade = [&](bool is_past) { return is_past ? 0.3F : 0.12F; };
   if (lanes.is_dense()) {
     painter.fill(lanes.cell(lanes.host, 0, cursor), faded(theme.stack, shade(true)));
@@ -194,9 +194,9 @@ void name_refusals(const Painter& painter, const Lanes& lanes, float y, const St
 }
 
 /// What a row holds at a step; empty if nothing.
-std::string describe_row(const RunView& scene, const narration::StreamOrder& order, const StepRow& row,
+std::string describe_row(const RunView& run, const narration::StreamOrder& order, const StepRow& row,
                          std::size_t step) {
-  const diagnosis::Evidence evidence{scene.sources(), scene.trace().steps, scene.device()};
+  const diagnosis::Evidence evidence{run.sources(), run.trace().steps, run.device()};
   const auto bar = std::ranges::lower_bound(row.bars, step, {}, &StepBar::last);
   const bool has_bar = bar != row.bars.end() && bar->first <= step;
   if (has_bar && bar->first == step && bar->count > 1)
@@ -213,9 +213,9 @@ std::string describe_row(const RunView& scene, const narration::StreamOrder& ord
 }
 
 /// Where several share a step, the gravest is on top. Returns the one under the pointer, or null.
-const Finding* draw_findings(const Painter& painter, const Lanes& lanes, float y, const RunView& scene) {
+const Finding* draw_findings(const Painter& painter, const Lanes& lanes, float y, const RunView& run) {
   const Finding* pointed_at = nullptr;
-  for (const Finding& finding : scene.trace().findings | std::views::reverse) {
+  for (const Finding& finding : run.trace().findings | std::views::reverse) {
     const float x = lanes.cell(lanes.host, finding.step, finding.step).centre().x;
     painter.triangle({x - 5, y - 4}, {x + 5, y - 4}, {x, y + 4}, painter.theme.of(finding.severity));
     const Rect target{x - 7, y - 7, 14, 13};
@@ -225,15 +225,15 @@ const Finding* draw_findings(const Painter& painter, const Lanes& lanes, float y
   return pointed_at;
 }
 
-void draw_lanes(const Painter& painter, Rect area, RunView& scene, const StreamChart& chart,
+void draw_lanes(const Painter& painter, Rect area, RunView& run, const StreamChart& chart,
                 const std::vector<StepRow>& rows) {
   const Theme& theme = painter.theme;
   const Style name_style{theme.device, 11, Face::bold};
   float widest = 40;
   for (const StepRow& row : rows) widest = std::max(widest, painter.width(row.name, name_style));
   const Rect labels = area.cut_left(std::min(widest, 110.0F), 6);
-  const Steps& steps = scene.trace().steps;
-  const std::size_t slots = std::max(scene.trace().is_finished() ? steps.size() : steps.size() + 2, least_slots);
+  const Steps& steps = run.trace().steps;
+  const std::size_t slots = std::max(run.trace().is_finished() ? steps.size() : steps.size() + 2, least_slots);
   const Lanes lanes{{area.x, area.y + 7, area.width, 21}, rows.size(), area.width / static_cast<float>(slots)};
   painter.text({labels.x, lanes.host.centre().y}, "Host", {theme.stack, 11, Face::bold});
   painter.fill(lanes.host, faded(theme.card, 0.6F), 3);
@@ -244,17 +244,17 @@ void draw_lanes(const Painter& painter, Rect area, RunView& scene, const StreamC
   }
   if (steps.empty()) return;
 
-  draw_host_lane(painter, lanes, scene, chart);
+  draw_host_lane(painter, lanes, run, chart);
   for (std::size_t i = 0; i < rows.size(); ++i) draw_row(painter, lanes, lanes.row(i), rows[i], chart.order);
-  const std::size_t cursor = scene.player.cursor();
+  const std::size_t cursor = run.player.cursor();
   const Rect all{0, lanes.host.y, 0, lanes.row(rows.size() - 1).bottom() - lanes.host.y};
   painter.outline(lanes.cell(all, cursor, cursor).inset(-1.5F, -2), theme.text, 4, 1.6F);
   name_refusals(painter, lanes, area.y - 1, chart);
-  const Finding* pointed_at = draw_findings(painter, lanes, area.y, scene);
+  const Finding* pointed_at = draw_findings(painter, lanes, area.y, run);
   if (pointed_at != nullptr && !ImGui::IsAnyItemActive()) {
     tooltip(painter,
             fmt::format("**{}: {}**\n\n{}", name_of(pointed_at->severity), pointed_at->kind, pointed_at->message));
-    if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) scene.pick(*pointed_at);
+    if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) run.pick(*pointed_at);
     return;
   }
 
@@ -263,33 +263,33 @@ void draw_lanes(const Painter& painter, Rect area, RunView& scene, const StreamC
   if (!ImGui::IsItemActive() && !ImGui::IsItemHovered()) return;
   const auto under = static_cast<std::size_t>(std::max(0.0F, (painter.mouse().x - area.x) / lanes.slot));
   if (ImGui::IsItemActive()) {
-    scene.player.go_to({std::min(under, steps.size() - 1)});
+    run.player.go_to({std::min(under, steps.size() - 1)});
   } else if (under < steps.size()) {
     std::string text =
         fmt::format("**Step {}.** {}", under,
-                    narration::narrate({scene.sources(), std::span(steps).first(under + 1), scene.device()}).title);
+                    narration::narrate({run.sources(), std::span(steps).first(under + 1), run.device()}).title);
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      const std::string held = painter.hovers(lanes.row(i)) ? describe_row(scene, chart.order, rows[i], under) : "";
+      const std::string held = painter.hovers(lanes.row(i)) ? describe_row(run, chart.order, rows[i], under) : "";
       if (!held.empty()) text += "\n\n" + held;
     }
     tooltip(painter, text);
   }
 }
 
-StreamChart chart_of(const session::State& state) {
+StreamChart chart_of(const State& state) {
   return state.program ? StreamChart(state.program->sources, state.trace.steps) : StreamChart();
 }
 
 }  // namespace
 
-TimelinePanel::TimelinePanel(session::TaskPool& background)
-    : inquiry_(background, [](const Extent& extent, const auto&, const auto&) { return chart_of(*extent.state); }) {}
+TimelinePanel::TimelinePanel(TaskPool& pool)
+    : charter_(pool, [](const Extent& extent, const auto&, const auto&) { return chart_of(*extent.state); }) {}
 
-void TimelinePanel::prepare(const RunView& scene) {
-  const Steps& steps = scene.trace().steps;
-  const Extent now{scene.player.run_number(), steps.size()};
+void TimelinePanel::prepare(const RunView& run) {
+  const Steps& steps = run.trace().steps;
+  const Extent now{run.player.run_number(), steps.size()};
   if (now.run != extent_.run) {
-    inquiry_.drop();
+    charter_.drop();
     chart_ = std::make_shared<const StreamChart>();
     view_ = {};
   }
@@ -299,46 +299,40 @@ void TimelinePanel::prepare(const RunView& scene) {
     for (const auto& step : steps | std::views::take(max_prompt_calls)) calls += step->calls.size();
     if (calls <= max_prompt_calls && steps.size() <= max_prompt_calls) {
       // It may be drawn for longer than the player keeps these steps.
-      const auto kept = std::make_shared<std::pair<std::shared_ptr<const session::State>, StreamChart>>(
-          scene.player.shared_state(), chart_of(scene.state()));
+      const auto kept = std::make_shared<std::pair<std::shared_ptr<const State>, StreamChart>>(
+          run.player.shared_state(), chart_of(run.state()));
       chart_ = {kept, &kept->second};
     } else {
-      extent_.state = scene.player.shared_state();
+      extent_.state = run.player.shared_state();
     }
   }
   if (!extent_.state) return;
-  const auto reply = inquiry_.ask(extent_);
+  const auto reply = charter_.ask(extent_);
   if (reply && reply->problem.empty()) chart_ = {reply, &reply->answer};
 }
 
-void TimelinePanel::toggle_streams() {
-  is_enlarged_ = !is_enlarged_;
-  view_.look_again();
-}
-
-void TimelinePanel::follow_keys(RunView& scene) {
-  follow_run_keys(scene);
-  if (pressed(ImGuiKey_J)) toggle_streams();
-}
-
-void TimelinePanel::draw(const Painter& painter, Rect& area, float gap, RunView& scene) {
-  prepare(scene);
-  const std::vector<StepRow>& rows = is_enlarged_ ? chart_->folded : chart_->rows;
+void TimelinePanel::draw(const Painter& outer, Rect& area, float gap, RunView& run) {
+  const Painter painter = outer.named("timeline");
+  prepare(run);
+  if (std::exchange(shows_streams_, run.shows_streams) != run.shows_streams) view_.look_again();
+  const std::vector<StepRow>& rows = shows_streams_ ? chart_->folded : chart_->rows;
   const float room = area.height;
   Rect strip = area.cut_bottom(std::max(least_height, 47 + row_pitch * static_cast<float>(rows.size())), gap);
-  if (is_enlarged_) view_.draw(painter, area.cut_bottom(StreamsView::height(*chart_, room), gap), scene, *chart_);
+  if (shows_streams_)
+    view_.draw(painter.named("streams"), area.cut_bottom(StreamsView::height(*chart_, room), gap), run, *chart_);
 
   // The panels above must find their place again.
-  scene.has_moved |= std::exchange(height_, room - area.height) != room - area.height;
+  run.has_moved |= std::exchange(height_, room - area.height) != room - area.height;
 
   painter.fill(strip, painter.theme.panel, 8);
   strip = strip.inset(10, 8);
-  draw_run_transport(painter, strip.cut_left(312, 16).cut_top(least_height - 16), scene);
-  const Button look{"Streams", "Lay the work out by its order, to see what may overlap (**J**)", Icon::none,
-                    is_enlarged_};
-  if (button(painter, strip.cut_right(button_width(painter, look.label), 10).cut_top(32), look)) toggle_streams();
-  follow_keys(scene);
-  draw_lanes(painter, strip, scene, *chart_, rows);
+  draw_run_transport(painter, strip.cut_left(312, 16).cut_top(least_height - 16), run);
+  const Button look = look_of(
+      actions.streams, {.hint = "Lay the work out by its order, to see what may overlap", .is_on = shows_streams_});
+  if (button(painter, strip.cut_right(button_width(painter, look.label), 10).cut_top(32), look))
+    run.shows_streams = !shows_streams_;
+  follow_run_keys(run);
+  draw_lanes(painter, strip, run, *chart_, rows);
 }
 
 }  // namespace warpstep::ui

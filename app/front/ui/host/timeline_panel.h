@@ -1,40 +1,35 @@
 // A run as a lane for the host and one for each stream, beside the controls that move through it.
 #pragma once
 
+#include "core/base/latest_task.h"
 #include "front/ui/streams/streams_view.h"
 
 namespace warpstep::ui {
 
 class TimelinePanel {
  public:
-  explicit TimelinePanel(session::TaskPool& background);
+  explicit TimelinePanel(TaskPool& pool);
 
   /// Cuts what it needs from the bottom of `area`, and `gap` above that. The streams view is part of it.
-  void draw(const Painter& painter, Rect& area, float gap, RunView& scene);
-  /// For a frame in which it is not drawn.
-  void follow_keys(RunView& scene);
-
-  void toggle_streams();
-  void hide_streams() { is_enlarged_ = false; }
-  bool shows_streams() const { return is_enlarged_; }
+  void draw(const Painter& painter, Rect& area, float gap, RunView& run);
 
  private:
   /// A run, as far as it had come. The state keeps alive what a chart points to.
   struct Extent {
     int run = 0;
     std::size_t steps = 0;
-    std::shared_ptr<const session::State> state;
+    std::shared_ptr<const State> state;
 
     bool operator==(const Extent& other) const { return run == other.run && steps == other.steps; }
   };
 
-  void prepare(const RunView& scene);
+  void prepare(const RunView& run);
 
   Extent extent_;
   /// Of this run, but it may lack the latest steps.
   std::shared_ptr<const StreamChart> chart_ = std::make_shared<const StreamChart>();
-  session::LatestTask<Extent, StreamChart> inquiry_;
-  bool is_enlarged_ = false;
+  LatestTask<Extent, StreamChart> charter_;
+  bool shows_streams_ = false;
   float height_ = 0;
   StreamsView view_;
 };

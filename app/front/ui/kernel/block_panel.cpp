@@ -17,19 +17,6 @@ using simulator::warp_size;
 constexpr float label_width = 20;
 constexpr float status_width = 70;
 
-void move_block(const Painter& painter, Rect header, LaunchView& inside) {
-  const std::uint64_t blocks = inside.launch().shape.grid.count();
-  std::uint64_t& block = inside.focus.block;
-  if (button(painter, header.cut_right(24, 2).inset(0, 4),
-             {"Next block", "The next block (**Shift right**)", Icon::forward, false, blocks > 1}) ||
-      pressed(ImGuiMod_Shift | ImGuiKey_RightArrow))
-    block = (block + 1) % blocks;
-  if (button(painter, header.cut_right(24, 2).inset(0, 4),
-             {"Previous block", "The block before (**Shift left**)", Icon::back, false, blocks > 1}) ||
-      pressed(ImGuiMod_Shift | ImGuiKey_LeftArrow))
-    block = (block + blocks - 1) % blocks;
-}
-
 std::pair<std::string, Colour> status_of(const Theme& theme, const replay::WarpStatus& warp) {
   if (warp.live == 0) return {"done", faded(theme.muted, 0.6F)};
   if (warp.at_barrier == warp.live)
@@ -55,23 +42,21 @@ void draw_lane(const Painter& painter, Rect cell, const replay::WarpStatus& warp
 
 }  // namespace
 
-std::optional<std::uint32_t> draw_block_panel(const Painter& painter, Rect area, LaunchView& inside,
+std::optional<std::uint32_t> draw_block_panel(const Painter& painter, Rect area, LaunchView& view,
                                               const replay::WarpMoment* moment, const replay::UserMap* lit) {
   const Theme& theme = painter.theme;
-  const LaunchShape& shape = inside.launch().shape;
-  Focus& focus = inside.focus;
+  const LaunchShape& shape = view.launch().shape;
+  Focus& focus = view.focus;
   const Focus shown = focus;
-  move_block(painter,
-             panel(painter, area,
-                   fmt::format("Block {} of {}", narration::index_name(shape.grid, focus.block),
-                               format_count(shape.grid.count()))),
-             inside);
+  Rect header = panel(
+      painter, area,
+      fmt::format("Block {} of {}", narration::index_name(shape.grid, focus.block), format_count(shape.grid.count())));
+  const Button turn{.is_enabled = shape.grid.count() > 1};
+  if (header_button(painter, header, actions.next_block, turn)) view.open.turn_block(1);
+  if (header_button(painter, header, actions.previous_block, turn)) view.open.turn_block(-1);
   const auto threads = static_cast<std::uint32_t>(shape.block.count());
   const std::uint32_t warps = (threads - 1) / warp_size + 1;
-  for (const auto& [key, way] : {std::pair(ImGuiKey_DownArrow, 1U), {ImGuiKey_UpArrow, warps - 1}}) {
-    if (pressed(ImGuiMod_Shift | key))
-      focus.thread = std::min((focus.warp() + way) % warps * warp_size + focus.lane(), threads - 1);
-  }
+  view.open.turn_warp(way_of(actions.warp));
   if (moment == nullptr) return std::nullopt;
 
   area = area.inset(8, 0);

@@ -10,25 +10,15 @@ namespace warpstep::ui {
 /// For one launch.
 class GridView {
  public:
-  void draw(const Painter& painter, Rect area, LaunchView& inside);
-  bool has_survey() const { return survey_ != nullptr; }
-  /// Call when another view takes over.
-  void leave(session::Inspector& inspector);
+  void draw(const Painter& painter, Rect area, LaunchView& view);
 
  private:
-  /// Null while it is not playing.
-  std::shared_ptr<const replay::Frame> play(const Painter& painter, Rect& header, LaunchView& inside);
-  void move_by_keys(LaunchView& inside);
-  void draw_map(const Painter& painter, Rect area, LaunchView& inside, std::uint64_t blocks_done);
-  void draw_buffers(const Painter& painter, Rect area, LaunchView& inside);
-  void draw_pointing(Column& column, const LaunchView& inside) const;
+  void move_by_keys(LaunchView& view);
+  void draw_map(const Painter& painter, Rect area, LaunchView& view, std::uint64_t blocks_done);
+  void draw_buffers(const Painter& painter, Rect area, LaunchView& view);
+  void draw_pointing(Column& column, const LaunchView& view) const;
 
   GridMap map_;
-  std::shared_ptr<const replay::Survey> survey_;  ///< Null until it is whole.
-
-  std::shared_ptr<const replay::Frame> frame_;
-  std::optional<session::Inspector::Animation> film_;
-  int films_ = 0;
   bool shows_gpu_ = false;
 
   bool points_by_keys_ = false;

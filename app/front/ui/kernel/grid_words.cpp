@@ -46,9 +46,9 @@ std::string describe_difference(const Region& region, const replay::Survey& surv
 
 }  // namespace
 
-void draw_launch_summary(Column& column, const LaunchView& inside, const replay::Survey* survey) {
+void draw_launch_summary(Column& column, const LaunchView& view, const replay::Survey* survey) {
   const Theme& theme = column.painter.theme;
-  const LaunchShape& shape = inside.launch().shape;
+  const LaunchShape& shape = view.launch().shape;
   const std::uint64_t threads = shape.block.count();
   const std::uint64_t total = std::min(shape.grid.count(), UINT64_MAX / threads) * threads;
   column.add(counted(total, "thread"), {theme.text, 16, Face::bold}, 3);
@@ -80,12 +80,12 @@ void draw_launch_summary(Column& column, const LaunchView& inside, const replay:
   column.rest.y += 6;
 }
 
-void draw_agreement(Column& column, const LaunchView& inside, const replay::Survey* survey, bool& shows_gpu) {
-  if (inside.scene.device().kind != DeviceKind::gpu) return;
+void draw_agreement(Column& column, const LaunchView& view, const replay::Survey* survey, bool& shows_gpu) {
+  if (view.run.device().kind != DeviceKind::gpu) return;
   const Theme& theme = column.painter.theme;
   column.add("This is the **simulator's replay** of the launch, from the GPU's own inputs.", {theme.text, 12.5F}, 3);
   if (survey == nullptr) return;
-  const std::optional<KernelRun>& run = inside.launch().run;
+  const std::optional<KernelRun>& run = view.launch().run;
   if (survey->gpu_results.empty() || survey->outcome.end != simulator::End::finished) {
     const bool has_faulted = run && run->fault != 0;
     column.add(!run          ? "The launch was stopped, so there is no result to compare."
@@ -104,30 +104,28 @@ void draw_agreement(Column& column, const LaunchView& inside, const replay::Surv
   std::size_t listed = 0;
   for (const auto& [id, runs] : survey->from_gpu) {
     if (++listed <= max_differing_buffers)
-      column.add(describe_difference(*inside.regions.find(id), *survey, *runs), {theme.text, 12.5F}, 3);
+      column.add(describe_difference(*view.regions.find(id), *survey, *runs), {theme.text, 12.5F}, 3);
   }
   const bool took_chances = run && (!run->races.empty() || !run->strays.empty() || !run->unset_reads.empty());
   column.add(took_chances ? "The kernel has a mistake whose effect depends on chance."
                           : "The order of atomic operations, or the last bits of a fast math function, may differ.",
              {theme.muted, 12}, 5);
-  if (button(column.painter, column.rest.cut_top(24, Column::gap),
-             {"Show the GPU's result", "Beside the replay's (**U**)", Icon::none, shows_gpu}) ||
-      pressed(ImGuiKey_U))
+  if (button(column.painter, column.rest.cut_top(24, Column::gap), actions.gpu_result, {.is_on = shows_gpu}))
     shows_gpu = !shows_gpu;
 }
 
-void draw_suspects(Column& column, LaunchView& inside, const replay::Survey* survey) {
+void draw_suspects(Column& column, LaunchView& view, const replay::Survey* survey) {
   const KernelRun unfinished;
-  const KernelRun* run = inside.launch().run ? &*inside.launch().run : &unfinished;
+  const KernelRun* run = view.launch().run ? &*view.launch().run : &unfinished;
   const Painter& painter = column.painter;
-  const LaunchShape& shape = inside.launch().shape;
+  const LaunchShape& shape = view.launch().shape;
   std::set<std::pair<SourceLocation, std::string>> listed;
   const auto add = [&](const ThreadAt& at, const std::string& deed) {
     if (!at.location.known() || listed.size() == max_suspects || !listed.emplace(at.location, deed).second) return;
     const std::uint64_t block = number_of(at.block, shape.grid);
     const auto thread = static_cast<std::uint32_t>(number_of(at.thread, shape.block));
     const Prose prose(painter,
-                      fmt::format("**{}:** {} {}", inside.scene.line_name(at.location),
+                      fmt::format("**{}:** {} {}", view.run.line_name(at.location),
                                   narration::thread_name(shape, block, thread), deed),
                       {painter.theme.text, 12}, column.rest.width - 16);
     const Rect card = column.rest.cut_top(prose.height() + 10, 5);
@@ -135,12 +133,11 @@ void draw_suspects(Column& column, LaunchView& inside, const replay::Survey* sur
     painter.fill(card, faded(painter.theme.error, is_hovered ? 0.2F : 0.1F), 6);
     prose.draw({card.x + 8, card.y + 5});
     if (is_hovered) ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
-    if ((is_hovered && ImGui::IsMouseClicked(ImGuiMouseButton_Left)) || (listed.size() == 1 && pressed(ImGuiKey_F)))
-      inside.jump = {
-          inside.step,
-          inside.inspector.launch(),
+    if ((is_hovered && ImGui::IsMouseClicked(ImGuiMouseButton_Left)) ||
+        (listed.size() == 1 && pressed(actions.first_mistake)))
+      view.jump(
           {block, thread / simulator::warp_size, replay::Seek::By::mistake, thread % simulator::warp_size, at.location},
-          thread % simulator::warp_size};
+          thread % simulator::warp_size);
   };
   if (survey != nullptr && survey->outcome.end == simulator::End::over_budget)
     add(survey->outcome.ended_by, "is still running here.");

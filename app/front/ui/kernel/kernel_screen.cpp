@@ -35,80 +35,11 @@ std::string why_not_kept(const Launch& launch) {
 
 }  // namespace
 
-void KernelScreen::close() {
-  std::erase_if(closing_, [](const std::future<void>& closed) {
-    return closed.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
-  });
-  speed_.rest();
-  if (!opened_) return;
-  closing_.push_back(std::async(std::launch::async, [old = std::move(opened_->inspector)]() mutable { old.reset(); }));
-  // One that was opened in this very frame has drawn nothing.
-  if (std::exchange(retired_in_, ImGui::GetFrameCount()) != ImGui::GetFrameCount()) retired_ = std::move(opened_);
-  opened_.reset();
-}
-
-void KernelScreen::open(const RunView& scene, const std::shared_ptr<const Launch>& launch, std::size_t step) {
-  if (opened_ && opened_->launch == launch) return;
-  close();
-  opened_ = std::make_unique<Opened>();
-  opened_->launch = launch;
-  opened_->step = step;
-  if (launch->capture)
-    opened_->inspector = std::make_unique<session::Inspector>(background_, scene.player.shared_state(), launch, step);
-}
-
-bool KernelScreen::open_number(const RunView& scene, std::uint32_t number) {
-  const Steps& steps = scene.trace().steps;
-  for (std::size_t i = 0; i < steps.size(); ++i) {
-    const auto& launches = steps[i]->launches;
-    const auto found = std::ranges::lower_bound(launches, number, {}, &Launch::number);
-    if (found == launches.end() || (*found)->number != number) continue;
-    open(scene, *found, i);
-    return true;
-  }
-  return false;
-}
-
-bool KernelScreen::open_current(const RunView& scene) {
-  for (std::size_t i = scene.past().size(); i-- > 0;) {
-    const Step& step = *scene.past()[i];
-    if (step.kind == StepKind::kernel && !step.finished.empty() && i == scene.player.cursor())
-      return open_number(scene, step.finished.back()->number);
-    if (step.launches.empty()) continue;
-    const auto kept = std::find_if(step.launches.rbegin(), step.launches.rend(),
-                                   [](const auto& launch) { return launch->capture != nullptr; });
-    open(scene, kept != step.launches.rend() ? *kept : step.launches.back(), i);
-    return true;
-  }
-  return false;
-}
-
-void KernelScreen::open_at(const RunView& scene, const Jump& jump) {
-  open(scene, jump.launch, jump.step);
-  opened_->focus = {jump.seek.block, jump.seek.warp * simulator::warp_size + jump.lane};
-  opened_->warp.go_to(jump.seek);
-  history_.close();
-  show(KernelView::warp);
-}
-
-void KernelScreen::show(KernelView view) {
-  if (std::exchange(view_, view) != view) rest();
-}
-
-void KernelScreen::rest() {
-  speed_.rest();
-  if (!opened_ || !opened_->inspector) return;
-  opened_->inspector->race.drop();
-  opened_->inspector->outline.drop();
-  if (!opened_->grid.has_survey()) opened_->inspector->survey.drop();
-  opened_->grid.leave(*opened_->inspector);
-  opened_->warp.leave();
-}
-
-void KernelScreen::draw_origin(const Painter& painter, Rect& area, const RunView& scene) const {
-  if (!opened_->inspector || scene.device().kind != DeviceKind::gpu) return;
+void KernelScreen::draw_origin(const Painter& painter, Rect& area) const {
+  Inspector* inspector = navigator_.launch()->inspector.get();
+  if (inspector == nullptr || run_.device().kind != DeviceKind::gpu) return;
   const Theme& theme = painter.theme;
-  const auto reply = opened_->inspector->survey.ask({});
+  const auto reply = inspector->survey.ask({});
   const bool is_compared = reply && reply->is_final && !reply->answer.gpu_results.empty() &&
                            reply->answer.outcome.end == simulator::End::finished;
   const bool agrees = is_compared && reply->answer.from_gpu.empty();
@@ -123,42 +54,39 @@ void KernelScreen::draw_origin(const Painter& painter, Rect& area, const RunView
             "the orders that CUDA allows. **Grid** compares the two results.");
 }
 
-std::optional<std::uint32_t> KernelScreen::draw_header(const Painter& painter, Rect area, const RunView& scene) {
+void KernelScreen::draw_header(const Painter& painter, Rect area) {
   const Theme& theme = painter.theme;
-  const Launch& launch = *opened_->launch;
+  const Launch& launch = *navigator_.launch()->launch;
   const std::size_t races = launch.run ? launch.run->races.size() : 0;
   for (const Tab& tab : tabs) {
     const Rect place = area.cut_left(66, 4);
-    if (button(painter, place, {tab.label, std::string(tab.hint) + " (**Tab**)", Icon::none, view_ == tab.view}))
-      show(tab.view);
+    if (button(painter, place,
+               look_of(actions.kernel_view, {tab.label, tab.hint, Icon::none, navigator_.view() == tab.view})))
+      navigator_.show(tab.view);
     if (tab.view == KernelView::races && races != 0) painter.dot({place.right() - 6, place.y + 6}, 3.5F, theme.error);
   }
-  if (pressed(ImGuiKey_Tab)) show(tabs[(static_cast<std::size_t>(view_) + 1) % tabs.size()].view);
-  if (pressed(ImGuiMod_Shift | ImGuiKey_Tab))
-    show(tabs[(static_cast<std::size_t>(view_) + tabs.size() - 1) % tabs.size()].view);
+  navigator_.show(
+      tabs[(static_cast<std::size_t>(navigator_.view()) + tabs.size() + way_of(actions.kernel_view)) % tabs.size()]
+          .view);
 
-  const std::uint32_t last = last_launch_number(scene.trace().steps);
-  std::uint32_t wanted = launch.number;
-  const bool may_come = !scene.trace().is_finished();
+  const std::uint32_t last = last_launch_number(run_.trace().steps);
+  const bool may_come = !run_.trace().is_finished();
   if (last > 1 || may_come) {
-    if (button(painter, area.cut_right(28, 2),
-               {"Next launch", wanted < last ? "The next launch (**N**)" : "Run on to the next launch (**N**)",
-                Icon::forward, false, wanted < last || may_come}) ||
-        pressed(ImGuiKey_N))
-      ++wanted;
-    if (button(painter, area.cut_right(28, 8),
-               {"Previous launch", "The launch before (**P**)", Icon::back, false, wanted > 1}) ||
-        pressed(ImGuiKey_P))
-      --wanted;
+    const bool has_next = launch.number < last;
+    if (button(painter, area.cut_right(28, 2), actions.next_launch,
+               {.hint = has_next ? "" : "Run on to the next launch", .is_enabled = has_next || may_come}))
+      navigator_.enter_launch(launch.number + 1);
+    if (button(painter, area.cut_right(28, 8), actions.previous_launch, {.is_enabled = launch.number > 1}))
+      navigator_.enter_launch(launch.number - 1);
     area.cut_right(
         painter.text_right({area.right(), area.centre().y},
-                           scene.player.is_busy() ? "Running on…"
-                                                  : fmt::format("Launch {} of {}{}", format_count(launch.number),
-                                                                format_count(last), may_come ? " so far" : ""),
+                           run_.player.is_busy() ? "Running on…"
+                                                 : fmt::format("Launch {} of {}{}", format_count(launch.number),
+                                                               format_count(last), may_come ? " so far" : ""),
                            {theme.muted, 12.5F}),
         12);
   }
-  draw_origin(painter, area, scene);
+  draw_origin(painter, area);
   area.cut_left(8);
   const Style code{theme.text, 13.5F, Face::code};
   const std::string call =
@@ -166,54 +94,35 @@ std::optional<std::uint32_t> KernelScreen::draw_header(const Painter& painter, R
   area.cut_left(painter.text({area.x, area.centre().y}, painter.fit(call, code, area.width), code), 10);
   const Style plain{theme.muted, 12.5F};
   if (const std::string line =
-          scene.line_name(launch.location) +
+          run_.line_name(launch.location) +
           (launch.shape.shared_bytes != 0 ? " · " + format_bytes(launch.shape.shared_bytes) + " shared" : "");
       launch.location.known() && painter.width(line, plain) < area.width)
     painter.text({area.x, area.centre().y}, line, plain);
-  if (wanted != launch.number && open_number(scene, wanted)) history_.close();
-  return wanted > last && may_come ? std::optional(wanted) : std::nullopt;
 }
 
-std::optional<Jump> KernelScreen::draw_view(const Painter& painter, Rect area, RunView& scene, gl::Transfer transfer) {
-  Opened& opened = *opened_;
+void KernelScreen::draw(const Painter& painter, Rect area, gl::Transfer transfer) {
+  draw_header(painter.named("kernel"), area.cut_top(26, 6));
+  OpenLaunch& open = *navigator_.launch();
+  const KernelView view = navigator_.view();
   const auto explain = [&](const std::string& text) {
     painter.fill(area, painter.theme.panel, 8);
-    placeholder(painter, area, text);
-    return std::nullopt;
+    placeholder(painter.named("launch"), area, text);
   };
-  if (is_failure(opened.launch->status)) {
-    draw_refusal(painter, area, scene, *opened.launch);
-    return std::nullopt;
-  }
-  if (view_ == KernelView::speed && opened.launch->run) {
-    speed_.draw(painter, area, scene, opened.launch);
-    return std::nullopt;
-  }
-  if (!opened.inspector) return explain(why_not_kept(*opened.launch));
-  if (!opened.launch->run && view_ != KernelView::grid && view_ != KernelView::warp)
+  if (is_failure(open.launch->status)) return draw_refusal(painter.named("launch"), area, run_, *open.launch);
+  if (view == KernelView::speed && open.launch->run) return speed_.draw(painter, area);
+  if (!open.inspector) return explain(why_not_kept(*open.launch));
+  if (!open.launch->run && view != KernelView::grid && view != KernelView::warp)
     return explain("This launch was stopped before its end. **Grid** and **Warp** show how far it came.");
-  const auto regions = opened.inspector->regions.ask({});
+  const auto regions = open.inspector->regions.ask({});
   if (!regions) return explain("Reading the kernel…");
   if (!regions->answer) return explain("This launch cannot be replayed: " + regions->problem + ".");
-  if (!std::exchange(opened.regions, regions->answer)) opened.buffers.emplace(shaders_);
-  LaunchView inside{scene,        *opened.inspector, *regions->answer, opened.step,
-                    opened.focus, *opened.buffers,   history_,         transfer};
-  switch (view_) {
-    case KernelView::grid: opened.grid.draw(painter, area, inside); break;
-    case KernelView::warp: opened.warp.draw(painter, area, inside); break;
-    default: opened.races.draw(painter, area, inside);
+  if (!views_) views_.reset(new Views{navigator_.launch(), regions->answer, BuffersPanel(shaders_, run_.pool)});
+  LaunchView launch{run_, navigator_, open, *views_->regions, views_->buffers, transfer};
+  switch (view) {
+    case KernelView::grid: return views_->grid.draw(painter, area, launch);
+    case KernelView::warp: return views_->warp.draw(painter, area, launch);
+    default: draw_races_view(painter, area, launch);
   }
-  return inside.jump;
-}
-
-KernelScreen::Wish KernelScreen::draw(const Painter& painter, Rect area, RunView& scene, gl::Transfer transfer) {
-  if (retired_in_ != ImGui::GetFrameCount()) retired_.reset();
-  Wish wish{.later_launch = draw_header(painter, area.cut_top(26, 6), scene)};
-  if (view_ != KernelView::grid && view_ != KernelView::warp) history_.close();
-  const std::optional<Jump> jump = draw_view(painter, area, scene, transfer);
-  if (jump && !jump->launch) wish.host_step = jump->step;
-  if (jump && jump->launch) open_at(scene, *jump);
-  return wish;
 }
 
 }  // namespace warpstep::ui

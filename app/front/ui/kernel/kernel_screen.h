@@ -1,11 +1,7 @@
-// The inside of one launch: which launch, and which of its views.
+// The inside of one launch: the row that chooses a launch and a view, and that view.
 #pragma once
 
-#include <future>
-#include <list>
-
 #include "front/ui/kernel/grid_view.h"
-#include "front/ui/kernel/kernel_view.h"
 #include "front/ui/kernel/races_view.h"
 #include "front/ui/kernel/warp_view.h"
 #include "front/ui/speed/speed_view.h"
@@ -14,59 +10,33 @@ namespace warpstep::ui {
 
 class KernelScreen {
  public:
-  KernelScreen(session::TaskPool& background, HistoryPanel& history, const std::filesystem::path& shaders)
-      : background_(background), history_(history), shaders_(shaders), speed_(background) {}
+  KernelScreen(RunView& run, RunNavigator& navigator, std::filesystem::path shaders)
+      : run_(run), navigator_(navigator), shaders_(std::move(shaders)) {}
 
-  /// The launch that the scene's step is about, or else the latest before it. False when there is none yet.
-  bool open_current(const RunView& scene);
-  /// False when the record does not have it.
-  bool open_number(const RunView& scene, std::uint32_t number);
-  /// `jump` has a launch.
-  void open_at(const RunView& scene, const Jump& jump);
-  void show(KernelView view);
-  /// For a frame in which it is not drawn: it stops playing, and stops counting.
-  void rest();
-  /// Ends all its work.
-  void close();
-
-  /// What the learner asked for that only the host can give.
-  struct Wish {
-    std::optional<std::size_t> host_step;
-    std::optional<std::uint32_t> later_launch;
-  };
-
+  /// Call before anything is drawn in a frame. It lets go of the pictures of a launch that has been closed.
+  void release_closed() {
+    if (views_ && views_->open != navigator_.launch()) views_.reset();
+  }
   /// A launch must be open.
-  Wish draw(const Painter& painter, Rect area, RunView& scene, gl::Transfer transfer);
-  bool is_playing() const { return opened_ && opened_->warp.is_playing(); }
+  void draw(const Painter& painter, Rect area, gl::Transfer transfer);
 
  private:
-  struct Opened {
-    std::shared_ptr<const Launch> launch;
-    std::size_t step = 0;
-    std::unique_ptr<session::Inspector> inspector;   ///< Null when it has no capture.
+  struct Views {
+    std::shared_ptr<OpenLaunch> open;
     std::shared_ptr<const replay::Regions> regions;  ///< An export may use their types for as long as `buffers` lives.
-    Focus focus;
+    BuffersPanel buffers;
     GridView grid;
     WarpView warp;
-    RacesView races;
-    std::optional<BuffersPanel> buffers;
   };
 
-  void open(const RunView& scene, const std::shared_ptr<const Launch>& launch, std::size_t step);
-  /// Returns a launch that was asked for, and has not been made yet.
-  std::optional<std::uint32_t> draw_header(const Painter& painter, Rect area, const RunView& scene);
-  void draw_origin(const Painter& painter, Rect& area, const RunView& scene) const;
-  std::optional<Jump> draw_view(const Painter& painter, Rect area, RunView& scene, gl::Transfer transfer);
+  void draw_header(const Painter& painter, Rect area);
+  void draw_origin(const Painter& painter, Rect& area) const;
 
-  session::TaskPool& background_;
-  HistoryPanel& history_;
+  RunView& run_;
+  RunNavigator& navigator_;
   std::filesystem::path shaders_;
-  KernelView view_ = KernelView::grid;
-  std::unique_ptr<Opened> opened_;
-  std::unique_ptr<Opened> retired_;  ///< Until the frame that shows its textures has been drawn.
-  int retired_in_ = 0;
-  std::list<std::future<void>> closing_;  ///< A thread that is reading a library's PTX takes a while to stop.
-  SpeedView speed_;
+  std::unique_ptr<Views> views_;
+  SpeedView speed_{run_, navigator_.speed};
 };
 
 }  // namespace warpstep::ui

@@ -177,7 +177,7 @@ std::optional<std::uint32_t> draw_lane_table(const Painter& outer, Rect area, co
   draw_heading(outer.within({heading.x, heading.y}), {10, 0, heading.width, heading.height}, columns, table);
 
   const ScrollArea scroll(outer, "lanes", area);
-  scroll.scroll_by_keys(ImGuiMod_Ctrl);
+  scroll.scroll_by_keys(actions.scroll_figure);
   const Painter& painter = scroll.painter();
   float y = 0;
   for (const LaneValues& row : thread_indices(table.regions.replay().launch().shape, table.warp, status.present))

@@ -19,9 +19,9 @@ constexpr std::size_t max_differences = 6;
 
 bool has_race(const Launch& launch) { return launch.run && !launch.run->races.empty(); }
 
-void draw_verdict(Column& column, const LaunchView& inside, const Contrast& contrast) {
+void draw_verdict(Column& column, const LaunchView& view, const Contrast& contrast) {
   const Theme& theme = column.painter.theme;
-  const bool is_racy = has_race(inside.launch());
+  const bool is_racy = has_race(view.launch());
   if (contrast.other.end == simulator::End::over_budget && contrast.tried == 1) {
     column.add("This order did not finish", {theme.warning, 16, Face::bold}, 4);
     column.add("It was stopped after many times the usual work. Threads may be waiting for one that has not begun.",
@@ -43,33 +43,32 @@ void draw_verdict(Column& column, const LaunchView& inside, const Contrast& cont
   }
 }
 
-void draw_race_findings(Column& column, const LaunchView& inside) {
+void draw_race_findings(Column& column, const LaunchView& view) {
   constexpr std::size_t max_findings = 2;
   const Theme& theme = column.painter.theme;
   std::size_t count = 0;
-  for (const Finding& finding : inside.scene.trace().findings) {
+  for (const Finding& finding : view.run.trace().findings) {
     const auto is_about = [&](const Race& race) {
       return finding.location == race.first.by.location || finding.location == race.second.by.location;
     };
-    if (!has_race(inside.launch()) || std::ranges::none_of(inside.launch().run->races, is_about) ||
-        ++count > max_findings)
+    if (!has_race(view.launch()) || std::ranges::none_of(view.launch().run->races, is_about) || ++count > max_findings)
       continue;
-    column.add(fmt::format("{}: {}", inside.scene.line_name(finding.location), finding.kind),
+    column.add(fmt::format("{}: {}", view.run.line_name(finding.location), finding.kind),
                {theme.of(finding.severity), 12.5F, Face::bold}, 2);
     column.add(finding.message, {theme.text, 12.5F}, 4);
     if (!finding.fix.empty()) column.add("**Fix:** " + finding.fix, {theme.text, 12.5F});
   }
-  if (count != 0 || !has_race(inside.launch())) return;
+  if (count != 0 || !has_race(view.launch())) return;
   // The finding comes with the kernel's own step, which the host has not reached.
-  const Race& race = inside.launch().run->races[0];
-  const LaunchShape& shape = inside.launch().shape;
+  const Race& race = view.launch().run->races[0];
+  const LaunchShape& shape = view.launch().shape;
   const auto deed = [&](const RacingAccess& access) {
     return fmt::format("{} {} it on line {}",
                        narration::thread_name(shape, simulator::number_of(access.by.block, shape.grid),
                                               simulator::number_of(access.by.thread, shape.block)),
                        access.access == AccessKind::read ? "reads" : "writes", access.by.location.line);
   };
-  const Region* region = inside.regions.at(race.place.address);
+  const Region* region = view.regions.at(race.place.address);
   column.add(region != nullptr
                  ? "A race on `" + replay::cell_name(*region, race.place.address - region->range.begin) + "`"
                  : "A race on one cell",
@@ -126,12 +125,12 @@ std::vector<Row> list_differences(const replay::Regions& regions, const Contrast
   return rows;
 }
 
-void draw_table(const Painter& painter, Rect area, const LaunchView& inside, const Contrast& contrast,
+void draw_table(const Painter& painter, Rect area, const LaunchView& view, const Contrast& contrast,
                 const std::vector<Row>& rows) {
   const Theme& theme = painter.theme;
   std::uint64_t cells = 0;
   for (const auto& [id, runs] : contrast.differences)
-    cells += replay::cells_in(*runs, replay::cell_size(*inside.regions.find(id)));
+    cells += replay::cells_in(*runs, replay::cell_size(*view.regions.find(id)));
   panel(painter, area,
         cells == 0 ? "What differs" : diagnosis::counted(cells, "cell") + (cells == 1 ? " differs" : " differ"));
   area = area.inset(12, 0);
@@ -145,9 +144,8 @@ void draw_table(const Painter& painter, Rect area, const LaunchView& inside, con
   for (const Row& row : rows) draw_row(row, {theme.text, 13, Face::code});
 }
 
-}  // namespace
-
-void RacesView::draw_choices(Column& column, std::size_t shown) {
+/// `shown` is the schedule of the result on screen, or 0.
+void draw_choices(Column& column, std::size_t shown, std::optional<std::size_t>& chosen) {
   const Theme& theme = column.painter.theme;
   column.add(fmt::format("**{}.** {}", schedules()[0].name, schedules()[0].meaning), {theme.muted, 12}, 4);
   if (shown != 0)
@@ -156,28 +154,31 @@ void RacesView::draw_choices(Column& column, std::size_t shown) {
   Rect row;
   for (std::size_t i = 1; i <= others; ++i) {
     if (i % 2 == 1) row = column.rest.cut_top(24, 4);
-    if (button(
-            column.painter, row.cut_left(column.rest.width / 2 - 2, 4),
-            {schedules()[i].name, std::string(schedules()[i].meaning) + " (**Up**, **Down**)", Icon::none, i == shown}))
-      chosen_ = i;
+    if (button(column.painter, row.cut_left(column.rest.width / 2 - 2, 4),
+               look_of(actions.choose_row, {schedules()[i].name, schedules()[i].meaning, Icon::none, i == shown})))
+      chosen = i;
   }
-  if (pressed(ImGuiKey_DownArrow)) chosen_ = shown % others + 1;
-  if (pressed(ImGuiKey_UpArrow)) chosen_ = shown <= 1 ? others : shown - 1;
+  if (const int way = way_of(actions.choose_row))
+    chosen = way > 0 ? shown % others + 1 : shown <= 1 ? others : shown - 1;
   column.rest.y += Column::gap;
 }
 
-void RacesView::draw(const Painter& painter, Rect area, LaunchView& inside) {
-  const auto reply = inside.inspector.race.reply_to(chosen_);
+}  // namespace
+
+void draw_races_view(const Painter& outer, Rect area, LaunchView& view) {
+  const Painter painter = outer.named("races");
+  const auto reply = view.inspector.race.reply_to(view.open.schedule);
   const Contrast* contrast = reply && reply->is_final && reply->problem.empty() ? &reply->answer.contrast : nullptr;
   Rect words = area.cut_left(340, panel_gap);
   panel(painter, words, "Two orders");
   {
     const ScrollArea scroll(painter, "orders", words);
-    scroll.scroll_by_keys(ImGuiMod_Shift);
+    scroll.scroll_by_keys(actions.scroll_words);
     Column column{scroll.painter(), {12, 0, scroll.visible().width - 14, 0}};
-    if (contrast != nullptr) draw_verdict(column, inside, *contrast);
-    draw_choices(column, contrast != nullptr ? contrast->other.schedule : chosen_.value_or(0));
-    draw_race_findings(column, inside);
+    if (contrast != nullptr) draw_verdict(column, view, *contrast);
+    draw_choices(column, contrast != nullptr ? contrast->other.schedule : view.open.schedule.value_or(0),
+                 view.open.schedule);
+    draw_race_findings(column, view);
     scroll.set_content(0, column.rest.y);
   }
   if (contrast == nullptr) {
@@ -188,13 +189,13 @@ void RacesView::draw(const Painter& painter, Rect area, LaunchView& inside) {
                                                        schedules()[reply ? reply->answer.running : 0].name));
     return;
   }
-  if (const std::vector<Row> rows = list_differences(inside.regions, *contrast); !rows.empty())
-    draw_table(painter, area.cut_bottom(42 + difference_height * static_cast<float>(rows.size() + 1), panel_gap),
-               inside, *contrast, rows);
+  if (const std::vector<Row> rows = list_differences(view.regions, *contrast); !rows.empty())
+    draw_table(painter, area.cut_bottom(42 + difference_height * static_cast<float>(rows.size() + 1), panel_gap), view,
+               *contrast, rows);
   Step step;
-  inside.buffers.draw(
-      painter, area, inside.scene, inside.transfer,
-      twin_buffers(painter.theme, inside.regions, {contrast->usual.results, schedules()[0].name},
+  view.buffers.draw(
+      painter.named("buffers"), area, view.run, view.transfer,
+      twin_buffers(painter.theme, view.regions, {contrast->usual.results, schedules()[0].name},
                    {contrast->other.results, schedules()[contrast->other.schedule].name}, contrast->differences, step));
 }
 

@@ -2,20 +2,9 @@
 #pragma once
 
 #include "front/ui/kernel/launch_view.h"
-#include "front/ui/kit/prose.h"
 
 namespace warpstep::ui {
 
-/// For one launch.
-class RacesView {
- public:
-  void draw(const Painter& painter, Rect area, LaunchView& inside);
-
- private:
-  /// `shown` is the schedule of the result on screen, or 0.
-  void draw_choices(Column& column, std::size_t shown);
-
-  std::optional<std::size_t> chosen_;  ///< Until then, the first that makes a difference.
-};
+void draw_races_view(const Painter& painter, Rect area, LaunchView& view);
 
 }  // namespace warpstep::ui

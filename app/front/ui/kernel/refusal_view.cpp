@@ -74,7 +74,7 @@ void draw_block(const Painter& painter, Rect area, Dim3 block, std::uint64_t mos
 
 }  // namespace
 
-void draw_refusal(const Painter& painter, Rect area, const RunView& scene, const Launch& launch) {
+void draw_refusal(const Painter& painter, Rect area, const RunView& run, const Launch& launch) {
   const Theme& theme = painter.theme;
   Rect words = area.cut_right(340, 6);
   panel(painter, words, "This launch");
@@ -84,8 +84,8 @@ void draw_refusal(const Painter& painter, Rect area, const RunView& scene, const
     column.add("No thread ran", {theme.error, 16, Face::bold}, 4);
     column.add(fmt::format("The launch was refused with {}.", error_codes::error_label(launch.status)),
                {theme.text, 13});
-    column.rest.y += draw_launch_card(column.painter, column.rest, launch, scene.device()) + Column::gap;
-    for (const Finding& finding : scene.trace().findings) {
+    column.rest.y += draw_launch_card(column.painter, column.rest, launch, run.device()) + Column::gap;
+    for (const Finding& finding : run.trace().findings) {
       if (finding.location == launch.location && !finding.fix.empty())
         column.add("**Fix:** " + finding.fix, {theme.text, 13});
     }
@@ -93,7 +93,7 @@ void draw_refusal(const Painter& painter, Rect area, const RunView& scene, const
   }
   panel(painter, area, "Against the device's limits");
   area = area.inset(20, 6);
-  const std::vector<LimitCheck> checks = check_limits(launch.shape, scene.device());
+  const std::vector<LimitCheck> checks = check_limits(launch.shape, run.device());
   if (std::ranges::none_of(checks, &LimitCheck::broken))
     placeholder(painter, area, "Its shape is within the limits. " + error_codes::error_meaning(launch.status));
   for (const LimitCheck& check : checks) {

@@ -13,7 +13,6 @@ namespace {
 using replay::MomentKind;
 using By = replay::Seek::By;
 
-constexpr std::chrono::milliseconds play_interval(450);
 constexpr float widest_step = 26;
 
 /// A step's bar is as tall as its share of active lanes.
@@ -70,53 +69,29 @@ std::optional<std::uint64_t> draw_strip(const Painter& painter, Rect area, std::
 
 }  // namespace
 
-void WarpTransport::draw(const Painter& painter, Rect area, const Position& position, replay::Seek& seek) {
-  const auto go = [&](By by, std::uint64_t number) {
-    seek = {seek.block, seek.warp, by, number};
-    is_playing_ = false;
+void draw_warp_transport(const Painter& painter, Rect area, WarpCursor& warp) {
+  const auto add = [&](float width, const Action& action, const Button& look) {
+    return button(painter, area.cut_left(width, 4), action, look);
   };
-  const auto add = [&](float width, const Button& look, std::initializer_list<ImGuiKey> keys) {
-    const bool is_clicked = button(painter, area.cut_left(width, 4), look);
-    return is_clicked || (look.is_enabled && std::ranges::any_of(keys, pressed));
-  };
-  const bool can_go_back = position.step > 0;
-  const bool can_go_on = !position.is_last;
-  if (add(32, {"First", "To the block's start (**Home**)", Icon::first, false, can_go_back}, {ImGuiKey_Home}))
-    go(By::step, 0);
-  if (add(40, {"Back", "One step back (**left arrow**)", Icon::back, false, can_go_back},
-          {ImGuiKey_LeftArrow, ImGuiKey_PageUp}))
-    go(By::step, position.step - 1);
-  if (add(56, {"Step", "One line on (**right arrow**)", Icon::forward, true, can_go_on},
-          {ImGuiKey_RightArrow, ImGuiKey_PageDown}))
-    go(By::step, position.step + 1);
-  if (add(32,
-          {is_playing_ ? "Pause" : "Play", "Play or pause (**space**)", is_playing_ ? Icon::pause : Icon::play, false,
-           can_go_on},
-          {ImGuiKey_Space}))
-    is_playing_ = !is_playing_;
-  if (add(32, {"Last", "To the block's end (**End**)", Icon::last, false, can_go_on}, {ImGuiKey_End}))
-    go(By::step, UINT64_MAX);
-  if (add(92, {"Past barrier", "Run on until the next barrier has opened (**Y**)", Icon::none, false, can_go_on},
-          {ImGuiKey_Y}))
-    go(By::barrier, position.step);
-
-  is_playing_ &= can_go_on;
-  if (const auto now = std::chrono::steady_clock::now();
-      is_playing_ && position.is_settled && now - last_move_ >= play_interval) {
-    seek = {seek.block, seek.warp, By::step, position.step + 1};
-    last_move_ = now;
-  }
+  const std::uint64_t step = warp.step();
+  const bool can_go_on = !warp.is_at_end();
+  if (add(32, actions.first, {.hint = "To the block's start", .is_enabled = step > 0})) warp.go(By::step, 0);
+  if (add(40, actions.step_back, {.is_enabled = step > 0})) warp.go(By::step, step - 1);
+  if (add(56, actions.step_on, {.hint = "One line on", .is_on = true, .is_enabled = can_go_on}))
+    warp.go(By::step, step + 1);
+  if (add(32, actions.play, play_button(warp.is_playing, can_go_on))) warp.is_playing = !warp.is_playing;
+  if (add(32, actions.last, {.hint = "To the block's end", .is_enabled = can_go_on})) warp.go(By::step, UINT64_MAX);
+  if (add(92, actions.barrier, {.is_enabled = can_go_on})) warp.go(By::barrier, step);
 
   const Style style{painter.theme.text, 12, Face::bold};
-  const std::string total = position.outline != nullptr ? " of " + format_count(position.outline->last_step) : "";
+  const std::string total = warp.outline != nullptr ? " of " + format_count(warp.outline->last_step) : "";
   const Rect label = area.cut_left(painter.width("Step " + total + total, style) + (total.empty() ? 50 : 4), 6);
-  painter.text({label.x + 6, label.centre().y}, "Step " + format_count(position.step) + total, style);
+  painter.text({label.x + 6, label.centre().y}, "Step " + format_count(step) + total, style);
   painter.fill(area.inset(0, 3), faded(painter.theme.card, 0.6F), 3);
-  if (position.outline == nullptr) return;
+  if (warp.outline == nullptr) return;
   // A new question would cancel the last, and a drag would then show nothing until it stopped.
-  if (const auto dragged = draw_strip(painter, area.inset(0, 3), position.step, *position.outline);
-      dragged && position.is_settled)
-    go(By::step, *dragged);
+  if (const auto dragged = draw_strip(painter, area.inset(0, 3), step, *warp.outline); dragged && warp.is_settled())
+    warp.go(By::step, *dragged);
 }
 
 }  // namespace warpstep::ui

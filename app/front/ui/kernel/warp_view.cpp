@@ -61,49 +61,21 @@ AccessPicture picture_of(const replay::LaneAccess& access, const simulator::Kern
 
 }  // namespace
 
-WarpTransport::Position WarpView::follow(LaunchView& inside) {
-  const Focus& focus = inside.focus;
-  // Another warp or block is shown after as many of its own lines.
-  if (seek_.block != focus.block || seek_.warp != focus.warp())
-    seek_ = {focus.block, focus.warp(), By::lines_run, moment_ != nullptr ? moment_->lines_run : 0};
-  ++frames_since_move_;
-  if (auto reply = inside.inspector.moment.ask(seek_); reply != reply_) {
-    reply_ = std::move(reply);
-    moment_ = reply_ && reply_->problem.empty() ? &reply_->answer : nullptr;
-    step_uses_ = std::make_shared<const replay::Uses>(moment_ != nullptr ? narration::uses_of(moment_->accesses)
-                                                                         : replay::Uses());
-    if (moment_ != nullptr) images_ = replay::keep_unchanged(images_, moment_->images);
-    frames_since_move_ = 0;
-    access_ = 0;
-  }
-  const auto outline = inside.inspector.outline.reply_to({seek_.block, seek_.warp});
-  outline_ =
-      outline && outline->problem.empty() ? std::shared_ptr<const replay::Outline>(outline, &outline->answer) : nullptr;
-  WarpTransport::Position position{moment_ != nullptr ? moment_->step : 0, false, reply_ && reply_->question == seek_,
-                                   outline_.get()};
-  if (position.is_settled) {
-    position.is_last = moment_ == nullptr || moment_->is_last();
-  } else if (seek_.by == By::step && (outline_ || seek_.number != UINT64_MAX)) {
-    position.step = outline_ ? std::min(seek_.number, outline_->last_step) : seek_.number;
-  }
-  return position;
-}
-
-void WarpView::draw_words(const Painter& painter, Rect area, const LaunchView& inside, bool is_settled) const {
+void WarpView::draw_words(const Painter& painter, Rect area, const LaunchView& view) const {
   const Theme& theme = painter.theme;
   const Clip clip(painter, area);
   narration::MomentWords words{"Replaying…", "The blocks before this one may have to run first."};
   if (moment_ != nullptr)
-    words = narration::narrate(inside.regions, *moment_, reply_->question.block, reply_->question.warp);
+    words = narration::narrate(view.regions, *moment_, reply_->question.block, reply_->question.warp);
   if (reply_ && moment_ == nullptr) words = {"This block cannot be shown", "In the replay, " + reply_->problem + "."};
   const bool is_grave = reply_ && (moment_ == nullptr || moment_->kind == MomentKind::fault);
-  const Style title{faded(is_grave ? theme.error : theme.text, is_settled ? 1 : 0.6F), 14, Face::bold};
+  const Style title{faded(is_grave ? theme.error : theme.text, view.open.warp.is_settled() ? 1 : 0.6F), 14, Face::bold};
   area.cut_left(std::max(painter.text({area.x, area.centre().y}, words.title, title), 276.0F), 14);
   const Prose prose(painter, words.detail, {theme.text, 12.5F}, area.width);
   prose.draw({area.x, std::max(area.y - 1, area.centre().y - prose.height() / 2)});
 }
 
-void WarpView::draw_access(const Painter& painter, Rect header, Rect area, const LaunchView& inside) {
+void WarpView::draw_access(const Painter& painter, Rect header, Rect area, const LaunchView& view) {
   constexpr std::size_t max_choices = 6;
   const std::vector<replay::LaneAccess>& accesses = moment_->accesses;
   if (accesses.empty()) {
@@ -113,10 +85,10 @@ void WarpView::draw_access(const Painter& painter, Rect header, Rect area, const
     return;
   }
   const std::size_t count = std::min(accesses.size(), max_choices);
-  if (pressed(ImGuiMod_Shift | ImGuiKey_U)) access_ = (access_ + 1) % count;
+  if (pressed(actions.step_access)) access_ = (access_ + 1) % count;
   for (std::size_t i = 0; i < count; ++i) {
     const replay::LaneAccess& access = accesses[i];
-    const Region* region = inside.regions.at(access.buffer);
+    const Region* region = view.regions.at(access.buffer);
     const std::string label = fmt::format("{}. {} {}", i + 1,
                                           access.is_atomic                  ? "update"
                                           : access.kind == AccessKind::read ? "read"
@@ -124,41 +96,38 @@ void WarpView::draw_access(const Painter& painter, Rect header, Rect area, const
                                           region != nullptr ? region->name : "");
     if (button_width(painter, label) < header.width &&
         button(painter, header.cut_left(button_width(painter, label), 4).inset(0, 4),
-               {label, "The step's accesses in turn (**Shift U**)", Icon::none, i == access_}))
+               look_of(actions.step_access, {.label = label, .is_on = i == access_})))
       access_ = i;
   }
-  const Region* region = inside.regions.at(accesses[access_].buffer);
+  const Region* region = view.regions.at(accesses[access_].buffer);
   if (region != nullptr && region->space == Space::constant) {
     placeholder(painter, area, "Constant memory has a cache of its own, which serves a warp one address at a time.");
     return;
   }
-  draw_access_picture(painter, area.inset(12, 0), picture_of(accesses[access_], inside.regions.replay().kernel()));
+  draw_access_picture(painter, area.inset(12, 0), picture_of(accesses[access_], view.regions.replay().kernel()));
 }
 
-void WarpView::draw_lanes(const Painter& painter, Rect area, LaunchView& inside) {
-  Focus& focus = inside.focus;
+void WarpView::draw_lanes(const Painter& painter, Rect area, LaunchView& view) {
+  Focus& focus = view.focus;
   const std::uint32_t warp = reply_ ? reply_->question.warp : focus.warp();
   const bool is_called = moment_ != nullptr && !moment_->function.empty();
   Rect header =
       panel(painter, area, fmt::format("Warp {}{}", warp, is_called ? " in " + moment_->function.substr(0, 60) : ""));
-  const char* hint = "Variables, or this step's accesses drawn onto memory (**U**)";
-  if (button(painter, header.cut_right(108, 2).inset(0, 4), {"Sectors, banks", hint, Icon::none, shows_access_}))
+  if (button(painter, header.cut_right(108, 2).inset(0, 4),
+             look_of(actions.sectors, {.label = "Sectors, banks", .is_on = shows_access_})))
     shows_access_ = true;
-  if (button(painter, header.cut_right(80, 8).inset(0, 4), {"Variables", hint, Icon::none, !shows_access_}))
+  if (button(painter, header.cut_right(80, 8).inset(0, 4),
+             look_of(actions.sectors, {.label = "Variables", .is_on = !shows_access_})))
     shows_access_ = false;
-  if (pressed(ImGuiKey_U)) shows_access_ = !shows_access_;
+  if (pressed(actions.sectors)) shows_access_ = !shows_access_;
   if (moment_ == nullptr) return;
-  if (shows_access_) return draw_access(painter, header, area, inside);
+  if (shows_access_) return draw_access(painter, header, area, view);
 
-  const auto lanes = static_cast<std::uint32_t>(std::popcount(moment_->warps[focus.warp()].present));
   if (ImGui::GetIO().MouseDelta.x != 0 || ImGui::GetIO().MouseDelta.y != 0 || frames_since_move_ == 0)
     points_by_keys_ = false;
-  for (const auto& [key, way] : {std::pair(ImGuiKey_RightArrow, 1U), {ImGuiKey_LeftArrow, lanes - 1}}) {
-    if (!pressed(ImGuiMod_Ctrl | key)) continue;
-    focus.thread = focus.warp() * warp_size + (focus.lane() + way) % lanes;
-    points_by_keys_ = true;
-  }
-  LaneTable table{inside.regions, *moment_, warp, focus.lane(), {}, frames_since_move_ < 2};
+  view.open.turn_lane(way_of(actions.lane));
+  points_by_keys_ |= way_of(actions.lane) != 0;
+  LaneTable table{view.regions, *moment_, warp, focus.lane(), {}, frames_since_move_ < 2};
   if (users_ && users_->contains({focus.block, warp})) table.lit = users_->at({focus.block, warp});
   const std::optional<std::uint32_t> lane = draw_lane_table(painter, area, table);
   if (lane) pointed_thread_ = warp * warp_size + *lane;
@@ -166,61 +135,62 @@ void WarpView::draw_lanes(const Painter& painter, Rect area, LaunchView& inside)
   if (points_by_keys_) pointed_thread_ = focus.thread;
 }
 
-void WarpView::draw_buffers(const Painter& painter, Rect area, LaunchView& inside) {
+void WarpView::draw_buffers(const Painter& painter, Rect area, LaunchView& view) {
   const Theme& theme = painter.theme;
   if (moment_ == nullptr) {
     panel(painter, area, "Memory");
     return;
   }
-  const Step step = inside.regions.step_with(images_);
+  const Step step = view.regions.step_with(view.open.warp.images);
   BufferShow show{&step, "Memory", {}, "Click for who wrote it."};
-  const auto cells = pointed_thread_ ? inside.inspector.cells.ask({inside.focus.block, *pointed_thread_}) : nullptr;
-  if (!pointed_thread_) inside.inspector.cells.drop();
+  const auto cells = pointed_thread_ ? view.inspector.cells.ask({view.focus.block, *pointed_thread_}) : nullptr;
+  if (!pointed_thread_) view.inspector.cells.drop();
   if (cells) {
-    add_lights(show.overlays, theme, inside.regions, {cells, &cells->answer});
-  } else if (inside.history.is_open()) {
-    inside.history.add_lights(show.overlays, theme);
+    add_lights(show.overlays, theme, view.regions, {cells, &cells->answer});
+  } else if (view.history.is_open()) {
+    view.history.add_lights(show.overlays, theme);
   } else {
-    add_lights(show.overlays, theme, inside.regions, step_uses_);
+    add_lights(show.overlays, theme, view.regions, view.open.warp.uses);
   }
-  const BufferEvents events = inside.buffers.draw(painter, area, inside.scene, inside.transfer, show);
-  if (events.picked) inside.ask_history(*events.picked, moment_->block_accesses);
-  std::optional<replay::Cell> cell = inside.cell_at(events.pointed_at);
-  if (cell) cell->block = inside.focus.block;
-  const auto users = cell ? inside.inspector.threads.ask(*cell) : nullptr;
-  if (!cell) inside.inspector.threads.drop();
+  const BufferEvents events = view.buffers.draw(painter, area, view.run, view.transfer, show);
+  if (events.picked) view.ask_history(*events.picked, moment_->block_accesses);
+  std::optional<replay::Cell> cell = view.cell_at(events.pointed_at);
+  if (cell) cell->block = view.focus.block;
+  const auto users = cell ? view.inspector.threads.ask(*cell) : nullptr;
+  if (!cell) view.inspector.threads.drop();
   users_ = users ? std::shared_ptr<const replay::UserMap>(users, &users->answer) : nullptr;
 }
 
-void WarpView::draw(const Painter& painter, Rect area, LaunchView& inside) {
-  const WarpTransport::Position position = follow(inside);
-  const replay::Seek asked = seek_;
+void WarpView::draw(const Painter& painter, Rect area, LaunchView& view) {
+  WarpCursor& warp = view.open.warp;
+  ++frames_since_move_;
+  if (std::exchange(reply_, warp.reply()) != warp.reply()) access_ = frames_since_move_ = 0;
+  moment_ = warp.moment();
   Rect bar = area.cut_bottom(74, panel_gap);
   painter.fill(bar, painter.theme.panel, 8);
   bar = bar.inset(10, 5);
-  transport_.draw(painter, bar.cut_bottom(28, 2), position, seek_);
-  draw_words(painter, bar, inside, position.is_settled);
+  draw_warp_transport(painter.named("warp"), bar.cut_bottom(28, 2), warp);
+  draw_words(painter.named("warp"), bar, view);
 
   const Rect whole = area;
   pointed_thread_.reset();
-  draw_lanes(painter, area.cut_bottom(whole.height * lanes_share_), inside);
+  draw_lanes(painter.named("lanes"), area.cut_bottom(whole.height * lanes_share_), view);
   lanes_share_ = std::clamp(lanes_share_ - splitter(painter, "lanes edge", area.cut_bottom(panel_gap)) / whole.height,
                             0.15F, 0.7F);
 
-  KernelLines lines = lines_of(painter.theme, inside.launch(), moment_, reply_ ? reply_->question.warp : 0);
+  KernelLines lines = lines_of(painter.theme, view.launch(), moment_, reply_ ? reply_->question.warp : 0);
   lines.has_moved = frames_since_move_ == 0;
-  const bool has_history = inside.history.is_open();
-  if (const auto line = source_.draw_inside(painter, area.cut_left(whole.width * 0.335F, panel_gap), inside.scene,
-                                            lines, !has_history))
-    seek_ = {seek_.block, seek_.warp, By::line, position.step, *line};
+  const bool has_history = view.history.is_open();
+  if (const auto line = source_.draw_inside(painter.named("source"), area.cut_left(whole.width * 0.335F, panel_gap),
+                                            view.run, lines, !has_history))
+    warp.go(By::line, warp.step(), *line);
   const Rect middle = area.cut_left(270, panel_gap);
   if (has_history) {
-    if (auto jump = inside.history.draw(painter, middle, inside.scene)) inside.jump = std::move(jump);
-  } else if (const auto thread = draw_block_panel(painter, middle, inside, moment_, users_.get())) {
+    draw_history_panel(painter.named("history"), middle, view.run, view.navigator);
+  } else if (const auto thread = draw_block_panel(painter.named("block"), middle, view, moment_, users_.get())) {
     pointed_thread_ = thread;
   }
-  draw_buffers(painter, area, inside);
-  if (seek_ != asked) inside.inspector.moment.ask(seek_);
+  draw_buffers(painter.named("buffers"), area, view);
 }
 
 }  // namespace warpstep::ui

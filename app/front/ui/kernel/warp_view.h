@@ -10,29 +10,17 @@ namespace warpstep::ui {
 /// For one launch.
 class WarpView {
  public:
-  void go_to(const replay::Seek& seek) { seek_ = seek; }
-  void draw(const Painter& painter, Rect area, LaunchView& inside);
-  bool is_playing() const { return transport_.is_playing(); }
-  void leave() { transport_.pause(); }
+  void draw(const Painter& painter, Rect area, LaunchView& view);
 
  private:
-  using Reply = session::LatestTask<replay::Seek, replay::WarpMoment>::Reply;
+  void draw_words(const Painter& painter, Rect area, const LaunchView& view) const;
+  void draw_lanes(const Painter& painter, Rect area, LaunchView& view);
+  void draw_access(const Painter& painter, Rect header, Rect area, const LaunchView& view);
+  void draw_buffers(const Painter& painter, Rect area, LaunchView& view);
 
-  /// Takes in the latest reply, and returns where the learner is.
-  WarpTransport::Position follow(LaunchView& inside);
-  void draw_words(const Painter& painter, Rect area, const LaunchView& inside, bool is_settled) const;
-  void draw_lanes(const Painter& painter, Rect area, LaunchView& inside);
-  void draw_access(const Painter& painter, Rect header, Rect area, const LaunchView& inside);
-  void draw_buffers(const Painter& painter, Rect area, LaunchView& inside);
-
-  replay::Seek seek_;
-  std::shared_ptr<const Reply> reply_;
-  const replay::WarpMoment* moment_ = nullptr;  ///< In `reply_`, unless that has a problem.
-  replay::Images images_;                       ///< Its own, but the same pointers as before where nothing changed.
-  std::shared_ptr<const replay::Uses> step_uses_;
+  std::shared_ptr<const WarpCursor::Reply> reply_;  ///< As last drawn.
+  const replay::WarpMoment* moment_ = nullptr;      ///< In `reply_`, unless that has a problem.
   int frames_since_move_ = 0;
-  std::shared_ptr<const replay::Outline> outline_;
-
   std::optional<std::uint32_t> pointed_thread_;
   bool points_by_keys_ = false;
   std::shared_ptr<const replay::UserMap> users_;  ///< Of the cell that is pointed at.
@@ -41,7 +29,6 @@ class WarpView {
   float lanes_share_ = 0.31F;
 
   SourcePanel source_;
-  WarpTransport transport_;
 };
 
 }  // namespace warpstep::ui

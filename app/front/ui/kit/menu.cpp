@@ -44,7 +44,8 @@ Menu::Menu(const Painter& outer, const char* id, State& state, Point corner, flo
                          ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse))
     return;
   const ImVec2 origin = outer.pixel({});
-  const Painter& painter = painter_.emplace(outer.within({(start.x - origin.x) / scale, (start.y - origin.y) / scale}));
+  const Painter& painter =
+      painter_.emplace(outer.named("dialog").within({(start.x - origin.x) / scale, (start.y - origin.y) / scale}));
   painter.fill({0, 0, width, state.height}, painter.theme.panel, 8);
   painter.outline({0, 0, width, state.height}, painter.theme.muted, 8);
   rest_ = {menu_padding, menu_padding - 3, width - 2 * menu_padding, 0};
@@ -127,6 +128,7 @@ Menu::NumberEdit Menu::add_number(const std::string& label, const std::string& v
 }
 
 bool Menu::add_field(const std::string& label, std::string& text) {
+  field_row_ = rows_;
   const Rect area = add_row(label);
   std::array<char, 1024> letters{};
   text.copy(letters.data(), letters.size() - 1);

@@ -42,6 +42,8 @@ class Menu {
   /// True when it was edited.
   bool add_field(const std::string& label, std::string& text);
   bool add_button(const Button& look);
+  /// Selects the last text field so far.
+  void leave_buttons() { state_.row = field_row_; }
 
  private:
   /// Returns the room beside the label.
@@ -53,6 +55,7 @@ class Menu {
   std::optional<Painter> painter_;
   Rect rest_;
   int rows_ = 0;
+  int field_row_ = 0;
   bool is_on_button_ = false;
 };
 

@@ -47,7 +47,8 @@ Rect Overlay::card(Rect area, float width, float height) const {
 }
 
 bool Overlay::struck(ImGuiKeyChord chord) const {
-  return !is_new_ && pressed(chord) && ImGui::IsKeyPressed(static_cast<ImGuiKey>(chord & ~ImGuiMod_Mask_), false);
+  return !is_new_ && pressed(chord) &&
+         (chord == ImGuiKey_Enter || ImGui::IsKeyPressed(static_cast<ImGuiKey>(chord & ~ImGuiMod_Mask_), false));
 }
 
 std::optional<std::size_t> Overlay::choose(Rect row, std::span<const char* const> labels, std::size_t& focus) const {
@@ -60,7 +61,7 @@ std::optional<std::size_t> Overlay::choose(Rect row, std::span<const char* const
     if (button(painter_, place, {labels[i], "", Icon::none, i == focus})) chosen = i;
     if (i == focus) draw_focus(painter_, place);
   }
-  return struck(ImGuiKey_Enter) || struck(ImGuiKey_KeypadEnter) ? focus : chosen;
+  return struck(ImGuiKey_Enter) ? focus : chosen;
 }
 
 void Overlay::close() const {

@@ -146,7 +146,7 @@ void Painter::record(Rect area, std::string_view text) const {
   const ImVec2 from = pixel({area.x, area.y});
   const ImVec2 to = pixel({area.right(), area.bottom()});
   if (look_.log == nullptr || !ImGui::IsRectVisible(from, to)) return;
-  *look_.log += fmt::format("{} {} {} {} {}\n", from.x, from.y, to.x - from.x, to.y - from.y, text);
+  *look_.log += fmt::format("{} {} {} {} {} {}\n", from.x, from.y, to.x - from.x, to.y - from.y, panel_, text);
 }
 
 }  // namespace warpstep::ui

@@ -11,9 +11,13 @@
 #include "core/figures/geometry.h"
 #include "core/figures/theme.h"
 
+namespace warpstep::session {}
+
 namespace warpstep::ui {
 
+// The window draws what these two hold.
 using namespace figures;
+using namespace session;
 
 enum class Face : std::uint8_t { text, bold, code };
 
@@ -27,20 +31,22 @@ struct Style {
 struct Look {
   const Theme* theme = &dark_theme();
   std::array<ImFont*, 3> fonts{};
-  /// When set, each visible piece of text is appended as "x y width height text", in pixels. Tests read it.
+  /// When set, each visible piece of text is appended as "x y width height panel text", in pixels. Tests read it.
   std::string* log = nullptr;
 };
 
 /// A small value: a coordinate system, in the Dear ImGui window that is current.
 class Painter {
  public:
-  Painter(const Look& look, float scale, ImVec2 origin = {})
-      : theme(*look.theme), look_(look), scale_(scale), origin_(origin) {}
+  Painter(const Look& look, float scale, ImVec2 origin = {}, const char* panel = "window")
+      : theme(*look.theme), look_(look), scale_(scale), origin_(origin), panel_(panel) {}
 
   const Theme& theme;
 
   /// One whose origin is at `origin`, and whose units are `zoom` of these.
-  Painter within(Point origin, float zoom = 1) const { return {look_, scale_ * zoom, pixel(origin)}; }
+  Painter within(Point origin, float zoom = 1) const { return {look_, scale_ * zoom, pixel(origin), panel_}; }
+  /// One that draws for a panel, which the log calls by this word.
+  Painter named(const char* panel) const { return {look_, scale_, origin_, panel}; }
   float scale() const { return scale_; }
   ImVec2 pixel(Point point) const;
   Point mouse() const;
@@ -76,6 +82,7 @@ class Painter {
   const Look& look_;
   float scale_;
   ImVec2 origin_;
+  const char* panel_;
 };
 
 /// Keeps drawing and input inside an area while it lives.

@@ -26,7 +26,6 @@ class Prose {
   };
   /// Pieces with no space between them stay on one line.
   void place(std::vector<Run>& word, float room);
-  void new_line();
 
   const Painter& painter_;
   float line_height_;

@@ -23,7 +23,6 @@ constexpr float text_size = 12;
 constexpr float scroll_bar_size = 9;
 constexpr float note_gap = 5;
 /// A line is coloured this far, in bytes.
-constexpr std::size_t longest_coloured = 10'000;
 
 /// The visible columns of a piece of a line, with tabs as spaces, and `?` for what has no glyph.
 struct TextPiece {
@@ -230,17 +229,6 @@ void TextView::scroll(const Layout& layout, const TextBuffer& buffer) {
   top_ = std::max(0.0, std::min(top_, layout.top_of(buffer.line_count()) + spare - height));
 }
 
-void TextView::follow_comments(const TextBuffer& buffer) {
-  if (std::exchange(tokenized_revision_, buffer.revision()) == buffer.revision()) return;
-  tokenizers_.resize(buffer.line_count());
-  Tokenizer tokenizer;
-  for (std::size_t i = 0; i < buffer.line_count(); ++i) {
-    tokenizers_[i] = tokenizer;
-    const std::string_view line = buffer.line(i);
-    if (line.find("/*") != std::string_view::npos || line.find("*/") != std::string_view::npos) tokenizer.split(line);
-  }
-}
-
 void TextView::draw_line(const Layout& layout, const TextBuffer& buffer, std::size_t line, const Show& show) const {
   const Painter& painter = layout.painter;
   const Theme& theme = painter.theme;
@@ -289,11 +277,13 @@ void TextView::draw_line(const Layout& layout, const TextBuffer& buffer, std::si
       painter.text({x_of(piece.column), middle}, piece.text, {colour, text_size, Face::code});
   };
   if (kind_ == Kind::code) {
-    std::vector<Token> tokens = Tokenizer(tokenizers_[line]).split(text.substr(0, longest_coloured));
-    if (text.size() > longest_coloured && !tokens.empty()) tokens.pop_back();
-    for (const Token& token : tokens) {
-      draw_up_to(token.text.data(), theme.text);
-      draw_up_to(token.text.data() + token.text.size(), colour_of(theme, token));
+    // It holds a copy of the text, less any byte order mark.
+    const auto here = [&](const char* there) {
+      return text.end() - std::min<std::size_t>(code_.line_text(line).end() - there, text.size());
+    };
+    for (const Token& token : code_.line(line)) {
+      draw_up_to(here(token.text.data()), theme.text);
+      draw_up_to(here(token.text.data() + token.text.size()), colour_of(theme, token));
     }
   }
   draw_up_to(text.data() + text.size(), theme.text);
@@ -317,7 +307,8 @@ bool TextView::draw(const Painter& painter, Rect area, TextBuffer& buffer, const
       layout.notes[line].emplace_back(note.colour, Prose(painter, note.text, {note.colour, 11.5F}, layout.room() - 18));
   }
   page_ = std::max(1, static_cast<int>(area.height / text_line_height) - 1);
-  if (kind_ == Kind::code) follow_comments(buffer);
+  if (kind_ == Kind::code && std::exchange(tokenized_revision_, buffer.revision()) != buffer.revision())
+    code_.set_text(buffer.text());
 
   ImGui::PushID(show.id.c_str());
   const bool is_clicked = take_mouse(layout, buffer, "text");

@@ -50,7 +50,6 @@ class TextView {
   void take_command(editing::TextBuffer& buffer, ImGuiKeyChord chord) const;
   bool take_mouse(const Layout& layout, editing::TextBuffer& buffer, const std::string& id);
   void scroll(const Layout& layout, const editing::TextBuffer& buffer);
-  void follow_comments(const editing::TextBuffer& buffer);
   void draw_line(const Layout& layout, const editing::TextBuffer& buffer, std::size_t line, const Show& show) const;
 
   Kind kind_;
@@ -62,7 +61,7 @@ class TextView {
   Unit unit_ = Unit::character;
   editing::TextBuffer::Range grabbed_;  ///< What the click that began a drag selected.
   bool is_scrolling_ = false;
-  std::vector<Tokenizer> tokenizers_;  ///< As each line finds it.
+  syntax::Highlighter code_;
   std::optional<std::uint64_t> tokenized_revision_;
 };
 

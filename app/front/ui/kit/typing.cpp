@@ -94,11 +94,4 @@ void use_up(ImGuiKey key) {
   if (key == ImGuiKey_Enter) ImGui::SetKeyOwner(ImGuiKey_KeypadEnter, owner, ImGuiInputFlags_LockUntilRelease);
 }
 
-bool take_key(ImGuiKeyChord chord) {
-  const auto key = static_cast<ImGuiKey>(chord & ~ImGuiMod_Mask_);
-  if (is_under_menu() || !pressed(chord) || !ImGui::IsKeyPressed(key, false)) return false;
-  use_up(key);
-  return true;
-}
-
 }  // namespace warpstep::ui

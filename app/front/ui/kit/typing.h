@@ -21,7 +21,5 @@ std::vector<Stroke> strokes();
 void keep_keys();
 /// Hides a key from everything else until it is let go.
 void use_up(ImGuiKey key);
-/// As `pressed`, but once for each press, and never while a menu or a dialog is open.
-bool take_key(ImGuiKeyChord chord);
 
 }  // namespace warpstep::ui

@@ -1,7 +1,5 @@
 #include "front/ui/kit/widgets.h"
 
-#include <imgui_internal.h>
-
 #include <algorithm>
 
 #include "front/ui/kit/prose.h"
@@ -39,57 +37,14 @@ Painter begin_child(const Painter& outer, const char* id, Rect area) {
   return outer.within({area.x - ImGui::GetScrollX() / outer.scale(), area.y - ImGui::GetScrollY() / outer.scale()});
 }
 
-/// Those that were held when the key went down. In a slow frame, one may have been let go since.
-ImGuiKeyChord modifiers_with(ImGuiKey key) {
-  const ImGuiContext& context = *ImGui::GetCurrentContext();
-  ImGuiKeyChord held = context.IO.KeyMods;
-  for (int i = context.InputEventsTrail.Size; i-- > 0;) {
-    const ImGuiInputEvent& event = context.InputEventsTrail[i];
-    if (event.Type != ImGuiInputEventType_Key) continue;
-    if (event.Key.Key == key && event.Key.Down) return held;
-    const ImGuiKeyChord modifier = static_cast<ImGuiKeyChord>(event.Key.Key) & ImGuiMod_Mask_;
-    held = event.Key.Down ? held & ~modifier : held | modifier;
-  }
-  return context.IO.KeyMods;
-}
-
-/// The function keys, and those with Ctrl that mean nothing to a text.
-bool works_while_typing(ImGuiKeyChord chord) {
-  constexpr std::array commands = {ImGuiKey_E,        ImGuiKey_I,         ImGuiKey_N,        ImGuiKey_O,
-                                   ImGuiKey_Q,        ImGuiKey_R,         ImGuiKey_S,        ImGuiKey_T,
-                                   ImGuiKey_0,        ImGuiKey_Tab,       ImGuiKey_Enter,    ImGuiKey_KeypadEnter,
-                                   ImGuiKey_Equal,    ImGuiKey_KeypadAdd, ImGuiKey_Minus,    ImGuiKey_KeypadSubtract,
-                                   ImGuiKey_H,        ImGuiKey_PageUp,    ImGuiKey_PageDown, ImGuiKey_UpArrow,
-                                   ImGuiKey_DownArrow};
-  const auto key = static_cast<ImGuiKey>(chord & ~ImGuiMod_Mask_);
-  return (key >= ImGuiKey_F1 && key <= ImGuiKey_F12) ||
-         ((chord & ImGuiMod_Ctrl) != 0 && std::ranges::count(commands, key) != 0);
-}
-
-/// Those that move something repeat when they are held. One that gives a hint or switches a view must not.
-bool repeats(ImGuiKey key) {
-  constexpr std::array moving = {ImGuiKey_Tab,         ImGuiKey_LeftArrow,
-                                 ImGuiKey_RightArrow,  ImGuiKey_UpArrow,
-                                 ImGuiKey_DownArrow,   ImGuiKey_PageUp,
-                                 ImGuiKey_PageDown,    ImGuiKey_Backspace,
-                                 ImGuiKey_Minus,       ImGuiKey_Equal,
-                                 ImGuiKey_KeypadAdd,   ImGuiKey_KeypadSubtract,
-                                 ImGuiKey_LeftBracket, ImGuiKey_RightBracket,
-                                 ImGuiKey_Comma,       ImGuiKey_Period,
-                                 ImGuiKey_W,           ImGuiKey_A,
-                                 ImGuiKey_S,           ImGuiKey_D,
-                                 ImGuiKey_Z,           ImGuiKey_X};
-  return std::ranges::count(moving, key) != 0;
-}
-
 /// Fills the current window.
 void draw_tip(const Painter& painter, const std::string& text) {
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   const ImVec2 origin = painter.pixel({});
   // A painter inside a zoomed picture would make the text as small as the picture's.
-  const Painter inner =
-      painter.within({(corner.x - origin.x) / painter.scale(), (corner.y - origin.y) / painter.scale()},
-                     ImGui::GetStyle().FontScaleMain / painter.scale());
+  const Painter inner = painter.named("tooltip").within(
+      {(corner.x - origin.x) / painter.scale(), (corner.y - origin.y) / painter.scale()},
+      ImGui::GetStyle().FontScaleMain / painter.scale());
   const Prose prose(inner, text, {painter.theme.text, button_text_size}, 320);
   const Rect area{0, 0, prose.width() + 20, prose.height() + 14};
   inner.fill(area, painter.theme.card, 6);
@@ -121,6 +76,25 @@ bool button(const Painter& painter, Rect area, const Button& look) {
     painter.record(area, look.label);
   }
   return clicked;
+}
+
+Button look_of(const Action& action, Button look) {
+  if (look.label.empty()) look.label = action.label;
+  if (look.hint.empty()) look.hint = action.meaning;
+  if (look.icon == Icon::none) look.icon = action.icon;
+  if (look.is_enabled) look.hint += " (**" + key_name(action) + "**)";
+  return look;
+}
+
+bool button(const Painter& painter, Rect area, const Action& action, const Button& look) {
+  return button(painter, area, look_of(action, look)) || (look.is_enabled && pressed(action));
+}
+
+bool header_button(const Painter& painter, Rect& header, const Action& action, const Button& look) {
+  const Button shown = look_of(action, look);
+  const float width = shown.icon != Icon::none ? 26 : std::clamp(button_width(painter, shown.label) - 6, 24.0F, 180.0F);
+  const bool is_clicked = width <= header.width && button(painter, header.cut_right(width, 4).inset(0, 4), shown);
+  return is_clicked || (look.is_enabled && pressed(action));
 }
 
 float chip_width(const Painter& painter, std::string_view text) {
@@ -232,27 +206,12 @@ void ScrollArea::reveal_across(float left, float right) const {
     ImGui::SetScrollX(std::max(0.0F, right - shown.width) * painter_.scale());
 }
 
-void ScrollArea::scroll_by_keys(ImGuiKeyChord modifier) const {
+void ScrollArea::scroll_by_keys(const Action& action) const {
   const float stride = 60 * painter_.scale();
-  if (pressed(modifier | ImGuiKey_DownArrow)) ImGui::SetScrollY(ImGui::GetScrollY() + stride);
-  if (pressed(modifier | ImGuiKey_UpArrow)) ImGui::SetScrollY(std::max(0.0F, ImGui::GetScrollY() - stride));
-  if (pressed(modifier | ImGuiKey_RightArrow)) ImGui::SetScrollX(ImGui::GetScrollX() + stride);
-  if (pressed(modifier | ImGuiKey_LeftArrow)) ImGui::SetScrollX(std::max(0.0F, ImGui::GetScrollX() - stride));
-}
-
-bool is_under_menu() {
-  const ImGuiContext& context = *ImGui::GetCurrentContext();
-  return context.OpenPopupStack.Size > context.BeginPopupStack.Size;
-}
-
-bool pressed(ImGuiKeyChord chord) {
-  const auto key = static_cast<ImGuiKey>(chord & ~ImGuiMod_Mask_);
-  // Quitting and resizing work even under a menu.
-  constexpr std::array lasting = {ImGuiKey_Q,     ImGuiKey_0,         ImGuiKey_Equal,
-                                  ImGuiKey_Minus, ImGuiKey_KeypadAdd, ImGuiKey_KeypadSubtract};
-  const bool is_lasting = (chord & ImGuiMod_Ctrl) != 0 && std::ranges::count(lasting, key) != 0;
-  return (!ImGui::GetIO().WantTextInput || works_while_typing(chord)) && (!is_under_menu() || is_lasting) &&
-         ImGui::IsKeyPressed(key, repeats(key)) && modifiers_with(key) == (chord & ImGuiMod_Mask_);
+  const ImGuiKeyChord held = action.keys[0] & ImGuiMod_Mask_;
+  if (const int way = way_of(action)) ImGui::SetScrollY(std::max(0.0F, ImGui::GetScrollY() + way * stride));
+  if (const int way = pressed(held | ImGuiKey_RightArrow) - pressed(held | ImGuiKey_LeftArrow))
+    ImGui::SetScrollX(std::max(0.0F, ImGui::GetScrollX() + way * stride));
 }
 
 }  // namespace warpstep::ui

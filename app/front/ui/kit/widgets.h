@@ -1,14 +1,13 @@
 // The window's few controls and containers.
 #pragma once
 
+#include "front/ui/kit/actions.h"
 #include "front/ui/kit/painter.h"
 
 namespace warpstep::ui {
 
 /// Between two panels.
 constexpr float panel_gap = 6;
-
-enum class Icon : std::uint8_t { none, first, back, play, pause, forward, last, stop };
 
 struct Button {
   std::string label;  ///< With an icon, it names the button but is not drawn.
@@ -18,9 +17,19 @@ struct Button {
   bool is_enabled = true;
 };
 
+inline Button play_button(bool is_playing, bool is_enabled) {
+  return {.label = is_playing ? "Pause" : "", .icon = is_playing ? Icon::pause : Icon::play, .is_enabled = is_enabled};
+}
+
 float button_width(const Painter& painter, const std::string& label);
 /// True when clicked.
 bool button(const Painter& painter, Rect area, const Button& look);
+/// Fills in from the action what `look` leaves empty, and names its key in the hint.
+Button look_of(const Action& action, Button look = {});
+/// An action's button. True when it is clicked or its key is pressed, unless it is disabled.
+bool button(const Painter& painter, Rect area, const Action& action, const Button& look = {});
+/// The same, cut from the right of a panel's title row. One for which there is no room is left to its key.
+bool header_button(const Painter& painter, Rect& header, const Action& action, const Button& look = {});
 
 /// A tinted label. `at` is its left end at half its height. Returns the width.
 float chip(const Painter& painter, Point at, std::string_view text, Colour colour);
@@ -63,17 +72,11 @@ class ScrollArea {
   /// Scrolls only if that part of the content does not show.
   void reveal(float top, float bottom) const;
   void reveal_across(float left, float right) const;
-  /// Lets the arrow keys scroll it while `modifier` is held.
-  void scroll_by_keys(ImGuiKeyChord modifier) const;
+  /// Lets the action scroll it down and up, and the other arrows with the same modifiers across.
+  void scroll_by_keys(const Action& action) const;
 
  private:
   Painter painter_;
 };
-
-/// Whether a menu or a dialog has the keys, and this is not being drawn in it.
-bool is_under_menu();
-/// Whether the chord was pressed while no text is being typed and no menu has the keys. Keys that move something
-/// repeat.
-bool pressed(ImGuiKeyChord chord);
 
 }  // namespace warpstep::ui

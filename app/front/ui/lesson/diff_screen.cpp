@@ -7,6 +7,7 @@
 
 #include "core/base/files.h"
 #include "core/figures/code_colours.h"
+#include "core/figures/shown_lines.h"
 #include "core/text/encoding.h"
 
 namespace warpstep::ui {
@@ -43,29 +44,8 @@ Lettering choose_type(const Painter& painter, const std::vector<DiffRow>& rows, 
   }
 }
 
-/// The bytes of a line that go on one row of the screen.
-struct Piece {
-  std::size_t begin = 0;
-  std::size_t end = 0;
-  std::size_t indent = 0;
-};
-
-/// Breaks after a space if it can. What follows goes a little further in than the line began.
-std::vector<Piece> wrap(const std::optional<CodeLine>& line, std::size_t columns) {
-  if (!line || line->words.empty()) return {{}};
-  const std::string& text = line->text;
-  std::vector<Piece> pieces;
-  for (std::size_t at = 0; at < text.size(); at = text.find_first_not_of(' ', pieces.back().end)) {
-    const std::size_t indent = at == 0 ? 0 : std::min(line->words[0].begin + 4, columns / 3);
-    std::size_t end = std::min(text.size(), at + columns - indent);
-    if (end < text.size()) {
-      const std::size_t space = text.rfind(' ', end);
-      if (space != std::string::npos && space > at + columns / 3) end = space;
-      while (end < text.size() && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80) ++end;
-    }
-    pieces.push_back({at, end, indent});
-  }
-  return pieces;
+std::vector<LinePiece> wrap(const std::optional<CodeLine>& line, std::size_t columns) {
+  return wrap_line(line ? line->text : std::string_view(), columns);
 }
 
 struct Side {
@@ -76,7 +56,7 @@ struct Side {
 Side removed(const Theme& theme) { return {"−", theme.error}; }
 Side added(const Theme& theme) { return {"+", theme.good}; }
 
-void draw_piece(const Painter& painter, Point at, const Lettering& type, const CodeLine& line, Piece piece,
+void draw_piece(const Painter& painter, Point at, const Lettering& type, const CodeLine& line, LinePiece piece,
                 Colour tint) {
   const Style plain{0, type.size, Face::code};
   const std::string_view text = line.text;
@@ -119,16 +99,11 @@ void draw_side(const Painter& painter, Rect area, const Lettering& type, const s
   }
   painter.text_right({area.x + type.gutter() - 2.4F * type.advance, y}, std::to_string(line->number),
                      {change ? theme.text : faded(theme.muted, 0.8F), type.size - 1.5F, Face::code});
-  for (const Piece piece : wrap(line, type.columns())) {
+  for (const LinePiece piece : wrap(line, type.columns())) {
     draw_piece(painter, {area.x + type.gutter() + static_cast<float>(piece.indent) * type.advance, y}, type, *line,
                piece, change ? change->colour : 0);
     y += type.line_height();
   }
-}
-
-/// Goes round, forwards with the key and backwards with Shift as well.
-std::size_t cycled(std::size_t index, std::size_t count, ImGuiKeyChord key) {
-  return (index + (pressed(key) ? 1 : pressed(ImGuiMod_Shift | key) ? count - 1 : 0)) % count;
 }
 
 }  // namespace
@@ -155,16 +130,15 @@ void DiffScreen::load(const course::Lesson& lesson, std::size_t pair) {
 }
 
 void DiffScreen::draw_buttons(const Painter& painter, Rect header, const course::Lesson& lesson) {
-  if (changes_.size() > 1) {
-    const std::string label = fmt::format("Change {} of {}", change_ + 1, changes_.size());
-    const bool is_clicked = button(painter, header.cut_right(button_width(painter, label), 12).inset(0, 4),
-                                   {label, "Go to the next change (**N**)"});
-    const std::size_t wanted = cycled(change_ + (is_clicked ? 1 : 0), changes_.size(), ImGuiKey_N);
+  if (const std::size_t count = changes_.size(); count > 1) {
+    const bool goes_on =
+        header_button(painter, header, actions.next_change, {fmt::format("Change {} of {}", change_ + 1, count)});
+    const std::size_t wanted = (change_ + count + (goes_on ? 1 : way_of(actions.next_change))) % count;
     if (std::exchange(change_, wanted) != wanted) frames_to_follow_ = 1;
   }
   if (pairs_.size() < 2) return;
   constexpr float gap = 4;
-  std::size_t wanted = cycled(pair_, pairs_.size(), ImGuiKey_Tab);
+  std::size_t wanted = (pair_ + pairs_.size() + way_of(actions.next_pair)) % pairs_.size();
   std::vector<std::string> labels;
   float needed = 0;
   for (const auto [before, after] : pairs_) {
@@ -175,7 +149,7 @@ void DiffScreen::draw_buttons(const Painter& painter, Rect header, const course:
   for (std::size_t i = 0; i < pairs_.size(); ++i) {
     const Rect place = header.cut_left((button_width(painter, labels[i]) + gap) * share - gap, gap).inset(0, 4);
     ImGui::PushID(static_cast<int>(i));
-    if (button(painter, place, {.label = labels[i], .hint = labels[i] + " (**Tab**)", .is_on = i == pair_})) wanted = i;
+    if (button(painter, place, look_of(actions.next_pair, {labels[i], labels[i], Icon::none, i == pair_}))) wanted = i;
     ImGui::PopID();
   }
   if (wanted != pair_) load(lesson, wanted);
@@ -221,7 +195,7 @@ void DiffScreen::draw_rows(const Painter& outer, Rect area) {
   }
   painter.fill({type.width + middle_gap / 2, visible.y, 1, visible.height}, theme.border);
   scroll.set_content(visible.width, tops.back() + 4);
-  scroll.scroll_by_keys(ImGuiMod_None);
+  scroll.scroll_by_keys(actions.scroll_page);
   if (changes_.empty()) return;
 
   const auto [first, last] = changes_[change_];

@@ -1,5 +1,6 @@
 #include "front/ui/lesson/slider_bar.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
 
@@ -35,8 +36,8 @@ std::int64_t draw_slider(const Painter& painter, Rect row, const OpenProgram::Sl
   const bool is_held = ImGui::IsItemActive();
   const bool is_let_go = ImGui::IsItemDeactivated();
   if (ImGui::IsItemHovered() && !is_held)
-    tooltip(painter, "Sets `" + slider.parameter->name +
-                         "` and runs the program again (**-** and **=**; **\\** picks a slider)");
+    tooltip(painter, fmt::format("Sets `{}` and runs the program again (**{}**)", slider.parameter->name,
+                                 key_name(actions.slide)));
   const std::ptrdiff_t pointed_at =
       std::lround(std::clamp((painter.mouse().x - track.x) / track.width, 0.0F, 1.0F) * static_cast<float>(last));
   const std::int64_t shown = is_held || is_let_go ? values[pointed_at] : slider.value;
@@ -51,25 +52,25 @@ std::int64_t draw_slider(const Painter& painter, Rect row, const OpenProgram::Sl
                      {shown == slider.usual ? theme.text : theme.accent, 12.5F, Face::code});
 
   const auto next = std::ranges::upper_bound(values, shown);
-  if (has_keys && (pressed(ImGuiKey_Minus) || pressed(ImGuiKey_KeypadSubtract)) && above != values.begin())
-    return *(above - 1);
-  if (has_keys && (pressed(ImGuiKey_Equal) || pressed(ImGuiKey_KeypadAdd)) && next != values.end()) return *next;
+  const int way = has_keys ? way_of(actions.slide) : 0;
+  if (way < 0 && above != values.begin()) return *(above - 1);
+  if (way > 0 && next != values.end()) return *next;
   return is_let_go ? shown : slider.value;
 }
 
 }  // namespace
 
-void SliderBar::draw(const Painter& painter, Rect& area, float gap, OpenProgram& desk) {
-  const std::vector<OpenProgram::Slider>& sliders = desk.sliders();
+void SliderBar::draw(const Painter& painter, Rect& area, float gap, OpenProgram& program) {
+  const std::vector<OpenProgram::Slider>& sliders = program.sliders();
   if (sliders.empty()) return;
   Rect bar = area.cut_bottom(slider_height * static_cast<float>(sliders.size()) + 8, gap);
   painter.fill(bar, painter.theme.panel, 8);
   bar = bar.inset(12, 4);
-  selected_ = (selected_ + (pressed(ImGuiKey_Backslash) ? 1 : 0)) % sliders.size();
+  selected_ = (selected_ + (pressed(actions.next_slider) ? 1 : 0)) % sliders.size();
   for (std::size_t i = 0; i < sliders.size(); ++i) {
     const std::int64_t value = draw_slider(painter, bar.cut_top(slider_height), sliders[i], i == selected_);
     if (value != sliders[i].value) selected_ = i;
-    desk.slide(sliders[i], value);
+    program.slide(sliders[i], value);
   }
 }
 

@@ -80,12 +80,11 @@ bool Tour::draw(const Painter& painter, Rect area, const TourStops& stops) {
 
   Rect row = card.cut_bottom(30);
   const bool is_last = stop_ + 1 == shown.size();
-  const bool skips = button(painter, row.cut_left(120), {"Skip tour (Esc)"}) || overlay.struck(ImGuiKey_Escape);
+  const bool skips = button(painter, row.cut_left(120), Button{"Skip tour (Esc)"}) || overlay.struck(ImGuiKey_Escape);
   bool goes_on = button(painter, row.cut_right(84, 8), {is_last ? "Done" : "Go on", "**Enter**", Icon::none, true});
-  for (const ImGuiKey key :
-       {ImGuiKey_Enter, ImGuiKey_KeypadEnter, ImGuiKey_Space, ImGuiKey_RightArrow, ImGuiKey_PageDown})
+  for (const ImGuiKey key : {ImGuiKey_Enter, ImGuiKey_Space, ImGuiKey_RightArrow, ImGuiKey_PageDown})
     goes_on |= overlay.struck(key);
-  const bool goes_back = stop_ > 0 && (button(painter, row.cut_right(64), {"Back"}) ||
+  const bool goes_back = stop_ > 0 && (button(painter, row.cut_right(64), Button{"Back"}) ||
                                        overlay.struck(ImGuiKey_LeftArrow) || overlay.struck(ImGuiKey_PageUp));
   if (skips || (goes_on && is_last)) {
     overlay.close();

@@ -155,13 +155,13 @@ std::optional<std::size_t> draw_verdict(Column& column, const course::Verdict& v
   for (std::size_t i = 0; i < verdict.cases.size(); ++i) {
     const course::CaseVerdict& one = verdict.cases[i];
     const bool has_key = i == (explained < verdict.cases.size() ? explained : verdict.cases.size() - 1);
-    const Button look{"Step through",
-                      std::string("Run your code on this very input") + (has_key ? " (**Ctrl Shift T**)" : "")};
+    const Button plain{actions.step_case.label, "Run your code on this very input"};
+    const Button look = has_key ? look_of(actions.step_case, plain) : plain;
     const Rect place{column.rest.right() - button_width(painter, look.label), column.rest.y - 2,
                      button_width(painter, look.label), 22};
     ImGui::PushID(static_cast<int>(i));
     if ((!one.passed() || (has_key && !verdict.passed())) &&
-        (button(painter, place, look) || (has_key && pressed(ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_T))))
+        (button(painter, place, look) || (has_key && pressed(actions.step_case))))
       to_step = i;
     ImGui::PopID();
     draw_marked(column, one.passed(), "`" + one.label + "`", column.rest.width - place.width - 6);

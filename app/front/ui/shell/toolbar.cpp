@@ -9,17 +9,19 @@ namespace warpstep::ui {
 
 void Shell::draw_device(const Painter& painter, Rect& area, bool is_roomy) {
   const Theme& theme = painter.theme;
-  const gpu::GpuProbe* probe = player_.device().probe();
+  const Player& player = navigator_.player;
+  const bool is_home = navigator_.screen() == Screen::home;
+  const GpuProbe* probe = player.backend().gpu();
   std::string label = "Looking for a GPU…";
   std::string hint;
   Colour colour = theme.warning;
-  if (screen_ != Screen::home && player_.is_recording()) {
-    const std::optional<DeviceInfo>& device = player_.state().trace.device;
+  if (!is_home && player.is_recording()) {
+    const std::optional<DeviceInfo>& device = player.state().trace.device;
     label = "Recording" + (device && device->kind == DeviceKind::gpu ? " · " + device->name.substr(0, 32) : "");
     hint =
         "A run that was saved. None of its code runs on this machine, and its kernels are replayed on the simulator.";
     colour = theme.accent;
-  } else if (screen_ != Screen::home && player_.request().profile == Profile::windows) {
+  } else if (!is_home && player.request().profile == Profile::windows) {
     label = "Simulator · Windows model";
     hint =
         "The simulator, with `concurrentManagedAccess` = 0. This is modelled from NVIDIA's documentation, not recorded "
@@ -48,80 +50,71 @@ void Shell::draw_device(const Painter& painter, Rect& area, bool is_roomy) {
 }
 
 void Shell::draw_tabs(const Painter& painter, Rect area) {
-  const std::vector<Tab> all = tabs();
+  const std::vector<LessonTab> all = navigator_.tabs();
   float needed = 0;
-  for (const Tab& tab : all) needed += button_width(painter, tab.label) + 4;
+  for (const LessonTab& tab : all) needed += button_width(painter, tab.label) + 4;
   const Style style{painter.theme.text, 15, Face::bold};
   if (area.width - needed > 110) {
-    area.cut_left(painter.text({area.x, area.centre().y}, painter.fit(title(), style, area.width - needed - 14), style),
+    area.cut_left(painter.text({area.x, area.centre().y},
+                               painter.fit(navigator_.title(), style, area.width - needed - 14), style),
                   14);
   }
   const float squeeze = std::min(1.0F, area.width / std::max(needed, 1.0F));
   program_.stops().tabs = {area.x, area.y, needed * squeeze, area.height};
   for (std::size_t i = 0; i < all.size(); ++i) {
-    const Tab& tab = all[i];
-    const bool is_program = tab.kind == Tab::Kind::program;
+    const LessonTab& tab = all[i];
     const Rect place = area.cut_left(button_width(painter, tab.label) * squeeze, 4 * squeeze).inset(0, 2);
-    const std::string hint = is_program ? fmt::format("`{}`{}", desk_.lesson()->variants[i].source.filename().string(),
-                                                      i < 9 ? fmt::format(" (**{}**)", i + 1) : "")
-                             : tab.kind == Tab::Kind::diff ? "The programs side by side (**0**)"
-                                                           : "Your turn (**Ctrl T**)";
-    const bool has_key = is_program ? i < 9 && pressed(static_cast<ImGuiKeyChord>(ImGuiKey_1 + i))
-                                    : pressed(tab.kind == Tab::Kind::diff ? ImGuiKey_0 : ImGuiMod_Ctrl | ImGuiKey_T);
+    Action action = tab.kind == LessonTab::Kind::diff ? actions.diff_tab : actions.exercise;
+    Button look{.label = tab.label, .is_on = i == navigator_.current_tab()};
+    bool has_key = pressed(action);
+    if (tab.kind == LessonTab::Kind::program) {
+      look.hint = "`" + navigator_.program.lesson()->variants[i].source.filename().string() + "`";
+      action = {.keys = {actions.program_tab.keys[0] + static_cast<int>(i)}};
+      has_key = pressed(actions.program_tab, i);
+    }
     ImGui::PushID(static_cast<int>(i));
-    const bool is_clicked = button(painter, place, {tab.label, hint, Icon::none, i == current_tab(all)});
+    const bool is_clicked =
+        button(painter, place, std::cmp_less(tab.variant, actions.program_tab.count) ? look_of(action, look) : look);
     ImGui::PopID();
-    if (has_key && tab.kind == Tab::Kind::exercise && i == current_tab(all)) {
-      program_.exercise().check(desk_);
+    if (has_key && tab.kind == LessonTab::Kind::exercise && look.is_on) {
+      navigator_.exercise.check();
     } else if (is_clicked || has_key) {
-      open_tab(tab);
+      navigator_.open_tab(tab);
     }
   }
-  if (pressed(ImGuiMod_Ctrl | ImGuiKey_PageDown)) go_on();
-  if (pressed(ImGuiMod_Ctrl | ImGuiKey_PageUp)) go_back();
-}
-
-void Shell::follow_keys(bool may_leave) {
-  if (may_leave && pressed(ImGuiKey_Escape)) screen_ == Screen::program ? void(is_presenting_ = false) : leave_screen();
-  // The home screen and the reference have these keys as their own.
-  if (screen_ == Screen::home || screen_ == Screen::reference) return;
-  if (pressed(ImGuiKey_F2)) show(Screen::reference);
-  if (pressed(ImGuiMod_Ctrl | ImGuiKey_O)) open_dialog_.open();
-  if (pressed(ImGuiMod_Ctrl | ImGuiKey_N)) later_ = [this] { open_scratch(); };
+  if (const int way = way_of(actions.next_tab)) way > 0 ? navigator_.next_tab() : navigator_.previous_tab();
 }
 
 void Shell::draw_toolbar(const Painter& painter, Rect area, Look& look) {
-  const auto toggle = [&](Screen screen) { screen_ == screen ? leave_screen() : show(screen); };
+  const Screen screen = navigator_.screen();
+  bool& is_presenting = navigator_.run.is_presenting;
   // The tabs matter most, so a narrow window leaves some buttons to their keys.
   const bool is_roomy = area.width > 1050;
-  const auto add = [&](float width, const Button& shown) {
-    return button(painter, area.cut_right(width, 4).inset(0, 2), shown);
+  const auto add = [&](bool shows, float width, const Action& action, const Button& shown) {
+    return shows ? button(painter, area.cut_right(width, 4).inset(0, 2), action, shown) : pressed(action);
   };
-  if ((!is_presenting_ && add(30, {"?", "Keys and help (**F1**)", Icon::none, screen_ == Screen::help})) ||
-      pressed(ImGuiKey_F1))
-    toggle(Screen::help);
+  if (add(!is_presenting, 30, actions.help, {.is_on = screen == Screen::help})) navigator_.toggle(Screen::help);
   const bool is_dark = look.theme == &dark_theme();
-  if (add(48, {is_dark ? "Light" : "Dark", "Switch the colours (**T**)"}) || pressed(ImGuiKey_T))
-    look.theme = is_dark ? &light_theme() : &dark_theme();
-  if (((is_roomy || is_presenting_) &&
-       add(is_presenting_ ? 48 : 64,
-           {is_presenting_ ? "Leave" : "Present", "Large type and one panel, for a projector (**F5**)"})) ||
-      pressed(ImGuiKey_F5) || pressed(ImGuiMod_Shift | ImGuiKey_F5))
-    is_presenting_ = !is_presenting_;
+  if (add(true, 48, actions.theme, {is_dark ? "Light" : "Dark"})) look.theme = is_dark ? &light_theme() : &dark_theme();
+  if (add(is_roomy || is_presenting, is_presenting ? 48 : 64, actions.present, {is_presenting ? "Leave" : ""}))
+    is_presenting = !is_presenting;
   area.cut_right(4);
-  if (!is_presenting_) draw_device(painter, area, is_roomy);
+  if (!is_presenting) draw_device(painter, area, is_roomy);
 
-  if (screen_ == Screen::home && !player_.is_open()) {
+  if (screen == Screen::home && !navigator_.player.is_open()) {
     painter.text({area.x + 8, area.centre().y}, "Warpstep", {painter.theme.accent, 17, Face::bold});
     return;
   }
-  const std::string label = screen_ == Screen::home ? "Back" : "Lessons";
-  if (button(painter, area.cut_left(74, 12).inset(0, 2), {label, "To the list of lessons, and back (**L**)"}) ||
-      pressed(ImGuiKey_L))
-    toggle(Screen::home);
-  if (screen_ == Screen::program && is_roomy && !is_presenting_) program_.draw_record_button(painter, area);
-  if (screen_ == Screen::program) program_.draw_kernel_button(painter, area);
-  if (screen_ == Screen::program || screen_ == Screen::diff) draw_tabs(painter, area);
+  if (button(painter, area.cut_left(74, 12).inset(0, 2), actions.lessons, {screen == Screen::home ? "Back" : ""}))
+    navigator_.toggle(Screen::home);
+  if (screen == Screen::program) {
+    const Button record{.hint = "Save this run in one file, which opens with no GPU and no nvcc",
+                        .is_enabled = navigator_.recorder.can_record()};
+    if (add(is_roomy && !is_presenting && !navigator_.player.is_recording(), 62, actions.record, record))
+      program_.open_record_dialog();
+    program_.draw_kernel_button(painter, area);
+  }
+  if (screen == Screen::program || screen == Screen::diff) draw_tabs(painter, area);
 }
 
 }  // namespace warpstep::ui

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/files.h"
 #include "front/gl/context.h"
 #include "front/gl/screenshot.h"
 #include "front/ui/shell/shell.h"
@@ -90,25 +91,24 @@ class Gui {
 
 class Window {
  public:
-  Window(const WindowRequest& request, const toolchain::Installation& installation, const local::DeviceChoice& device)
+  Window(const WindowRequest& request, const Backend& backend)
       : request_(request),
         context_(request.width > 0 ? request.width : 1280, request.height > 0 ? request.height : 720),
-        player_(installation, device, glfwPostEmptyEvent),
-        other_player_(installation, device, glfwPostEmptyEvent),
-        gui_(context_.window(), installation.share("fonts"), look_),
-        shell_(player_, comparison_, background_, request) {
+        navigator_(backend, pool_, request.start),
+        gui_(context_.window(), request.start.share / "fonts", look_),
+        shell_(navigator_, request.start.share / "shaders") {
     if (request.is_light) look_.theme = &light_theme();
     if (!log_file_.empty()) look_.log = &log_;
-    glfwSetWindowUserPointer(context_.window(), &shell_);
+    glfwSetWindowUserPointer(context_.window(), &navigator_);
     glfwSetDropCallback(context_.window(), [](GLFWwindow* window, int count, const char** paths) {
-      if (count > 0) static_cast<Shell*>(glfwGetWindowUserPointer(window))->open_paths({paths, paths + count});
+      if (count > 0) static_cast<Navigator*>(glfwGetWindowUserPointer(window))->open_paths({paths, paths + count});
     });
   }
 
   bool take_screenshot() {
     const ImVec2 size = settle();
-    if (request_.launch != 0 && !shell_.program().is_inside() && player_.state().phase != session::Phase::failed)
-      throw UserError("--inside " + std::to_string(request_.launch) +
+    if (request_.start.launch != 0 && !navigator_.in_run.is_inside() && player_.state().phase != Phase::failed)
+      throw UserError("--inside " + std::to_string(request_.start.launch) +
                       ": the program does not make that many launches.");
     // A hidden window has no pixels of its own.
     gl::Texture picture;
@@ -116,7 +116,7 @@ class Window {
     const gl::DrawInto target(picture);
     ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
     gl::save_screenshot(request_.screenshot, picture.width(), picture.height());
-    return player_.state().phase != session::Phase::failed;
+    return player_.state().phase != Phase::failed;
   }
 
   void run() {
@@ -128,7 +128,7 @@ class Window {
     for (int frames_due = settling_frames; glfwWindowShouldClose(window) == GLFW_FALSE; --frames_due) {
       if (frames_due > 0) {
         glfwPollEvents();
-      } else if (shell_.program().is_playing() || player_.device().probe() == nullptr) {
+      } else if (navigator_.in_run.is_playing() || player_.backend().gpu() == nullptr) {
         glfwWaitEventsTimeout(0.1);
         frames_due = 1;
       } else {
@@ -142,7 +142,7 @@ class Window {
       ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
       glfwSwapBuffers(window);
       write_log();
-      if (request_.width == 0) fill_screen(shell_.is_presenting());
+      if (request_.width == 0) fill_screen(navigator_.run.is_presenting);
     }
   }
 
@@ -164,15 +164,14 @@ class Window {
  private:
   /// Makes frames until there is nothing to wait for. Returns the last one's size in pixels.
   ImVec2 settle() {
-    for (update(); player_.is_busy() || player_.device().probe() == nullptr; update()) glfwWaitEventsTimeout(0.05);
+    for (update(); player_.is_busy() || player_.backend().gpu() == nullptr; update()) glfwWaitEventsTimeout(0.05);
     ImVec2 size;
     // Drawing asks the questions that the views need answered.
-    for (int settled = 0; settled < settling_frames; update()) {
-      const int answered = background_.answered;
+    for (int settled = 0; settled < settling_frames;) {
+      const bool has_news = update();
       size = draw_frame();
-      const bool is_busy =
-          player_.is_busy() || comparison_.is_busy() || shell_.program().is_entering() || background_.busy != 0;
-      settled = is_busy || answered != background_.answered ? 0 : settled + 1;
+      const bool is_busy = navigator_.is_busy();
+      settled = is_busy || has_news || answered_ != pool_.answered ? 0 : settled + 1;
       if (is_busy) glfwWaitEventsTimeout(0.05);
     }
     return size;
@@ -180,12 +179,8 @@ class Window {
 
   /// True when there is something new to show.
   bool update() {
-    const auto before = std::tuple(&player_.state(), player_.cursor(), comparison_.state(), answered_);
-    answered_ = background_.answered;
-    const bool has_news = shell_.update();
-    player_.update(session::Player::Clock::now());
-    comparison_.update();
-    return has_news || before != std::tuple(&player_.state(), player_.cursor(), comparison_.state(), answered_);
+    const int before = std::exchange(answered_, pool_.answered);
+    return navigator_.update(std::chrono::steady_clock::now()) || before != answered_;
   }
 
   static bool is_key_held() {
@@ -234,18 +229,12 @@ class Window {
     const ImGuiIO& io = ImGui::GetIO();
     const ImVec2 size = io.DisplaySize;
     const float fit =
-        std::min(size.x / design_width, size.y / design_height) * (shell_.is_presenting() ? presenter_zoom : 1);
+        std::min(size.x / design_width, size.y / design_height) * (navigator_.run.is_presenting ? presenter_zoom : 1);
     const float scale = zoom_ * std::max(1.0F, std::floor(8 * fit) / 8);
     Gui::apply(*look_.theme, scale);
     ImGui::NewFrame();
-    if (pressed(ImGuiMod_Ctrl | ImGuiKey_Equal) || pressed(ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_Equal) ||
-        pressed(ImGuiMod_Ctrl | ImGuiKey_KeypadAdd))
-      zoom_ = std::min(zoom_ + 0.125F, 2.0F);
-    if (pressed(ImGuiMod_Ctrl | ImGuiKey_Minus) || pressed(ImGuiMod_Ctrl | ImGuiKey_KeypadSubtract))
-      zoom_ = std::max(zoom_ - 0.125F, 0.75F);
-    if (pressed(ImGuiMod_Ctrl | ImGuiKey_0)) zoom_ = 1;
-    if (pressed(ImGuiMod_Ctrl | ImGuiKey_Q)) glfwSetWindowShouldClose(context_.window(), GLFW_TRUE);
-
+    zoom_ = pressed(actions.usual_size) ? 1 : std::clamp(zoom_ + 0.125F * way_of(actions.size), 0.75F, 2.0F);
+    if (pressed(actions.quit)) glfwSetWindowShouldClose(context_.window(), GLFW_TRUE);
     log_.clear();
     ImGui::SetNextWindowPos({0, 0});
     ImGui::SetNextWindowSize(size);
@@ -256,7 +245,7 @@ class Window {
     ImGui::End();
     ImGui::Render();
 
-    const std::string title = shell_.title().empty() ? "Warpstep" : shell_.title() + " - Warpstep";
+    const std::string title = navigator_.title().empty() ? "Warpstep" : navigator_.title() + " - Warpstep";
     if (title != glfwGetWindowTitle(context_.window())) glfwSetWindowTitle(context_.window(), title.c_str());
     return {size.x * io.DisplayFramebufferScale.x, size.y * io.DisplayFramebufferScale.y};
   }
@@ -270,10 +259,9 @@ class Window {
 
   const WindowRequest& request_;
   gl::Context context_;
-  session::Player player_;
-  session::Player other_player_;
-  session::Comparison comparison_{other_player_};
-  session::TaskPool background_{glfwPostEmptyEvent};
+  TaskPool pool_{glfwPostEmptyEvent};
+  Navigator navigator_;
+  Player& player_ = navigator_.player;
   Look look_;
   Gui gui_;
   Shell shell_;
@@ -286,17 +274,16 @@ class Window {
 
 }  // namespace
 
-bool run_window(const WindowRequest& request, const toolchain::Installation& installation,
-                const local::DeviceChoice& device) {
-  Window window(request, installation, device);
+bool run_window(const WindowRequest& request, const Backend& backend) {
+  Window window(request, backend);
   if (!request.screenshot.empty()) return window.take_screenshot();
   window.run();
   return true;
 }
 
-void run_frames(const WindowRequest& request, const toolchain::Installation& installation,
-                const local::DeviceChoice& device, const std::function<void(const FrameByFrame&)>& drive) {
-  Window(request, installation, device).run_frames(drive);
+void run_frames(const WindowRequest& request, const Backend& backend,
+                const std::function<void(const FrameByFrame&)>& drive) {
+  Window(request, backend).run_frames(drive);
 }
 
 }  // namespace warpstep::ui

@@ -93,7 +93,7 @@ void add_limits(Column& column, const speed::Occupancy& occupancy) {
 
 void add_occupancy(Column& column, const LaunchSpeed& speed) {
   const Theme& theme = column.painter.theme;
-  const bool is_on_gpu = speed.program.device() == DeviceKind::gpu;
+  const bool is_on_gpu = speed.program.state.trace.device_kind() == DeviceKind::gpu;
   put_aside(column.painter, begin_section(column, "Theoretical occupancy"),
             is_on_gpu ? speed.program.state.trace.device->name : "as on an H100");
   if (!speed.placed.value) {
@@ -131,22 +131,6 @@ bool add_time(Column& column, const LaunchSpeed& speed, const Button& timing) {
 
 }  // namespace
 
-std::optional<double> LaunchSpeed::seconds() const {
-  if (!times.value || !times.value->contains(launch.number)) return std::nullopt;
-  return times.value->at(launch.number);
-}
-
-std::optional<std::uint64_t> LaunchSpeed::bytes() const {
-  if (!counts.value || !counts.value->is_whole) return std::nullopt;
-  return counts.value->tally.bytes_read + counts.value->tally.bytes_written;
-}
-
-std::string LaunchSpeed::why_untimed() const {
-  if (!launch.run) return speed::why_uncounted(launch);
-  if (times.value) return seconds() ? "" : speed::why_unmatched;
-  return times.problem.empty() ? program.why_untimed() : times.problem;
-}
-
 bool draw_speed_summary(const Painter& painter, Rect area, const LaunchSpeed& speed, const Button& timing) {
   painter.fill(area, painter.theme.panel, 8);
   const ScrollArea scroll(painter, "speed summary", area.inset(2, 2));
@@ -155,7 +139,7 @@ bool draw_speed_summary(const Painter& painter, Rect area, const LaunchSpeed& sp
   add_occupancy(column, speed);
   const bool is_clicked = add_time(column, speed, timing);
   scroll.set_content(column.rest.width, column.rest.y);
-  scroll.scroll_by_keys(ImGuiMod_Shift);
+  scroll.scroll_by_keys(actions.scroll_words);
   return is_clicked;
 }
 

@@ -156,7 +156,7 @@ std::set<SourceLocation> lines_to_show(const Launch& launch, const speed::Tally&
 
 }  // namespace
 
-void draw_count_state(const Painter& painter, Rect& room, const session::Study<session::Counted>& counts) {
+void draw_count_state(const Painter& painter, Rect& room, const Study<Counted>& counts) {
   if (!counts.value || counts.value->is_whole) return;
   const std::string text = counts.is_busy
                                ? fmt::format("counting: {} of the blocks", speed::format_share(counts.value->progress))
@@ -165,9 +165,9 @@ void draw_count_state(const Painter& painter, Rect& room, const session::Study<s
   chip(painter, {cell.x, cell.centre().y}, text, counts.is_busy ? painter.theme.accent : painter.theme.warning);
 }
 
-const std::vector<ShownLine>& SpeedTable::lines_of(int file) {
+const ShownLines& SpeedTable::lines_of(int file) {
   const auto [known, is_new] = files_.try_emplace(file);
-  if (is_new) known->second = shown_lines(program_->sources, file);
+  if (is_new) known->second = {program_->sources, file};
   return known->second;
 }
 
@@ -175,27 +175,27 @@ void SpeedTable::draw_code(const Painter& painter, Rect row, SourceLocation loca
   const Theme& theme = painter.theme;
   painter.text_right({row.x + table_gutter - 10, row.centre().y}, std::to_string(location.line),
                      {theme.muted, 11.5F, Face::code});
-  const std::vector<ShownLine>& lines = lines_of(location.file);
-  if (location.line > std::ssize(lines)) return;
-  const ShownLine& line = lines[location.line - 1];
+  const ShownLines& lines = lines_of(location.file);
+  if (location.line > lines.count()) return;
+  const std::string_view line = lines.text(location.line);
   row.cut_left(table_gutter);
   Style style{theme.text, 13, Face::code};
   const float advance = painter.width("0000000000", style) / 10;
-  for (const Token& token : line.tokens) {
-    const std::string_view before = std::string_view(line.text).substr(0, token.text.data() - line.text.data());
+  for (const Token& token : lines.tokens(location.line)) {
+    const std::string_view before = line.substr(0, token.text.data() - line.data());
     const float x = advance * static_cast<float>(text::character_count(before));
     style.colour = faded(colour_of(theme, token), has_run ? 1 : 0.7F);
     const std::string text = painter.fit(token.text, style, row.width - x - advance);
     painter.text({row.x + x, row.centre().y}, text, style);
     if (text == token.text) continue;
-    if (painter.hovers(row)) tooltip(painter, fmt::format("`{}`", line.tokens[0].text.data()));
+    if (painter.hovers(row)) tooltip(painter, fmt::format("`{}`", line.substr(line.find_first_not_of(' '))));
     break;
   }
 }
 
 std::optional<SpeedChoice> SpeedTable::draw(const Painter& painter, Rect area,
                                             const std::shared_ptr<const Program>& program, const Launch& launch,
-                                            const session::Study<session::Counted>& counts, SpeedChoice chosen) {
+                                            const Study<Counted>& counts, SpeedChoice chosen) {
   if (!counts.value) {
     placeholder(painter, area,
                 counts.is_busy ? "Replaying the launch, to count its requests…"
@@ -260,7 +260,7 @@ std::optional<SpeedChoice> SpeedTable::draw(const Painter& painter, Rect area,
   for (const auto& [is_shared, use, requests] : speed::kinds_in(tally.total))
     draw_requests(inner, rest.cut_top(access_height), speed::name_of(is_shared, use) + "s", is_shared, requests);
   scroll.set_content(rest.width, rest.y + 4);
-  scroll.scroll_by_keys(ImGuiMod_Ctrl);
+  scroll.scroll_by_keys(actions.scroll_figure);
   frames_to_follow_ = std::max(0, frames_to_follow_ - 1);
   return clicked;
 }

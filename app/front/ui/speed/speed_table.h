@@ -8,14 +8,6 @@
 
 namespace warpstep::ui {
 
-/// A line, and one of its accesses if it has any.
-struct SpeedChoice {
-  SourceLocation line;
-  std::size_t access = 0;
-
-  bool operator==(const SpeedChoice&) const = default;
-};
-
 class SpeedTable {
  public:
   /// `id` tells two tables apart.
@@ -23,21 +15,20 @@ class SpeedTable {
 
   /// Scrolls to `chosen` when it changes. Returns what was clicked.
   std::optional<SpeedChoice> draw(const Painter& painter, Rect area, const std::shared_ptr<const Program>& program,
-                                  const Launch& launch, const session::Study<session::Counted>& counts,
-                                  SpeedChoice chosen);
+                                  const Launch& launch, const Study<Counted>& counts, SpeedChoice chosen);
 
  private:
-  const std::vector<ShownLine>& lines_of(int file);
+  const ShownLines& lines_of(int file);
   void draw_code(const Painter& painter, Rect row, SourceLocation location, bool has_run);
 
   const char* id_;
   std::shared_ptr<const Program> program_;
-  std::map<int, std::vector<ShownLine>> files_;
+  std::map<int, ShownLines> files_;
   SpeedChoice shown_;
   int frames_to_follow_ = 0;
 };
 
 /// Says how far the count is, or where it ended, at the right end of `room`, and cuts that from it.
-void draw_count_state(const Painter& painter, Rect& room, const session::Study<session::Counted>& counts);
+void draw_count_state(const Painter& painter, Rect& room, const Study<Counted>& counts);
 
 }  // namespace warpstep::ui

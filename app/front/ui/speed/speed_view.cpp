@@ -14,12 +14,6 @@
 namespace warpstep::ui {
 namespace {
 
-/// At the right end of a panel's header. True when it is clicked, or its key is pressed.
-bool header_button(const Painter& painter, Rect& header, const Button& look, ImGuiKey key) {
-  const float width = std::min(button_width(painter, look.label), 180.0F);
-  return button(painter, header.cut_right(width, 4).inset(0, 4), look) || (look.is_enabled && pressed(key));
-}
-
 /// Returns the whole of its header.
 Rect untitled_panel(const Painter& painter, Rect& area) {
   const Rect header = Rect(area).cut_top(30).inset(12, 0);
@@ -32,46 +26,22 @@ std::string title_of(const Launch& launch) {
                      launch.shape.grid.count() == 1 ? "block" : "blocks", format_shape(launch.shape.block));
 }
 
-bool is_worth_a_stop(const speed::LineCounts& line) {
-  return !line.accesses.empty() || speed::has_idle_lanes(line.counts);
-}
-
-SpeedChoice choice_of(const std::pair<const SourceLocation, speed::LineCounts>& line) {
-  return {line.first, line.second.accesses.empty() ? 0 : line.second.worst_access()};
-}
-
-/// The verdict's line; without one, the line that asks most of memory.
-SpeedChoice worst_of(const session::Study<session::Counted>& counts) {
-  if (!counts.value || counts.value->tally.lines.empty()) return {};
-  const auto rank = [&](const auto& line) {
-    const TrafficCounts& own = line.second.counts;
-    return std::pair(line.first == counts.value->verdict.location, own.global.all().pieces + own.shared.all().pieces);
-  };
-  return choice_of(*std::ranges::max_element(counts.value->tally.lines, {}, rank));
-}
-
-std::string state_of(const session::State& state) {
-  if (state.phase == session::Phase::failed)
+std::string state_of(const State& state) {
+  if (state.phase == Phase::failed)
     return (state.is_recording ? "It could not be opened: " : "It could not be run: ") +
            (state.problem.empty() ? "it does not compile. `warpstep run` shows the errors." : state.problem);
-  if (state.phase == session::Phase::compiling) return "Compiling it…";
+  if (state.phase == Phase::compiling) return "Compiling it…";
   return state.trace.is_finished() ? "It ran no kernel." : "Running it… " + state.progress;
 }
 
 }  // namespace
 
-LaunchSpeed SpeedView::ask(Side& side, const session::StudiedProgram& program,
-                           const std::shared_ptr<const Launch>& launch) {
-  session::TimeStudy& timer = compares_own_program_ ? own_.timer : side.timer;
-  return {program, *launch, side.study.counts(program, launch), side.study.occupancy(program, launch),
-          timer.times(program)};
-}
-
 Button SpeedView::timing_button(const LaunchSpeed& speed) const {
-  const bool is_timing = timing_ != Timing::idle;
-  return {.label = is_timing           ? "Stop (G)"
-                   : speed.times.value ? "Time again (G)"
-                                       : "Time it (G)",
+  const bool is_timing = study_.is_timing();
+  return {.label = with_key(is_timing           ? "Stop"
+                            : speed.times.value ? "Time again"
+                                                : "Time it",
+                            actions.time),
           .hint = is_timing ? ""
                             : "This runs the whole program once more, built without `-G`. It writes its files again, "
                               "and what it prints is dropped.",
@@ -79,60 +49,10 @@ Button SpeedView::timing_button(const LaunchSpeed& speed) const {
           .is_enabled = is_timing || (speed.launch.run && speed.program.why_untimed().empty())};
 }
 
-void SpeedView::toggle_timing(const LaunchSpeed& speed) {
-  wants_end_ = timing_ == Timing::idle && !speed.program.state.trace.is_finished();
-  timing_ = timing_ == Timing::idle ? Timing::waiting : Timing::idle;
-  own_.timer.stop();
-  other_.timer.stop();
-}
-
-void SpeedView::advance_timing(const LaunchSpeed& own, const LaunchSpeed* other) {
-  const auto is_over = [](const LaunchSpeed& speed) {
-    return speed.program.state.trace.is_finished() || speed.program.state.phase == session::Phase::failed;
-  };
-  // A program that is still running would share the GPU with the one that is timed.
-  if (timing_ == Timing::waiting && is_over(own) && (other == nullptr || is_over(*other))) {
-    own_.timer.start(own.program);
-    timing_ = Timing::own;
-  }
-  if (timing_ == Timing::own && !own_.timer.times(own.program).is_busy) {
-    if (other != nullptr && !compares_own_program_) other_.timer.start(other->program);
-    timing_ = Timing::other;
-  }
-  if (timing_ == Timing::other && (other == nullptr || !other_.timer.times(other->program).is_busy))
-    timing_ = Timing::idle;
-}
-
-void SpeedView::run_ahead(session::Player& player) {
-  const session::Trace& trace = player.state().trace;
-  wants_end_ = wants_end_ && !trace.is_finished() && player.state().phase != session::Phase::failed;
-  if (wants_end_ && !left_step_) {
-    left_step_ = player.cursor();
-    player.go_to({SIZE_MAX});
-  } else if (!wants_end_ && left_step_) {
-    // The learner may have gone elsewhere meanwhile.
-    if (player.cursor() + 1 == trace.steps.size()) player.go_to({*left_step_});
-    left_step_.reset();
-  }
-}
-
-SpeedChoice SpeedView::follow_keys(const session::Study<session::Counted>& counts) {
-  const SpeedChoice now = chosen_.value_or(worst_of(counts));
-  if (!counts.value) return now;
-  const bool goes_down = pressed(ImGuiKey_DownArrow);
-  const bool goes_up = pressed(ImGuiKey_UpArrow);
-  for (const auto& line : counts.value->tally.lines) {
-    if (!is_worth_a_stop(line.second)) continue;
-    if (goes_up && line.first < now.line) chosen_ = choice_of(line);
-    if (goes_down && line.first > now.line) return chosen_.emplace(choice_of(line));
-  }
-  return chosen_.value_or(now);
-}
-
-void SpeedView::toggle_comparison(const Painter& painter, Rect& header) {
-  const Button look{"Compare (C)", "Set another launch, or another program, beside this one.", Icon::none,
-                    is_comparing_};
-  if (header_button(painter, header, look, ImGuiKey_C)) is_comparing_ = !is_comparing_;
+void SpeedView::draw_compare_button(const Painter& painter, Rect& header) {
+  const Button look{with_key(actions.compare.label, actions.compare),
+                    "Set another launch, or another program, beside this one", Icon::none, study_.is_comparing()};
+  if (header_button(painter, header, actions.compare, look)) study_.toggle_comparison();
 }
 
 void SpeedView::draw_request(const Painter& painter, Rect area, const LaunchSpeed& speed, SpeedChoice chosen) {
@@ -151,8 +71,9 @@ void SpeedView::draw_request(const Painter& painter, Rect area, const LaunchSpee
   }
   const std::size_t count = line->accesses.size();
   const std::size_t index = chosen.access % count;
-  const Button next{fmt::format("Access {} of {} (A)", index + 1, count), "The line's next load or store."};
-  if (count > 1 && header_button(painter, header, next, ImGuiKey_A)) chosen_ = {chosen.line, (index + 1) % count};
+  const Button next{with_key(fmt::format("Access {} of {}", index + 1, count), actions.line_access)};
+  if (count > 1 && header_button(painter, header, actions.line_access, next))
+    study_.chosen = {chosen.line, (index + 1) % count};
 
   const AccessCounts& access = line->accesses[index];
   const WarpRequest& request = access.worst;
@@ -175,67 +96,30 @@ void SpeedView::draw_request(const Painter& painter, Rect area, const LaunchSpee
 }
 
 void SpeedView::draw_alone(const Painter& painter, Rect area, const LaunchSpeed& speed) {
-  other_.study.drop();
   const Button timing = timing_button(speed);
   const Rect summary = area.cut_right(std::clamp(0.3F * area.width, 270.0F, 420.0F), panel_gap);
-  if (draw_speed_summary(painter, summary, speed, timing) || (timing.is_enabled && pressed(ImGuiKey_G)))
-    toggle_timing(speed);
-  advance_timing(speed, nullptr);
+  if (draw_speed_summary(painter.named("verdict"), summary, speed, timing) ||
+      (timing.is_enabled && pressed(actions.time)))
+    study_.toggle_timing();
+  study_.move_choice(way_of(actions.choose_row));
+  const SpeedChoice worst = worst_of(speed.counts);
+  const SpeedChoice chosen = study_.chosen.value_or(worst);
+  draw_request(painter.named("request"), area.cut_bottom(std::clamp(0.35F * area.height, 160.0F, 250.0F), panel_gap),
+               speed, chosen);
 
-  const SpeedChoice chosen = follow_keys(speed.counts);
-  draw_request(painter, area.cut_bottom(std::clamp(0.35F * area.height, 160.0F, 250.0F), panel_gap), speed, chosen);
   Rect header = panel(painter, area, "Traffic by line");
-  toggle_comparison(painter, header);
-  if (header_button(painter, header, {.label = "Worst line (W)", .is_enabled = chosen != worst_of(speed.counts)},
-                    ImGuiKey_W))
-    chosen_.reset();
+  draw_compare_button(painter, header);
+  if (header_button(painter, header, actions.worst_line,
+                    {.label = with_key(actions.worst_line.label, actions.worst_line), .is_enabled = chosen != worst}))
+    study_.chosen.reset();
   draw_count_state(painter, header, speed.counts);
-  if (const auto clicked =
-          own_.table.draw(painter, area, speed.program.state.program, speed.launch, speed.counts, chosen))
-    chosen_ = clicked;
+  if (const auto clicked = own_.draw(painter, area, speed.program.state.program, speed.launch, speed.counts, chosen))
+    study_.chosen = clicked;
 }
 
-std::optional<session::StudiedProgram> SpeedView::choose_program(const Painter& painter, Rect& header, RunView& scene,
-                                                                 const LaunchSpeed& own) {
-  session::Comparison& comparison = scene.comparison;
-  const auto& choices = comparison.choices();
-  if (choices.empty()) compares_own_program_ = true;
-  if (!compares_own_program_ && !comparison.chosen()) comparison.choose(0);
-  const Button look{(compares_own_program_ ? "This program" : choices[*comparison.chosen()].label) + " (O)",
-                    "The next program to compare with. `--compare FILE.cu` adds one.", Icon::none, false,
-                    !choices.empty()};
-  if (header_button(painter, header, look, ImGuiKey_O)) {
-    const std::size_t next = compares_own_program_ ? 0 : *comparison.chosen() + 1;
-    compares_own_program_ = next == choices.size();
-    if (!compares_own_program_) comparison.choose(next);
-    compared_.reset();
-  }
-  if (compares_own_program_) return own.program;
-  if (!comparison.state()->program) return std::nullopt;
-  return session::StudiedProgram{*comparison.state(), choices[*comparison.chosen()].request, own.program.installation};
-}
-
-std::shared_ptr<const Launch> SpeedView::choose_launch(const Painter& painter, Rect& header,
-                                                       const session::StudiedProgram& program, const Launch& own) {
-  const auto launches = session::distinct_launches(program.state.trace, &own);
-  if (launches.empty()) return nullptr;
-  std::size_t index = std::ranges::find(launches, compared_) - launches.begin();
-  if (index == launches.size()) index = session::counterpart(launches, own, compares_own_program_);
-  if (launches.size() == 1) return launches[0];
-  const auto turn = [&](const Button& look, ImGuiKey key, std::size_t steps) {
-    if (!button(painter, header.cut_right(26, 4).inset(0, 4), look) && !pressed(key)) return;
-    index = (index + steps) % launches.size();
-    compared_ = launches[index];
-  };
-  turn({"Next to compare", "Its next kernel or shape (])", Icon::forward}, ImGuiKey_RightBracket, 1);
-  turn({"Previous to compare", "Its previous kernel or shape ([)", Icon::back}, ImGuiKey_LeftBracket,
-       launches.size() - 1);
-  return launches[index];
-}
-
-void SpeedView::draw_side(const Painter& painter, Rect area, Rect header, Side& side, const LaunchSpeed& speed) {
+void SpeedView::draw_side(const Painter& painter, Rect area, Rect header, SpeedTable& table, const LaunchSpeed& speed) {
   const Theme& theme = painter.theme;
-  const Style title{&side == &own_ ? theme.accent : theme.managed, 13, Face::bold};
+  const Style title{&table == &own_ ? theme.accent : theme.managed, 13, Face::bold};
   painter.text({header.x, header.centre().y}, painter.fit(title_of(speed.launch), title, header.width), title);
   if (const auto& counted = speed.counts.value) {
     Rect row = area.cut_bottom(24).inset(12, 0);
@@ -250,74 +134,61 @@ void SpeedView::draw_side(const Painter& painter, Rect area, Rect header, Side& 
     painter.text({row.x, row.centre().y + 1}, painter.fit(line + verdict.title, style, row.width), style);
     if (painter.hovers(row)) tooltip(painter, verdict.message + " " + verdict.fix);
   }
-  side.table.draw(painter, area, speed.program.state.program, speed.launch, speed.counts, worst_of(speed.counts));
+  table.draw(painter, area, speed.program.state.program, speed.launch, speed.counts, worst_of(speed.counts));
 }
 
-void SpeedView::draw_comparison(const Painter& painter, Rect area, RunView& scene, const LaunchSpeed& own) {
+void SpeedView::draw_comparison(const Painter& painter, Rect area, const LaunchSpeed& own) {
+  const Painter compared = painter.named("compared");
+  const Painter below = painter.named("totals");
   Rect totals = area.cut_bottom(std::min(totals_height_, area.height / 2), panel_gap);
   Rect left = area.cut_left((area.width - panel_gap) / 2, panel_gap);
   Rect left_header = untitled_panel(painter, left);
   Rect header = untitled_panel(painter, area);
-  Rect totals_header = panel(painter, totals, "Totals");
-  toggle_comparison(painter, left_header);
+  Rect totals_header = panel(below, totals, "Totals");
+  draw_compare_button(painter, left_header);
   draw_side(painter, left, left_header, own_, own);
 
-  const std::optional<session::StudiedProgram> program = choose_program(painter, header, scene, own);
+  const Comparison::Choice* program = study_.compared_program();
+  if (header_button(compared, header, actions.compared_program,
+                    {.label = with_key(program != nullptr ? program->label : "This program", actions.compared_program),
+                     .hint = "The next program to compare with. `--compare FILE.cu` adds one",
+                     .is_enabled = !run_.comparison.choices().empty()}))
+    study_.next_program();
   // The launch to compare with is often one that the program has yet to make.
-  const bool may_run_on = compares_own_program_ && !own.program.state.trace.is_finished();
-  if (may_run_on &&
-      header_button(painter, header, {"Run on (E)", "Run the program to its end, to compare with a later launch."},
-                    ImGuiKey_E))
-    wants_end_ = true;
-  const std::shared_ptr<const Launch> launch = program ? choose_launch(painter, header, *program, own.launch) : nullptr;
-  if (!launch) {
-    other_.study.drop();
-    placeholder(painter, area,
-                !compares_own_program_ ? state_of(*scene.comparison.state())
+  const bool may_run_on = study_.compared_program() == nullptr && !run_.trace().is_finished();
+  if (may_run_on && header_button(compared, header, actions.run_on, {with_key(actions.run_on.label, actions.run_on)}))
+    study_.run_ahead();
+  if (study_.other_launches().size() > 1) {
+    if (header_button(compared, header, actions.next_compared)) study_.turn_other_launch(1);
+    if (header_button(compared, header, actions.previous_compared)) study_.turn_other_launch(-1);
+  }
+  const std::optional<LaunchSpeed> other = study_.other();
+  if (!other) {
+    placeholder(compared, area,
+                study_.compared_program() != nullptr ? state_of(*run_.comparison.state())
                 : may_run_on
                     ? "The program has made no other launch yet. **Run on** runs the rest of it. To compare with "
                       "another program, start Warpstep with `--compare FILE.cu`."
                     : "The program makes no other launch. To compare with another program, start Warpstep with "
                       "`--compare FILE.cu`.");
-    placeholder(painter, totals, "The totals of the two launches will stand here, with their ratios.");
-    return advance_timing(own, nullptr);
+    return placeholder(below, totals, "The totals of the two launches will stand here, with their ratios.");
   }
-  const LaunchSpeed other = ask(other_, *program, launch);
-  draw_side(painter, area, header, other_, other);
-  painter.text_right({totals_header.right(), totals_header.centre().y}, "right against left",
-                     {painter.theme.muted, 11.5F});
+  draw_side(compared, area, header, other_, *other);
+  below.text_right({totals_header.right(), totals_header.centre().y}, "right against left",
+                   {painter.theme.muted, 11.5F});
   if (const Button timing = timing_button(own); timing.is_enabled) {
     const Rect place = totals_header.cut_left(button_width(painter, timing.label)).inset(0, 4);
-    if (button(painter, place, timing) || pressed(ImGuiKey_G)) toggle_timing(own);
+    if (button(below, place, timing) || pressed(actions.time)) study_.toggle_timing();
   }
-  advance_timing(own, &other);
-  draw_speed_totals(painter, totals, own, other);
-  totals_height_ = 34 + speed_totals_height(own, other);
+  draw_speed_totals(below, totals, own, *other);
+  // It shows only in the next frame, which an idle window would not draw.
+  if (const float height = 34 + speed_totals_height(own, *other); std::exchange(totals_height_, height) != height)
+    run_.pool.on_change();
 }
 
-void SpeedView::draw(const Painter& painter, Rect area, RunView& scene, const std::shared_ptr<const Launch>& launch) {
-  if (!launch || !scene.state().program)
-    return placeholder(painter, area, "A launch's traffic, occupancy and time will show here.");
-  if (std::exchange(launch_, launch) != launch) {
-    chosen_.reset();
-    compared_.reset();
-  }
-  if (std::exchange(program_, scene.state().program) != scene.state().program) {
-    is_comparing_ = scene.comparison.chosen().has_value();
-    compares_own_program_ = wants_end_ = false;
-    timing_ = Timing::idle;
-    left_step_.reset();
-  }
-  const LaunchSpeed own = ask(own_, {scene.state(), scene.player.request(), scene.player.installation()}, launch);
-  const auto before = std::pair(totals_height_, timing_);
-  if (is_comparing_) {
-    draw_comparison(painter, area, scene, own);
-  } else {
-    draw_alone(painter, area, own);
-  }
-  run_ahead(scene.player);
-  // These show only in the next frame, which an idle window would not draw.
-  if (before != std::pair(totals_height_, timing_)) scene.background.on_change();
+void SpeedView::draw(const Painter& painter, Rect area) {
+  const Painter traffic = painter.named("traffic");
+  study_.is_comparing() ? draw_comparison(traffic, area, study_.own()) : draw_alone(traffic, area, study_.own());
 }
 
 }  // namespace warpstep::ui

@@ -133,8 +133,8 @@ float StreamsView::height(const StreamChart& chart, float room) {
 }
 
 // Stepping selects the step's first item. Where it has none, the view shows the last before it.
-void StreamsView::follow_step(const RunView& scene, const StreamChart& chart) {
-  const std::size_t cursor = scene.player.cursor();
+void StreamsView::follow_step(const RunView& run, const StreamChart& chart) {
+  const std::size_t cursor = run.player.cursor();
   const std::pair now(cursor, cursor < chart.step_count);
   const auto before = std::exchange(followed_, now);
   if (before == now) return;
@@ -145,9 +145,9 @@ void StreamsView::follow_step(const RunView& scene, const StreamChart& chart) {
   }
   const auto next = static_cast<ItemId>(std::ranges::lower_bound(items, cursor, {}, &StreamItem::step) - items.begin());
   selected_ = next < items.size() && items[next].step == cursor ? next : no_item;
-  const bool is_overview = scene.step() != nullptr && scene.step()->is_last();
+  const bool is_overview = run.step() != nullptr && run.step()->is_last();
   to_reveal_ = selected_ != no_item ? selected_ : next == 0 || is_overview ? 0 : next - 1;
-  const Step* step = scene.step();
+  const Step* step = run.step();
   if (step == nullptr || step->kind != StepKind::kernel || step->finished.empty()) return;
   for (ItemId id = next; id-- > 0;) {
     if (items[id].launch != step->finished.back().get()) continue;
@@ -156,22 +156,21 @@ void StreamsView::follow_step(const RunView& scene, const StreamChart& chart) {
   }
 }
 
-void StreamsView::select(ItemId id, RunView& scene, const StreamChart& chart) {
+void StreamsView::select(ItemId id, RunView& run, const StreamChart& chart) {
   selected_ = to_reveal_ = id;
-  scene.player.go_to({chart.order.items[id].step});
+  run.player.go_to({chart.order.items[id].step});
 }
 
-void StreamsView::select_by_keys(const Plot& plot, RunView& scene) {
-  const auto way_of = [](ImGuiKeyChord on, ImGuiKeyChord back) { return pressed(on) ? 1 : pressed(back) ? -1 : 0; };
-  const int by_call = way_of(ImGuiKey_Tab, ImGuiMod_Shift | ImGuiKey_Tab);
-  const int along = way_of(ImGuiMod_Alt | ImGuiKey_D, ImGuiMod_Alt | ImGuiKey_A);
-  const int across = way_of(ImGuiMod_Alt | ImGuiKey_S, ImGuiMod_Alt | ImGuiKey_W);
+void StreamsView::select_by_keys(const Plot& plot, RunView& run) {
+  const int by_call = way_of(actions.next_work);
+  const int along = way_of(actions.work_along);
+  const int across = way_of(actions.work_across);
   if (by_call == 0 && along == 0 && across == 0) return;
   const narration::StreamOrder& order = plot.chart.order;
   const std::ptrdiff_t count = std::ssize(order.items);
   std::ptrdiff_t next = selected_;
   if (selected_ == no_item) {
-    next = std::ranges::lower_bound(order.items, scene.player.cursor(), {}, &StreamItem::step) - order.items.begin();
+    next = std::ranges::lower_bound(order.items, run.player.cursor(), {}, &StreamItem::step) - order.items.begin();
     next += by_call + along + across < 0 ? count - 1 : 0;
   } else if (by_call != 0) {
     next += count + by_call;
@@ -186,7 +185,7 @@ void StreamsView::select_by_keys(const Plot& plot, RunView& scene) {
     const auto near = plot.first_past(order.lanes[lane], plot.layout.spans[selected_].right - 0.05);
     next = near == order.lanes[lane].items.end() ? order.lanes[lane].items.back() : *near;
   }
-  select(static_cast<ItemId>(next % count), scene, plot.chart);
+  select(static_cast<ItemId>(next % count), run, plot.chart);
 }
 
 void StreamsView::scroll(const Painter& painter, Plot& plot) {
@@ -214,23 +213,23 @@ void StreamsView::scroll(const Painter& painter, Plot& plot) {
   plot.top = top_;
 }
 
-void StreamsView::focus_on(ItemId id, const RunView& scene, const StreamChart& chart) {
+void StreamsView::focus_on(ItemId id, const RunView& run, const StreamChart& chart) {
   if (focus_.item == id && focus_.item_count == chart.order.items.size()) return;
   focus_ = {id, chart.order.items.size()};
   if (id == no_item) return;
   focus_.overlapping = chart.order.overlapping(id);
-  focus_.words = narration::explain_item({scene.sources(), scene.trace().steps, scene.device()}, chart.order, id,
-                                         focus_.overlapping);
+  focus_.words =
+      narration::explain_item({run.sources(), run.trace().steps, run.device()}, chart.order, id, focus_.overlapping);
 }
 
-void StreamsView::draw_item(const Painter& painter, const Plot& plot, ItemId id, const RunView& scene) const {
+void StreamsView::draw_item(const Painter& painter, const Plot& plot, ItemId id, const RunView& run) const {
   const Theme& theme = painter.theme;
   const StreamItem& item = plot.item(id);
   const Rect box = plot.box(id);
   const Colour colour = colour_of(theme, item);
   const bool is_focus = id == focus_.item;
   const bool is_lit = std::ranges::binary_search(focus_.overlapping, id);
-  const bool is_faint = focus_.item == no_item ? item.step > scene.player.cursor() : !is_focus && !is_lit;
+  const bool is_faint = focus_.item == no_item ? item.step > run.player.cursor() : !is_focus && !is_lit;
   const Colour ink = is_faint ? theme.muted : theme.text;
   const std::string label = narration::item_label(plot.chart.order, item);
   const std::string& lane = plot.chart.order.lanes[item.lane].name;
@@ -269,7 +268,7 @@ void StreamsView::draw_item(const Painter& painter, const Plot& plot, ItemId id,
   if (is_focus || id == selected_) painter.outline(box, theme.text, 4, is_focus ? 2.4F : 1);
 }
 
-void StreamsView::draw_plot(const Painter& painter, Rect area, RunView& scene, const StreamChart& chart) {
+void StreamsView::draw_plot(const Painter& painter, Rect area, RunView& run, const StreamChart& chart) {
   const Theme& theme = painter.theme;
   const std::vector<StreamLane>& lanes = chart.order.lanes;
   float widest = 50;
@@ -283,7 +282,7 @@ void StreamsView::draw_plot(const Painter& painter, Rect area, RunView& scene, c
   Plot plot{chart, layout, area, std::clamp(static_cast<float>(area.width / layout.width), least_unit, greatest_unit),
             std::clamp(area.height / static_cast<float>(lanes.size()), least_lane, greatest_lane)};
   painter.record(area, takes_turns_ ? "[copies in turns]" : "[copies at once]");
-  select_by_keys(plot, scene);
+  select_by_keys(plot, run);
   scroll(painter, plot);
 
   const std::vector<ItemId> visible = plot.visible();
@@ -292,13 +291,13 @@ void StreamsView::draw_plot(const Painter& painter, Rect area, RunView& scene, c
   const ItemId pointed_at = under != visible.end() && ImGui::IsItemHovered() ? *under : no_item;
   if (is_clicked) {
     selected_ = no_item;
-    if (pointed_at != no_item) select(pointed_at, scene, chart);
+    if (pointed_at != no_item) select(pointed_at, run, chart);
   }
   // A pointer that rests on an item must not hide what the keys select.
   const ImVec2 moved = ImGui::GetIO().MouseDelta;
   const bool is_pointing = moved.x != 0 || moved.y != 0 || (focus_.item == pointed_at && selected_ == seen_selected_);
   seen_selected_ = selected_;
-  focus_on(pointed_at != no_item && is_pointing ? pointed_at : selected_, scene, chart);
+  focus_on(pointed_at != no_item && is_pointing ? pointed_at : selected_, run, chart);
 
   const Clip rows(painter, {labels.x, area.y - 3, area.right() - labels.x + 3, area.height + 3});
   for (std::size_t i = plot.first_lane(); i < plot.end_lane(); ++i) {
@@ -312,7 +311,7 @@ void StreamsView::draw_plot(const Painter& painter, Rect area, RunView& scene, c
   }
   const Clip inside(painter, area.inset(-3, -3));
   for (const ItemId id : visible) plot.draw_links(painter, id, id == focus_.item);
-  for (const ItemId id : visible) draw_item(painter, plot, id, scene);
+  for (const ItemId id : visible) draw_item(painter, plot, id, run);
   for (const ItemId id : visible) {
     const StreamItem& item = plot.item(id);
     const bool may_await = item.call->order.awaited != 0;
@@ -347,8 +346,7 @@ void StreamsView::draw_words(const Painter& outer, Rect area, const StreamChart&
   const narration::Narration& words = focus_.item == no_item ? overview : focus_.words;
   const ScrollArea scroll(outer, "stream words", area.inset(0, 4));
   const Rect shown = scroll.visible();
-  if (pressed(ImGuiMod_Alt | ImGuiKey_PageDown)) scroll.scroll_to(shown.y + shown.height / 2);
-  if (pressed(ImGuiMod_Alt | ImGuiKey_PageUp)) scroll.scroll_to(std::max(0.0F, shown.y - shown.height / 2));
+  if (const int way = way_of(actions.scroll_work)) scroll.scroll_to(std::max(0.0F, shown.y + way * shown.height / 2));
   const Painter& painter = scroll.painter();
   Column column{painter, {10, 4, shown.width - 12, 0}};
   column.add(words.title, {theme.text, 14, Face::bold}, 4);
@@ -356,7 +354,7 @@ void StreamsView::draw_words(const Painter& outer, Rect area, const StreamChart&
   scroll.set_content(0, column.rest.y);
 }
 
-void StreamsView::draw(const Painter& painter, Rect area, RunView& scene, const StreamChart& chart) {
+void StreamsView::draw(const Painter& painter, Rect area, RunView& run, const StreamChart& chart) {
   const Theme& theme = painter.theme;
   Rect words = area;
   Rect header = panel(painter, area, "Streams, by order");
@@ -372,11 +370,8 @@ void StreamsView::draw(const Painter& painter, Rect area, RunView& scene, const 
   area = area.inset(12, 0);
   area.cut_right(words_width);
 
-  const std::string turns = "Copies take turns";
-  if (button(painter, header.cut_right(button_width(painter, turns), 8).inset(0, 3),
-             {turns, "Draw copies in one direction one after another, as one copy engine runs them (**Shift J**)",
-              Icon::none, takes_turns_}) ||
-      pressed(ImGuiMod_Shift | ImGuiKey_J)) {
+  const char* hint = "Draw copies in one direction one after another, as one copy engine runs them";
+  if (header_button(painter, header, actions.take_turns, {.hint = hint, .is_on = takes_turns_})) {
     takes_turns_ = !takes_turns_;
     to_reveal_ = selected_;
   }
@@ -388,8 +383,8 @@ void StreamsView::draw(const Painter& painter, Rect area, RunView& scene, const 
                            small, caveat.width),
                small);
   area.cut_top(3);
-  follow_step(scene, chart);
-  draw_plot(painter, area, scene, chart);
+  follow_step(run, chart);
+  draw_plot(painter, area, run, chart);
   draw_words(painter, words, chart);
 }
 

@@ -3,8 +3,8 @@
 
 #include "core/figures/stream_layout.h"
 #include "core/narration/narration.h"
+#include "core/session/run_view.h"
 #include "front/ui/kit/widgets.h"
-#include "front/ui/state/run_view.h"
 
 namespace warpstep::ui {
 
@@ -13,7 +13,7 @@ class StreamsView {
   /// What it takes of `room`.
   static float height(const StreamChart& chart, float room);
   /// `chart` may grow from call to call, but must be of one run.
-  void draw(const Painter& painter, Rect area, RunView& scene, const StreamChart& chart);
+  void draw(const Painter& painter, Rect area, RunView& run, const StreamChart& chart);
   /// The next frame shows the step's work.
   void look_again() { followed_.reset(); }
 
@@ -27,13 +27,13 @@ class StreamsView {
   };
   struct Plot;
 
-  void follow_step(const RunView& scene, const StreamChart& chart);
-  void select(ItemId id, RunView& scene, const StreamChart& chart);
-  void select_by_keys(const Plot& plot, RunView& scene);
+  void follow_step(const RunView& run, const StreamChart& chart);
+  void select(ItemId id, RunView& run, const StreamChart& chart);
+  void select_by_keys(const Plot& plot, RunView& run);
   void scroll(const Painter& painter, Plot& plot);
-  void focus_on(ItemId id, const RunView& scene, const StreamChart& chart);
-  void draw_item(const Painter& painter, const Plot& plot, ItemId id, const RunView& scene) const;
-  void draw_plot(const Painter& painter, Rect area, RunView& scene, const StreamChart& chart);
+  void focus_on(ItemId id, const RunView& run, const StreamChart& chart);
+  void draw_item(const Painter& painter, const Plot& plot, ItemId id, const RunView& run) const;
+  void draw_plot(const Painter& painter, Rect area, RunView& run, const StreamChart& chart);
   void draw_words(const Painter& outer, Rect area, const StreamChart& chart) const;
 
   bool takes_turns_ = true;

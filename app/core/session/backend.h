@@ -1,0 +1,46 @@
+// Where runs come from. The window reaches compilers, processes and the GPU only through this.
+#pragma once
+
+#include "core/base/file_watcher.h"
+#include "core/base/task_pool.h"
+#include "core/course/verdict.h"
+#include "core/model/gpu_probe.h"
+#include "core/session/session.h"
+#include "core/speed/occupancy.h"
+#include "core/speed/times.h"
+
+namespace warpstep::session {
+
+/// What takes a stop token is slow, and may be called from any thread. What cannot be done throws UserError.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  /// A problem is reported in the session's state.
+  virtual std::unique_ptr<Session> open(const RunRequest& request, TaskPool& pool) const = 0;
+
+  /// Whether it compiles and runs programs, so that they can be edited. Otherwise it opens only recordings.
+  virtual bool runs_programs() const = 0;
+  /// Null while the search for a GPU goes on.
+  virtual const GpuProbe* gpu() const = 0;
+  /// Whether that GPU draws the current OpenGL context, so that snapshots can go straight to its textures.
+  virtual bool has_interop() const = 0;
+  /// The file that a program reads as standard input when its request names none; or empty.
+  virtual std::filesystem::path standard_input() const = 0;
+
+  /// Throws when the file could not be compiled, whatever its code says.
+  virtual void check_source(const std::filesystem::path& file) const = 0;
+  virtual course::Verdict check_exercise(const course::Exercise& exercise, std::string_view text, std::uint32_t seed,
+                                         const std::stop_token& stop) const = 0;
+  /// These two make an optimised build of the program that `state` is of. The second runs it.
+  virtual speed::Placement place(const RunRequest& request, const State& state,
+                                 const std::shared_ptr<const Launch>& launch, const std::stop_token& stop) const = 0;
+  virtual speed::Times time(const RunRequest& request, const State& state, const std::stop_token& stop) const = 0;
+
+  /// `on_change` is called from another thread, once the files have been left alone for a moment.
+  virtual std::unique_ptr<FileWatcher> make_watcher(std::function<void()> on_change) const = 0;
+  /// It is removed, with all that is in it, when the last owner lets go.
+  virtual std::shared_ptr<const std::filesystem::path> make_temporary_folder() const = 0;
+};
+
+}  // namespace warpstep::session

@@ -1,0 +1,65 @@
+#include "live/local/live_backend.h"
+
+#include "core/replay/replay.h"
+#include "core/session/recording_backend.h"
+#include "live/local/attempt.h"
+#include "live/local/live_session.h"
+#include "live/local/timing.h"
+#include "live/os/inotify_watcher.h"
+#include "live/os/temporary_folder.h"
+#include "live/toolchain/source_files.h"
+
+namespace warpstep::local {
+
+std::unique_ptr<session::Session> LiveBackend::open(const session::RunRequest& request, TaskPool& pool) const {
+  if (request.is_recording()) return session::RecordingBackend().open(request, pool);
+  recorder::RecordOptions options = device_.record_options(installation_, request.profile);
+  options.arguments = request.arguments;
+  options.input = request.input;
+  options.runs_backwards = request.runs_backwards;
+  options.counts_traffic = request.counts_traffic;
+  options.device_store = gpu::make_device_store();
+  return std::make_unique<LiveSession>(request.build, installation_, std::move(options), pool.on_change);
+}
+
+std::filesystem::path LiveBackend::standard_input() const {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file("/proc/self/fd/0", ignored) ? "/proc/self/fd/0" : "";
+}
+
+void LiveBackend::check_source(const std::filesystem::path& file) const { toolchain::read_sources({file}); }
+
+course::Verdict LiveBackend::check_exercise(const course::Exercise& exercise, std::string_view text, std::uint32_t seed,
+                                            const std::stop_token& stop) const {
+  return local::check_exercise(exercise, text, seed, {.installation = installation_, .stop = stop});
+}
+
+speed::Placement LiveBackend::place(const session::RunRequest& request, const session::State& state,
+                                    const std::shared_ptr<const Launch>& launch, const std::stop_token& stop) const {
+  const OptimisedBuild build =
+      build_optimised(request.build, state.program->sources, state.trace.device_kind(), installation_, stop);
+  if (!launch->capture) return {occupancy_of(*launch, nullptr, build), build.gpu};
+  const replay::Replay replay(launch, state.program);
+  const Traffic kernel{replay.capture().setting.symbol, replay.kernel().static_shared_size};
+  return {occupancy_of(*launch, &kernel, build), build.gpu};
+}
+
+speed::Times LiveBackend::time(const session::RunRequest& request, const session::State& state,
+                               const std::stop_token& stop) const {
+  // The checked run has finished, and it is far the slower, so this is reached only by a run that behaves otherwise.
+  constexpr double timeout = 120;
+  const OptimisedBuild build =
+      build_optimised(request.build, state.program->sources, state.trace.device_kind(), installation_, stop);
+  return time_launches(state.trace.steps, build, installation_, {request.arguments, timeout, stop});
+}
+
+std::unique_ptr<FileWatcher> LiveBackend::make_watcher(std::function<void()> on_change) const {
+  return std::make_unique<InotifyWatcher>(std::move(on_change));
+}
+
+std::shared_ptr<const std::filesystem::path> LiveBackend::make_temporary_folder() const {
+  const auto folder = std::make_shared<const TemporaryFolder>();
+  return {folder, &folder->path()};
+}
+
+}  // namespace warpstep::local

@@ -1,0 +1,34 @@
+// The backend that compiles and runs programs on this machine. It opens recordings too.
+#pragma once
+
+#include "core/session/backend.h"
+#include "live/local/device_choice.h"
+
+namespace warpstep::local {
+
+class LiveBackend : public session::Backend {
+ public:
+  LiveBackend(toolchain::Installation installation, DeviceChoice device)
+      : installation_(std::move(installation)), device_(std::move(device)) {}
+
+  std::unique_ptr<session::Session> open(const session::RunRequest& request, TaskPool& pool) const override;
+  bool runs_programs() const override { return true; }
+  const GpuProbe* gpu() const override { return device_.probe(); }
+  bool has_interop() const override { return gpu() != nullptr && gpu()->available && gpu::interop_available(); }
+  std::filesystem::path standard_input() const override;
+  void check_source(const std::filesystem::path& file) const override;
+  course::Verdict check_exercise(const course::Exercise& exercise, std::string_view text, std::uint32_t seed,
+                                 const std::stop_token& stop) const override;
+  speed::Placement place(const session::RunRequest& request, const session::State& state,
+                         const std::shared_ptr<const Launch>& launch, const std::stop_token& stop) const override;
+  speed::Times time(const session::RunRequest& request, const session::State& state,
+                    const std::stop_token& stop) const override;
+  std::unique_ptr<FileWatcher> make_watcher(std::function<void()> on_change) const override;
+  std::shared_ptr<const std::filesystem::path> make_temporary_folder() const override;
+
+ private:
+  toolchain::Installation installation_;
+  DeviceChoice device_;
+};
+
+}  // namespace warpstep::local
