@@ -14,17 +14,19 @@ dependencies:
   - fmt=12
   - glad=0.1.36
   - glfw=3.5
-  - gtest=1.18
+  - gtest=1.17  # conda-forge's rapidcheck accepts no other.
   - imgui=1.92.3
   - libgl-devel=1.7
-  - libiconv=1
   - libpng=1.6
   - libtree-sitter=0.26
   - magic_enum=0.9
   - nlohmann_json=3.12
   - pip  # Fetches what third_party/sources.txt lists.
   - python=3.13
+  - rapidcheck=2023.4.13
+  - simdutf=8
   - tomlplusplus=3.3
+  - xxhash=0.8
   - zstd=1.5
   - font-inter=4.1
   - font-ttf-source-code-pro=2.038
