@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "core/replay/replay.h"
-#include "core/simulator/zeroed.h"
+#include "live/os/zeroed.h"
 
 namespace warpstep::testing {
 
@@ -49,7 +49,7 @@ class LaunchRig : simulator::MemoryMap {
   simulator::LaunchRequest request;
 
  private:
-  std::uint8_t* zeroed(std::uint64_t size) { return blocks_.emplace_back(simulator::make_zeroed(size)).get(); }
+  std::uint8_t* zeroed(std::uint64_t size) { return blocks_.emplace_back(make_zeroed(size)).get(); }
 
   const simulator::Buffer* find(Address address) override {
     const auto found =
@@ -63,7 +63,7 @@ class LaunchRig : simulator::MemoryMap {
   const LaunchSetting& setting_;
   Bytes statics_;
   simulator::DeviceHeap heap_;
-  std::vector<simulator::ZeroedBytes> blocks_;
+  std::vector<ZeroedBytes> blocks_;
   std::vector<simulator::Buffer> buffers_;
 };
 

@@ -1,1 +1,1 @@
-warpstep_library(USES os PUBLIC magic_enum::magic_enum)
+warpstep_library(PUBLIC magic_enum::magic_enum)

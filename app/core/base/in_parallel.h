@@ -8,7 +8,9 @@
 #include <thread>
 #include <vector>
 
-namespace warpstep::cli {
+namespace warpstep {
+
+inline unsigned cores_up_to(unsigned most) { return std::clamp(std::thread::hardware_concurrency(), 1U, most); }
 
 /// Calls `work` for each index on up to `threads` threads, and gives the results in order as they come.
 template <class Result>
@@ -28,4 +30,4 @@ void in_parallel(std::size_t count, unsigned threads, const std::function<Result
   for (std::size_t i = 0; i < count; ++i) take(i, results[i].get());
 }
 
-}  // namespace warpstep::cli
+}  // namespace warpstep

@@ -1,7 +1,5 @@
 #include "core/base/limits.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <charconv>
 #include <fstream>
@@ -15,7 +13,7 @@ const LimitSetting& setting_of(Limit limit) { return limit_settings.at(static_ca
 
 /// A container may have less than its machine.
 std::uint64_t machine_mib() {
-  std::uint64_t bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  std::uint64_t bytes = physical_memory();
   if (std::uint64_t allowed = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> allowed)
     bytes = std::min(bytes, allowed);
   return bytes >> 20U;

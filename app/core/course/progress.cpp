@@ -7,6 +7,7 @@
 #include <chrono>
 
 #include "core/base/names.h"
+#include "core/base/watchdog.h"
 
 namespace warpstep::course {
 namespace {
@@ -162,15 +163,6 @@ void Progress::refresh() {
   request();
 }
 
-void Progress::flush() {
-  if (!file_) return;
-  std::unique_lock lock(mutex_);
-  is_hurried_ = true;
-  request();
-  changed_.wait(lock, [&] { return served_ == requested_; });
-  is_hurried_ = false;
-}
-
 std::vector<std::string> Progress::take_notices() {
   const std::scoped_lock lock(mutex_);
   return std::exchange(notices_, {});
@@ -186,7 +178,7 @@ void Progress::change(Scope scope, std::function<void(ProgressData&)> make) {
 }
 
 void Progress::request() {
-  ++requested_;
+  is_requested_ = true;
   changed_.notify_all();
 }
 
@@ -238,7 +230,7 @@ void Progress::synchronise() {
 }
 
 void Progress::work(const std::stop_token& closing) {
-  const auto is_asked = [&] { return served_ != requested_; };
+  const auto is_asked = [&] { return is_requested_; };
   for (std::unique_lock lock(mutex_);;) {
     if (unsaved_.empty()) {
       changed_.wait(lock, closing, is_asked);
@@ -246,13 +238,11 @@ void Progress::work(const std::stop_token& closing) {
       changed_.wait_for(lock, closing, pause_before_retry, is_asked);
     }
     if (closing.stop_requested()) return;
-    const std::uint64_t serving = requested_;
+    is_requested_ = false;
     lock.unlock();
     synchronise();
+    sleep_unless_stopped(pause_between_saves, closing);
     lock.lock();
-    served_ = serving;
-    changed_.notify_all();
-    changed_.wait_for(lock, closing, pause_between_saves, [&] { return is_hurried_ && is_asked(); });
   }
 }
 

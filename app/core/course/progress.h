@@ -47,8 +47,6 @@ class Progress {
   void reset();
   /// Looks, in the background, for what other windows have saved.
   void refresh();
-  /// Waits until all that was asked for has been tried.
-  void flush();
 
   /// What the learner should be told, once each: a file that was set aside, or a save that failed. They are prose.
   std::vector<std::string> take_notices();
@@ -86,9 +84,7 @@ class Progress {
   std::vector<Change> unsaved_;
   std::vector<std::string> notices_;
   bool wants_reset_ = false;
-  bool is_hurried_ = false;
-  std::uint64_t requested_ = 0;
-  std::uint64_t served_ = 0;
+  bool is_requested_ = false;
   std::jthread thread_;
 };
 

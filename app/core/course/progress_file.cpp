@@ -1,15 +1,10 @@
 #include "core/course/progress_file.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 
-#include <cerrno>
-#include <chrono>
 #include <nlohmann/json.hpp>
-#include <thread>
 
-#include "live/os/descriptor.h"
+#include "core/text/encoding.h"
 
 namespace warpstep::course {
 namespace {
@@ -18,38 +13,10 @@ using nlohmann::json;
 
 constexpr std::uintmax_t max_file_size = 16 << 20;
 
-/// Held on a file of its own, since the progress file is replaced at each save.
-class Lock {
- public:
-  explicit Lock(const std::filesystem::path& path) {
-    std::error_code error;
-    std::filesystem::create_directories(path.parent_path(), error);
-    if (!error) file_ = Descriptor(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
-    if (file_.get() < 0) {
-      throw UserError(fmt::format("cannot write in {}: {}", path.parent_path().string(),
-                                  error ? error.message() : std::generic_category().message(errno)));
-    }
-    // A window that is suspended must not hang this one. On a file system that has no locks, saving goes on without.
-    for (int tries = 0; flock(file_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; ++tries) {
-      if (tries == 500) throw UserError("another Warpstep is holding " + path.string());
-      std::this_thread::sleep_for(std::chrono::milliseconds(10));
-    }
-  }
-  /// Closing is not enough, for a child that was forked meanwhile shares the lock.
-  ~Lock() { flock(file_.get(), LOCK_UN); }
-  Lock(const Lock&) = delete;
-  Lock& operator=(const Lock&) = delete;
-
- private:
-  Descriptor file_;
-};
-
 /// JSON's strings are UTF-8, and a path need not be.
 json path_to_json(const std::filesystem::path& path) {
-  const json text = path.string();
-  const bool is_text = text.dump(-1, ' ', false, json::error_handler_t::ignore) ==
-                       text.dump(-1, ' ', false, json::error_handler_t::replace);
-  return is_text ? text : json(std::vector<unsigned char>(path.native().begin(), path.native().end()));
+  const std::string& bytes = path.native();
+  return text::as_utf8(bytes) == bytes ? json(bytes) : json(std::vector<unsigned char>(bytes.begin(), bytes.end()));
 }
 
 std::filesystem::path path_from_json(const json& value) {
@@ -123,7 +90,11 @@ ProgressData ProgressFile::read() {
 }
 
 ProgressData ProgressFile::update(const std::function<void(ProgressData&)>& change) {
-  const Lock lock(std::filesystem::path(path_).replace_extension(".lock"));
+  // The lock has a file of its own, since this one is replaced. Where there are no locks, saving goes on without.
+  const std::filesystem::path lock_file = std::filesystem::path(path_).replace_extension(".lock");
+  make_folders(path_.parent_path());
+  const FileLock lock = FileLock::on_file(lock_file, std::chrono::seconds(5));
+  if (lock.state() == FileLock::State::busy) throw UserError("another Warpstep is holding " + lock_file.string());
   const std::optional<ProgressData> found = load();
   if (!found) {
     const std::filesystem::path aside = unused_name("damaged");

@@ -1,7 +1,6 @@
 #include "core/editing/browsing.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <set>
@@ -60,11 +59,10 @@ std::vector<FolderEntry> matching(const std::vector<FolderEntry>& entries, std::
 }
 
 Kind kind_of(const fs::path& path) {
-  if (access(path.c_str(), R_OK) != 0) {
-    const int reason = errno;
-    throw UserError(reason == ENOENT ? fmt::format("There is no file or folder `{}`.", path.string())
-                                     : fmt::format("`{}` cannot be opened: {}.", path.string(),
-                                                   std::generic_category().message(reason)));
+  if (const std::error_code error = access_error(path, Permission::read)) {
+    throw UserError(error == std::errc::no_such_file_or_directory
+                        ? fmt::format("There is no file or folder `{}`.", path.string())
+                        : fmt::format("`{}` cannot be opened: {}.", path.string(), error.message()));
   }
   std::error_code ignored;
   if (fs::is_directory(path, ignored)) return kind_of_folder(path);

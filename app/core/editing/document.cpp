@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <condition_variable>
 
+#include "core/base/watchdog.h"
 #include "core/text/encoding.h"
-#include "live/os/descriptor.h"
 
 namespace warpstep::editing {
 namespace {
@@ -21,23 +20,16 @@ bool is_there(const fs::path& file) {
   return fs::status(file, ignored).type() != fs::file_type::not_found;
 }
 
-Descriptor lock_file(const fs::path& file) {
+FileLock lock_file(const fs::path& file) {
   std::error_code ignored;
   return lock_folder(fs::weakly_canonical(file, ignored).parent_path());
-}
-
-void rest(const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, autosave_interval, [] { return false; });
 }
 
 /// For when the window is closing, and there is no one left to tell but the terminal.
 void rescue(const std::string& name, std::string_view text) {
   try {
-    std::string folder = fs::temp_directory_path() / "warpstep-unsaved-XXXXXX";
-    if (mkdtemp(folder.data()) == nullptr) throw UserError("cannot make " + folder);
-    replace_file(fs::path(folder) / name, text);
+    const fs::path folder = make_unique_folder(fs::temp_directory_path(), "warpstep-unsaved-");
+    replace_file(folder / name, text);
     std::fprintf(stderr, "warpstep: %s could not be saved. Its text is in %s.\n", name.c_str(), folder.c_str());
   } catch (const std::exception&) {
     std::fprintf(stderr, "warpstep: %s could not be saved anywhere. This is its text:\n", name.c_str());
@@ -110,7 +102,7 @@ Document::Outcome Document::store(const std::string& text, Target target) {
   Outcome outcome;
   if (target == Target::file && text != base_) {
     try {
-      const Descriptor lock = lock_file(place_.file);
+      const FileLock lock = lock_file(place_.file);
       const std::optional<std::string> disk = read_disk();
       outcome.has_changed_outside = disk && disk != base_ && disk != text;
       if (!outcome.has_changed_outside) {
@@ -188,7 +180,7 @@ bool Document::update() {
   is_job_done_ = false;
   job_ = std::jthread([this, text = text()](const std::stop_token& stop) {
     job_outcome_ = store(text, usual_target());
-    rest(stop);
+    sleep_unless_stopped(autosave_interval, stop);
     is_job_done_ = true;
     on_change_();
   });
@@ -213,7 +205,7 @@ bool Document::save() {
 bool Document::make_file() {
   if (!save()) return false;
   try {
-    const Descriptor lock = lock_file(place_.file);
+    const FileLock lock = lock_file(place_.file);
     if (!is_there(place_.file)) replace_file(place_.file, base_);
   } catch (const UserError& error) {
     fail(error.what());

@@ -1,8 +1,6 @@
 #include "core/editing/drafts.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 
 #include <algorithm>
 #include <array>
@@ -21,10 +19,6 @@ constexpr int format = 1;
 constexpr std::string_view draft_mark = "warpstep-draft";
 
 std::string digest(std::string_view text) { return fmt::format("{:016x}", stable_digest(text)); }
-
-Descriptor open_folder(const fs::path& folder) {
-  return Descriptor(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-}
 
 std::vector<fs::path> entries_of(const fs::path& folder) {
   std::vector<fs::path> entries;
@@ -50,25 +44,16 @@ std::string shortened(const fs::path& name) { return name.string().substr(0, 100
 
 }  // namespace
 
-Descriptor lock_folder(const fs::path& folder) {
+FileLock lock_folder(const fs::path& folder) {
   std::error_code ignored;
   fs::create_directories(folder, ignored);
-  Descriptor lock = open_folder(folder);
-  // A window that was suspended while it held the lock must not freeze this one.
-  constexpr timespec pause{0, 2'000'000};
-  for (int tries = 0; tries < 1000 && flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; ++tries)
-    nanosleep(&pause, nullptr);
-  return lock;
+  return FileLock::on_folder(folder, std::chrono::seconds(2));
 }
 
 void Draft::keep(std::string_view base, std::string_view text) {
   if (folder_.empty()) {
-    std::error_code error;
-    fs::create_directories(shelf_, error);
-    std::string folder = shelf_ / "XXXXXX";
-    if (!error && mkdtemp(folder.data()) == nullptr) error.assign(errno, std::generic_category());
-    if (error) throw UserError(fmt::format("cannot write in {}: {}", shelf_.string(), error.message()));
-    folder_ = folder;
+    make_folders(shelf_);
+    folder_ = make_unique_folder(shelf_, "");
     lock_ = lock_folder(folder_);
   }
   std::string name = file_;
@@ -83,7 +68,7 @@ void Draft::drop() {
   fs::remove(folder_ / "draft", ignored);
   fs::remove(std::exchange(folder_, {}), ignored);
   fs::remove(shelf_, ignored);
-  lock_ = Descriptor();
+  lock_ = {};
 }
 
 Notices Drafts::survey() const {
@@ -132,8 +117,8 @@ std::vector<Drafts::Orphan> Drafts::orphans_of(const fs::path& file, std::string
   for (const auto& [time, path] : drafts) {
     Draft draft = new_draft(file);
     draft.folder_ = path.parent_path();
-    draft.lock_ = open_folder(draft.folder_);
-    if ((flock(draft.lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) || !is_taken(path)) continue;
+    draft.lock_ = FileLock::on_folder(draft.folder_);
+    if (draft.lock_.state() == FileLock::State::busy || !is_taken(path)) continue;
     std::string text;
     try {
       if (std::error_code ignored; fs::is_regular_file(path, ignored)) text = read_file(path);
@@ -165,7 +150,7 @@ fs::path Drafts::back_up(const fs::path& file, std::string_view text) const {
   std::tm local{};
   std::array<char, 32> stamp{};
   std::strftime(stamp.data(), stamp.size(), "-%Y%m%d-%H%M%S", localtime_r(&now, &local));
-  const Descriptor lock = lock_folder(root_ / "backups");
+  const FileLock lock = lock_folder(root_ / "backups");
   fs::path backup = free_name(root_ / "backups" / (shortened(file.stem()) + stamp.data()), shortened(file.extension()));
   replace_file(backup, text);
   return backup;

@@ -11,14 +11,13 @@
 #include <vector>
 
 #include "core/base/files.h"
-#include "live/os/descriptor.h"
 
 namespace warpstep::editing {
 
 using Notices = std::vector<std::string>;
 
 /// Holds off other Warpsteps that lock the same folder, where the file system has locks. Makes the folder.
-Descriptor lock_folder(const std::filesystem::path& folder);
+FileLock lock_folder(const std::filesystem::path& folder);
 
 /// One window's unsaved text for one file. Other windows leave it alone for as long as this lives.
 class Draft {
@@ -33,7 +32,7 @@ class Draft {
   std::filesystem::path file_;
   std::filesystem::path shelf_;   ///< Of all drafts of that file.
   std::filesystem::path folder_;  ///< Of this one; empty while there is none.
-  Descriptor lock_;
+  FileLock lock_;
 };
 
 class Drafts {

@@ -1,7 +1,6 @@
 #include "core/recording/recording.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
@@ -25,9 +24,9 @@ void check_destination(const fs::path& file, const Sources& sources) {
   if (std::ranges::any_of(sources.files, is_target)) refuse("it is one of the program's source files");
   if (fs::is_directory(target, error) || fs::is_other(target, error)) refuse("it is not a regular file");
   if (!fs::is_directory(target.parent_path(), error)) refuse("there is no folder " + target.parent_path().string());
-  if (access(target.parent_path().c_str(), W_OK) != 0 ||
-      (fs::exists(target, error) && access(target.c_str(), W_OK) != 0))
-    refuse(std::generic_category().message(errno));
+  std::error_code denied = access_error(target.parent_path(), Permission::write);
+  if (!denied && fs::exists(target, error)) denied = access_error(target, Permission::write);
+  if (denied) refuse(denied.message());
 }
 
 std::uint64_t save(const Recording& recording, const fs::path& file, const SaveOptions& options) {

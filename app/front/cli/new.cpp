@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cstdio>
 #include <map>
 
 #include "core/base/files.h"
@@ -23,17 +22,6 @@ std::string as_typed(const std::string& folder) {
   return "'" + word + "'";
 }
 
-/// Adds the file to `made` as soon as it exists.
-void write_new(const fs::path& file, const std::string& text, std::vector<fs::path>& made) {
-  std::FILE* stream = std::fopen(file.c_str(), "wxe");
-  if (stream != nullptr) {
-    made.push_back(file);
-    const bool is_whole = std::fwrite(text.data(), 1, text.size(), stream) == text.size();
-    if (std::fclose(stream) == 0 && is_whole) return;
-  }
-  throw UserError(fmt::format("cannot write {}: {}", file.string(), std::generic_category().message(errno)));
-}
-
 }  // namespace
 
 int new_command(const NewOptions& options, const toolchain::Installation& installation) {
@@ -51,11 +39,15 @@ int new_command(const NewOptions& options, const toolchain::Installation& instal
     if (fs::exists(fs::symlink_status(file, error)))
       throw UserError(fmt::format("{} exists already, so nothing was written. Name a new folder.", file.string()));
   }
-  fs::create_directories(folder, error);
-  if (error) throw UserError(fmt::format("cannot make the folder {}: {}", folder.string(), error.message()));
+  make_folders(folder);
   std::vector<fs::path> made;
   try {
-    for (const auto& [file, text] : files) write_new(file, text, made);
+    for (const auto& [file, text] : files) {
+      PendingFile pending(file, IfExists::refuse);
+      pending.write(text);
+      pending.commit();
+      made.push_back(file);
+    }
   } catch (const UserError&) {
     for (const fs::path& file : made) fs::remove(file, error);
     throw;

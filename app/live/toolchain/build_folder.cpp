@@ -1,11 +1,7 @@
 #include "live/toolchain/build_folder.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 #include <sys/utsname.h>
-
-#include <cstdlib>
 
 #include "live/toolchain/stamp.h"
 
@@ -24,40 +20,35 @@ BuildFolder::BuildFolder(const fs::path& cache) {
   // Machines that share a home folder may not see each other's locks.
   utsname machine{};
   uname(&machine);
-  std::error_code error;
-  fs::create_directories(cache, error);
-  for (int slot = 0; !error && slot < max_slots; ++slot) {
-    if (claim(cache / fmt::format("work-{:.8}-{}", digest_of(machine.nodename), slot))) return;
+  try {
+    make_folders(cache);
+    for (int slot = 0; slot < max_slots; ++slot) {
+      if (claim(cache / fmt::format("work-{:.8}-{}", digest_of(machine.nodename), slot))) return;
+    }
+    path_ = fs::canonical(make_unique_folder(cache, "work-"));
+  } catch (const UserError& error) {
+    throw UserError(
+        fmt::format("cannot write to the cache folder: {}. Set XDG_CACHE_HOME to a folder of your own.", error.what()));
   }
-  std::string pattern = cache / "work-XXXXXX";
-  if (!error && mkdtemp(pattern.data()) == nullptr) error = {errno, std::generic_category()};
-  if (error) {
-    throw UserError(fmt::format("cannot write to the cache folder {}: {}. Set XDG_CACHE_HOME to a folder of your own.",
-                                cache.string(), error.message()));
-  }
-  path_ = fs::canonical(pattern);
   cleanup_.emplace(path_);
 }
 
 BuildFolder::~BuildFolder() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
-  cleanup_.reset();
-  // Closing would not do while a child that was just forked has a copy of the descriptor.
-  flock(lock_.get(), LOCK_UN);
 }
 
 bool BuildFolder::claim(const fs::path& slot) {
   std::error_code ignored;
   fs::create_directory(slot, ignored);
-  Descriptor lock(open(slot.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0) return false;
+  FileLock lock = FileLock::on_folder(slot);
+  if (lock.state() != FileLock::State::held) return false;
   // After a power cut, the last one's files are still there.
   fs::remove_all(slot / "files", ignored);
   if (!fs::create_directory(slot / "files", ignored)) return false;
   path_ = fs::canonical(slot / "files");
   lock_ = std::move(lock);
-  cleanup_.emplace(path_, lock_.get());
+  cleanup_.emplace(path_, lock_.descriptor());
   return true;
 }
 

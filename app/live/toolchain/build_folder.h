@@ -5,7 +5,6 @@
 
 #include "core/base/files.h"
 #include "live/os/cleanup_process.h"
-#include "live/os/descriptor.h"
 
 namespace warpstep::toolchain {
 
@@ -26,7 +25,7 @@ class BuildFolder {
   bool claim(const std::filesystem::path& slot);
 
   std::filesystem::path path_;
-  Descriptor lock_;
+  FileLock lock_;
   std::optional<CleanupProcess> cleanup_;
 };
 

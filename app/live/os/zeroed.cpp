@@ -1,12 +1,11 @@
-#include "core/simulator/zeroed.h"
+#include "live/os/zeroed.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstdlib>
 
-#include "core/model/address.h"
-
-namespace warpstep::simulator {
+namespace warpstep {
 namespace {
 
 /// Faults on small pages take longer than a simple kernel does.
@@ -24,10 +23,10 @@ void FreeZeroed::operator()(std::uint8_t* bytes) const {
 ZeroedBytes make_zeroed(std::uint64_t size) {
   if (size < huge_page_size || size > max_size_for_huge_pages)
     return ZeroedBytes(static_cast<std::uint8_t*>(std::calloc(size, 1)));
-  size = align_up(size, system_page_size);
+  size += -size % getpagesize();
   void* mapped = mmap(nullptr, size + huge_page_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapped == MAP_FAILED) return nullptr;
-  const std::uint64_t slack = -reinterpret_cast<Address>(mapped) % huge_page_size;
+  const std::uint64_t slack = -reinterpret_cast<std::uintptr_t>(mapped) % huge_page_size;
   std::uint8_t* bytes = static_cast<std::uint8_t*>(mapped) + slack;
   if (slack != 0) munmap(mapped, slack);
   munmap(bytes + size, huge_page_size - slack);
@@ -35,4 +34,4 @@ ZeroedBytes make_zeroed(std::uint64_t size) {
   return {bytes, {size}};
 }
 
-}  // namespace warpstep::simulator
+}  // namespace warpstep

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <memory>
 
-namespace warpstep::simulator {
+namespace warpstep {
 
 struct FreeZeroed {
   std::uint64_t mapped_size = 0;  ///< 0 for a block of the C library's.
@@ -16,4 +16,4 @@ using ZeroedBytes = std::unique_ptr<std::uint8_t, FreeZeroed>;
 /// Null when there is none to be had.
 ZeroedBytes make_zeroed(std::uint64_t size);
 
-}  // namespace warpstep::simulator
+}  // namespace warpstep
