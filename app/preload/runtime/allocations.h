@@ -8,13 +8,10 @@
 #include <set>
 #include <span>
 
-#include "core/simulator/zeroed.h"
+#include "live/os/zeroed.h"
 #include "live/protocol/protocol.h"
 
 namespace warpstep::runtime {
-
-using simulator::make_zeroed;
-using simulator::ZeroedBytes;
 
 inline Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
 inline std::uint8_t* pointer_to(Address address) { return reinterpret_cast<std::uint8_t*>(address); }
