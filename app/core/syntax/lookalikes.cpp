@@ -18,7 +18,7 @@ struct Kind {
   const char* meant;  ///< Empty when it should not be there at all.
 };
 
-constexpr std::array<Kind, 34> kinds = {{
+constexpr std::array<Kind, 35> kinds = {{
     {0x01, 0x08, "a control character", ""},
     {0x0E, 0x1F, "a control character", ""},
     {0xA0, 0xA0, "a no-break space", " "},
@@ -53,17 +53,12 @@ constexpr std::array<Kind, 34> kinds = {{
     {0xFB04, 0xFB04, "a ligature", "ffl"},
     {0xFEFF, 0xFEFF, "a byte order mark", ""},
     {0xFF01, 0xFF5E, "a full-width character", nullptr},
+    {0xFFFD, 0xFFFD, "a byte that is not UTF-8", ""},
 }};
-
-char32_t code_of(std::string_view character) {
-  char32_t code = static_cast<unsigned char>(character[0]) & (0xFFU >> character.size());
-  for (const unsigned char byte : character.substr(1)) code = code << 6U | (byte & 0x3FU);
-  return code;
-}
 
 Lookalike describe(const Kind& kind, const std::string& character, std::size_t column) {
   constexpr char32_t full_width_distance = 0xFEE0;
-  const char32_t code = code_of(character);
+  const char32_t code = text::code_point(character).value_or(0);
   const std::string meant = kind.meant != nullptr ? kind.meant : std::string(1, code - full_width_distance);
   const bool is_visible = meant != " " && (!meant.empty() || code == U'•' || code == U'…');
   return {.problem = fmt::format("column {} has {}{} (U+{:04X})", column, kind.name, is_visible ? ", " + character : "",
@@ -81,7 +76,7 @@ std::optional<Lookalike> find_lookalike(std::string_view line, std::size_t from)
     size = text::character_size(line.substr(at));
     if (at < from || (line[at] >= ' ' && line[at] <= '~')) continue;
     const std::string character = text::as_utf8(line.substr(at, size));
-    const char32_t code = code_of(character);
+    const char32_t code = text::code_point(character).value_or(0);
     const auto kind = std::ranges::find_if(kinds, [&](const Kind& k) { return k.first <= code && code <= k.last; });
     if (kind != kinds.end()) return describe(*kind, character, column);
   }
