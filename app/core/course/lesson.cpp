@@ -94,10 +94,26 @@ Parameter read_parameter(const Table& table) {
   return parameter;
 }
 
+/// A byte that is not UTF-8 does no harm in a comment, but a value would be shown without its letter.
+void refuse_replaced_bytes(const toml::node& node, const fs::path& file) {
+  if (node.value_or(std::string_view()).find(text::replacement) != std::string_view::npos) {
+    throw UserError(fmt::format("{}:{}: this text has a byte that is not UTF-8. Save the file as UTF-8.", file.string(),
+                                node.source().begin.line));
+  }
+  if (const toml::array* array = node.as_array()) {
+    for (const toml::node& item : *array) refuse_replaced_bytes(item, file);
+  } else if (const toml::table* table = node.as_table()) {
+    for (const auto& [key, value] : *table) refuse_replaced_bytes(value, file);
+  }
+}
+
 toml::table parse(const fs::path& file) {
-  const SourceFile source{.text = text::as_utf8(text::read(file))};
+  const std::string saved = text::read(file);
+  const SourceFile source{.text = text::as_utf8(saved)};
   try {
-    return toml::parse(source.text);
+    toml::table document = toml::parse(source.text);
+    if (source.text != saved) refuse_replaced_bytes(document, file);
+    return document;
   } catch (const toml::parse_error& error) {
     const auto [line, column] = error.source().begin;
     const std::vector<std::string_view> lines = source.lines();

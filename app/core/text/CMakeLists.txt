@@ -1,1 +1,1 @@
-warpstep_library(USES base PRIVATE fmt::fmt third_party::iconv)
+warpstep_library(USES base PRIVATE fmt::fmt simdutf::simdutf)

@@ -1,11 +1,11 @@
 #include "core/text/encoding.h"
 
 #include <fmt/format.h>
-#include <iconv.h>
+#include <simdutf.h>
 
 #include <algorithm>
+#include <cstring>
 #include <fstream>
-#include <optional>
 
 #include "core/base/files.h"
 #include "core/base/limits.h"
@@ -15,34 +15,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
+bool is_utf16(simdutf::encoding_type form) { return form == simdutf::UTF16_LE || form == simdutf::UTF16_BE; }
 
-/// Empty unless all of it is valid.
-std::optional<std::string> convert(std::string input, const char* from, const char* to) {
-  iconv_t converter = iconv_open(to, from);
-  std::string output(3 * input.size(), '\0');
-  char* in = input.data();
-  char* out = output.data();
-  std::size_t in_left = input.size();
-  std::size_t out_left = output.size();
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  output.resize(output.size() - out_left);
-  return in_left == 0 ? std::optional(std::move(output)) : std::nullopt;
-}
-
-/// Its name for iconv, or null if the text does not start with a mark of UTF-16.
-const char* utf16_form(std::string_view bytes) {
-  return bytes.starts_with("\xFF\xFE") ? "UTF-16LE" : bytes.starts_with("\xFE\xFF") ? "UTF-16BE" : nullptr;
-}
-
-bool continues(unsigned char byte) { return (byte & 0xC0U) == 0x80; }
-
-bool has_stray_return(std::string_view text) {
-  for (std::size_t at = 0; (at = text.find('\r', at)) != std::string_view::npos; ++at) {
-    if (!text.substr(at).starts_with("\r\n")) return true;
-  }
-  return false;
+std::string from_utf16(std::string_view bytes, simdutf::encoding_type form, const std::string& name) {
+  std::u16string units(bytes.size() / 2, 0);
+  std::memcpy(units.data(), bytes.data(), 2 * units.size());
+  if (form == simdutf::UTF16_BE) simdutf::change_endianness_utf16(units.data(), units.size(), units.data());
+  std::string text(3 * units.size(), '\0');
+  const simdutf::result result = simdutf::convert_utf16le_to_utf8_with_errors(units.data(), units.size(), text.data());
+  if (result.is_err() || bytes.size() % 2 != 0)
+    throw UserError(name + " starts as UTF-16 does, but is damaged or cut short.");
+  return text.substr(0, result.count);
 }
 
 /// A compiler ends a line at each CR. Several before one LF are one ending that was converted twice.
@@ -56,66 +39,53 @@ std::string without_stray_returns(std::string_view text) {
   return mended.append(text);
 }
 
-std::string start_of_file(const fs::path& file, std::uint64_t most) {
-  std::string start;
-  if (std::error_code ignored; fs::is_regular_file(file, ignored)) {
-    start.resize(std::min<std::uint64_t>(fs::file_size(file, ignored), most));
-    start.resize(std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start)).gcount());
-  }
-  return start;
-}
-
 }  // namespace
 
 std::size_t character_size(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  const std::size_t size = lead < 0xC2 || lead > 0xF4 ? 1 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-  return size <= text.size() && std::ranges::all_of(text.substr(1, size - 1), continues) ? size : 1;
+  if (static_cast<unsigned char>(text[0]) < 0x80) return 1;
+  for (std::size_t size = 2; size <= std::min<std::size_t>(text.size(), 4); ++size) {
+    if (simdutf::validate_utf8(text.data(), size)) return size;
+  }
+  return 1;
+}
+
+std::optional<char32_t> code_point(std::string_view text) {
+  char32_t code = 0;
+  return simdutf::convert_utf8_to_utf32(text.data(), character_size(text), &code) == 1 ? std::optional(code)
+                                                                                       : std::nullopt;
 }
 
 std::string as_utf8(std::string_view text) {
-  std::string whole;
-  for (std::size_t size = 0; !text.empty(); text.remove_prefix(size)) {
-    size = character_size(text);
-    const std::string_view character = text.substr(0, size);
-    if (size > 1 || static_cast<unsigned char>(text[0]) < 0x80) {
-      whole += character;
-    } else {
-      whole += convert(std::string(character), "CP1252", "UTF-8").value_or("\uFFFD");
-    }
+  for (std::string whole;; whole += replacement) {
+    const simdutf::result valid = simdutf::validate_utf8_with_errors(text.data(), text.size());
+    if (valid.is_ok()) return whole.append(text);
+    whole += text.substr(0, valid.count);
+    text.remove_prefix(valid.count + 1);
   }
-  return whole;
 }
 
-std::size_t character_count(std::string_view text) { return text.size() - std::ranges::count_if(text, continues); }
+std::size_t character_count(std::string_view text) { return simdutf::count_utf8(text.data(), text.size()); }
+
+std::string_view cut(std::string_view text, std::size_t most) {
+  return text.size() <= most ? text : text.substr(0, simdutf::trim_partial_utf8(text.data(), most));
+}
 
 std::string for_display(std::string_view line) {
   std::string shown;
-  std::size_t column = 0;
-  for (const char byte : as_utf8(line)) {
-    const std::size_t count = byte == '\t' ? 4 - column % 4 : 1;
-    shown.append(count, byte == '\t' ? ' ' : byte);
-    column += continues(byte) ? 0 : count;
+  for (std::size_t tab = 0; (tab = line.find('\t')) != std::string_view::npos; line.remove_prefix(tab + 1)) {
+    const std::string piece = as_utf8(line.substr(0, tab));
+    shown.append(piece).append(4 - character_count(piece) % 4, ' ');
   }
-  return shown;
+  return shown + as_utf8(line);
 }
 
 std::string decode(std::string bytes, const std::string& name) {
-  if (const char* form = utf16_form(bytes)) {
-    std::optional<std::string> converted = convert(bytes.substr(2), form, "UTF-8");
-    if (!converted) throw UserError(name + " starts as UTF-16 does, but is damaged or cut short.");
-    bytes = *std::move(converted);
-  }
+  const simdutf::encoding_type form = simdutf::BOM::check_bom(bytes.data(), bytes.size());
+  if (is_utf16(form)) bytes = from_utf16(std::string_view(bytes).substr(simdutf::BOM::bom_byte_size(form)), form, name);
   if (bytes.starts_with("\177ELF")) throw UserError(name + " is a compiled program, and not its source file.");
   if (bytes.find('\0') != std::string::npos)
     throw UserError(name + " is not text: it has zero bytes. If an editor shows it as text, save it as UTF-8.");
-  return has_stray_return(bytes) ? without_stray_returns(bytes) : bytes;
-}
-
-bool needs_decoding(const fs::path& file) {
-  const std::string start = start_of_file(file, limit_of(Limit::source));
-  if (utf16_form(start) != nullptr) return true;
-  return start.size() < limit_of(Limit::source) && start.find('\0') == std::string::npos && has_stray_return(start);
+  return without_stray_returns(bytes);
 }
 
 std::string read(const fs::path& file) {
@@ -127,9 +97,17 @@ std::string read(const fs::path& file) {
 }
 
 void replace(const fs::path& file, std::string_view text) {
-  const char* form = utf16_form(start_of_file(file, 2));
-  const auto wide = form == nullptr ? std::nullopt : convert(std::string(utf8_mark) + as_utf8(text), "UTF-8", form);
-  replace_file(file, wide ? *wide : text);
+  std::string start(4, '\0');
+  std::error_code ignored;
+  start.resize(fs::is_regular_file(file, ignored) ? std::ifstream(file, std::ios::binary).read(start.data(), 4).gcount()
+                                                  : 0);
+  const simdutf::encoding_type form = simdutf::BOM::check_bom(start.data(), start.size());
+  if (!is_utf16(form) || !simdutf::validate_utf8(text.data(), text.size())) return replace_file(file, text);
+  const std::string marked = "\uFEFF" + std::string(text);
+  std::u16string units(marked.size(), 0);
+  units.resize(simdutf::convert_utf8_to_utf16le(marked.data(), marked.size(), units.data()));
+  if (form == simdutf::UTF16_BE) simdutf::change_endianness_utf16(units.data(), units.size(), units.data());
+  replace_file(file, {reinterpret_cast<const char*>(units.data()), 2 * units.size()});
 }
 
 }  // namespace warpstep::text

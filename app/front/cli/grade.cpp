@@ -2,13 +2,11 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <future>
 #include <random>
-#include <thread>
 
 #include "core/base/files.h"
 #include "core/base/in_parallel.h"
@@ -160,17 +158,14 @@ Sandbox choose_sandbox(const GradeOptions& options, const course::Lesson& lesson
 
 std::string shortened(std::string reason) {
   std::ranges::replace(reason, '\n', ' ');
-  if (reason.size() <= max_reason) return reason;
-  std::size_t end = max_reason;
-  while (end > 0 && (static_cast<unsigned char>(reason[end]) & 0xC0U) == 0x80) --end;
-  return reason.substr(0, end) + "…";
+  return reason.size() <= max_reason ? reason : std::string(text::cut(reason, max_reason)) + "…";
 }
 
 /// Calls `take` for each file, in order, as soon as its row is known.
 void grade_all(const Grader& grader, const GradeOptions& options, const auto& take) {
   const std::vector<std::string>& files = options.files;
   const fs::path class_folder = shared_folder(files);
-  const unsigned jobs = options.jobs != 0 ? options.jobs : std::clamp(std::thread::hardware_concurrency(), 1U, 4U);
+  const unsigned jobs = options.jobs != 0 ? options.jobs : cores_up_to(4);
   in_parallel<Row>(
       files.size(), jobs, [&](std::size_t i) { return grader.grade(files[i], class_folder); },
       [&](std::size_t i, const Row& row) { take(files[i], row); });

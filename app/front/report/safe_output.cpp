@@ -1,14 +1,13 @@
 #include "front/report/safe_output.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <bit>
 
 #include "core/base/files.h"
 #include "core/recording/recording.h"
+#include "core/text/encoding.h"
 #include "live/toolchain/source_files.h"
 
 namespace warpstep::cli {
@@ -18,19 +17,11 @@ namespace fs = std::filesystem;
 
 /// Of the first character, or 0 if it is not valid or not harmless.
 std::size_t harmless_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  const std::size_t length = std::countl_one(lead);
-  if (length == 0) return lead >= ' ' && lead != 0x7F ? 1 : 0;
-  if (length == 1 || length > std::min<std::size_t>(4, text.size())) return 0;
-  char32_t code = lead & (0x7FU >> length);
-  for (const unsigned char byte : text.substr(1, length - 1)) {
-    if ((byte & 0xC0U) != 0x80) return 0;
-    code = code << 6U | (byte & 0x3FU);
-  }
-  constexpr std::array<char32_t, 3> least = {0xA0, 0x800, 0x10000};
-  const auto is_in = [&](char32_t first, char32_t last) { return code >= first && code <= last; };
-  const bool is_valid = is_in(least[length - 2], 0x10FFFF) && !is_in(0xD800, 0xDFFF);
-  return is_valid && !is_in(0x200E, 0x200F) && !is_in(0x2028, 0x202E) && !is_in(0x2066, 0x2069) ? length : 0;
+  const std::optional<char32_t> code = text::code_point(text);
+  const auto is_in = [&](char32_t first, char32_t last) { return *code >= first && *code <= last; };
+  const bool is_harmful = !code || is_in(0, 0x1F) || is_in(0x7F, 0x9F) || is_in(0x200E, 0x200F) ||
+                          is_in(0x2028, 0x202E) || is_in(0x2066, 0x2069);
+  return is_harmful ? 0 : text::character_size(text);
 }
 
 bool begins_formula(std::string_view text) {
@@ -80,9 +71,10 @@ void check_output(const fs::path& output, const std::vector<fs::path>& sources) 
   }
   if (fs::is_directory(output, ignored)) throw UserError(fmt::format("cannot write {}: it is a folder.", name));
   const fs::path checked = fs::exists(output, ignored) ? output : fs::absolute(output).parent_path() / ".";
-  if (access(checked.c_str(), W_OK) != 0) {
-    throw UserError(fmt::format("cannot write {}: {}.", name,
-                                errno == ENOENT ? "there is no such folder" : std::generic_category().message(errno)));
+  if (const std::error_code error = access_error(checked, Permission::write)) {
+    const bool is_missing = error == std::errc::no_such_file_or_directory;
+    throw UserError(
+        fmt::format("cannot write {}: {}.", name, is_missing ? "there is no such folder" : error.message()));
   }
 }
 

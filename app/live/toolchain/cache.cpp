@@ -5,6 +5,7 @@
 
 #include "core/base/files.h"
 #include "core/base/wire.h"
+#include "live/toolchain/phase_store.h"
 #include "live/toolchain/source_files.h"
 
 namespace warpstep::toolchain {
@@ -139,18 +140,8 @@ bool Cache::store(const CacheKey& key, Program& program, const InstalledFiles& i
   }
   const std::optional<Program> stored = find(key);
   if (stored) program = *stored;
-  trim();
+  drop_oldest(directory_, max_entries);
   return stored.has_value();
-}
-
-void Cache::trim() const {
-  std::vector<std::pair<fs::file_time_type, fs::path>> entries;
-  std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator(directory_, ignored)) {
-    entries.emplace_back(entry.last_write_time(ignored), entry.path());
-  }
-  std::ranges::sort(entries, std::greater());
-  for (std::size_t i = max_entries; i < entries.size(); ++i) fs::remove_all(entries[i].second, ignored);
 }
 
 }  // namespace warpstep::toolchain

@@ -40,7 +40,6 @@ class Cache {
 
  private:
   std::filesystem::path entry_for(const CacheKey& key) const;
-  void trim() const;
 
   std::filesystem::path directory_;
 };

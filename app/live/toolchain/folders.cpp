@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "core/text/encoding.h"
-#include "live/toolchain/mirror.h"
-
 namespace warpstep::toolchain {
 namespace {
 
@@ -34,35 +31,23 @@ std::string Folders::add(const fs::path& folder, Owner owner) {
   return links_.back().name;
 }
 
-void Folders::make_links(const fs::path& build_folder) const {
-  const fs::path mirror = build_folder / "decoded-headers";
-  make_mirror(mirror, encoded_, left_);
+void Folders::make_links(const fs::path& build_folder, const fs::path& copies) const {
   for (const Link& link : links_) {
     const fs::path place = (build_folder / link.name).parent_path();
-    const fs::path folder = whole_folder(link.folder);
-    std::error_code ignored;
+    fs::path folder = whole_folder(link.folder);
+    if (!copies.empty() && link.owner == Owner::learner)
+      fs::create_directories(folder = copies / folder.relative_path());
     fs::remove(place);
-    fs::create_directory_symlink(
-        fs::exists(mirror / folder.relative_path(), ignored) ? mirror / folder.relative_path() : folder, place);
+    fs::create_directory_symlink(folder, place);
   }
 }
 
-bool Folders::note_encodings(const std::vector<std::string>& compiled_names) {
-  const std::size_t known = encoded_.size() + left_.size();
-  for (const std::string& name : compiled_names) {
-    const Link* link = link_of(name);
-    if (link == nullptr) continue;
-    std::set<fs::path> left;
-    fs::path file = whole_folder(link->folder);
-    for (const fs::path& part : fs::path(after_link(name))) {
-      if (part == "..") left.insert(file);
-      if (part != ".") file = part == ".." ? file.parent_path() : file / part;
-    }
-    if (!text::needs_decoding(file)) continue;
-    encoded_.insert(file);
-    left_.merge(left);
+std::vector<std::string> Folders::learners() const {
+  std::vector<std::string> names;
+  for (const Link& link : links_) {
+    if (link.owner == Owner::learner) names.push_back(link.name);
   }
-  return encoded_.size() + left_.size() != known;
+  return names;
 }
 
 const Folders::Link* Folders::link_of(std::string_view compiled_name) const {

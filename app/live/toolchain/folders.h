@@ -2,7 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,10 +15,10 @@ class Folders {
 
   /// Returns the link's name, with a slash at its end. A folder that is added twice has one link.
   std::string add(const std::filesystem::path& folder, Owner owner = Owner::learner);
-  /// Throws UserError.
-  void make_links(const std::filesystem::path& build_folder) const;
-  /// True if one of these files needs decoding and was not known to. The links then lead to a decoded copy of it.
-  bool note_encodings(const std::vector<std::string>& compiled_names);
+  /// With `copies`, the link of a learner's folder leads to that folder's whole path under `copies`.
+  void make_links(const std::filesystem::path& build_folder, const std::filesystem::path& copies = {}) const;
+  /// The names of the links to the learner's folders.
+  std::vector<std::string> learners() const;
 
   /// The user's own path for one that starts with a link. Empty for any other.
   std::filesystem::path resolve(std::string_view compiled_name) const;
@@ -40,8 +39,6 @@ class Folders {
   const Link* link_of(std::string_view compiled_name) const;
 
   std::vector<Link> links_;
-  std::set<std::filesystem::path> encoded_;
-  std::set<std::filesystem::path> left_;  ///< Folders that are left by `..` on the way to one of those.
 };
 
 }  // namespace warpstep::toolchain

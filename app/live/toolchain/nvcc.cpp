@@ -4,17 +4,17 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <atomic>
 #include <future>
 #include <set>
 #include <sstream>
 
 #include "core/base/files.h"
+#include "core/base/in_parallel.h"
 #include "core/base/limits.h"
-#include "core/text/encoding.h"
 #include "live/os/command.h"
 #include "live/os/subprocess.h"
 #include "live/toolchain/architectures.h"
+#include "live/toolchain/header_copies.h"
 #include "live/toolchain/inferred_flags.h"
 #include "live/toolchain/messages.h"
 #include "live/toolchain/phases.h"
@@ -123,20 +123,16 @@ ToolResult link_program(const Job& job, const ToolOptions& options) {
 /// Side by side. The result has the first bad status, and all output in the commands' order.
 ToolResult run_all(const std::vector<Words>& commands, const ToolOptions& options, const PhaseReuse& reuse) {
   const bool is_plain = !environment("WARPSTEP_NO_PHASES").empty();
-  std::vector<ToolResult> results(commands.size());
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (std::size_t i = next++; i < commands.size(); i = next++)
-      results[i] = is_plain ? run_tool(commands[i], options) : compile_in_phases(commands[i], options, reuse);
-  };
-  std::vector<std::future<void>> workers(std::clamp(std::thread::hardware_concurrency(), 1U, max_workers));
-  for (auto& worker : workers) worker = std::async(std::launch::async, work);
-  for (auto& worker : workers) worker.get();
   ToolResult all;
-  for (const ToolResult& result : results) {
-    if (all.status == 0) all.status = result.status;
-    all.output += result.output;
-  }
+  in_parallel<ToolResult>(
+      commands.size(), cores_up_to(max_workers),
+      [&](std::size_t i) {
+        return is_plain ? run_tool(commands[i], options) : compile_in_phases(commands[i], options, reuse);
+      },
+      [&](std::size_t, const ToolResult& one) {
+        if (all.status == 0) all.status = one.status;
+        all.output += one.output;
+      });
   return all;
 }
 
@@ -166,23 +162,23 @@ Words included_files(const Job& job, const fs::path& build_folder, const std::st
   for (std::string_view line : log.lines()) {
     if (line.starts_with("./")) line.remove_prefix(2);
     const std::string_view name = line.substr(0, line.find_first_of("(:"));
-    const bool is_named = job.folders.is_learners(name) ||
-                          (!job.folders.resolve(name).empty() && text::needs_decoding(job.folders.resolve(name)));
-    if (is_named) files.emplace_back(name);
+    if (job.folders.is_learners(name)) files.emplace_back(name);
   }
   return files;
 }
 
-/// No link leads to a header that is included by its whole path, so no decoded copy can take its place.
-std::optional<CompilerMessage> find_undecoded(const std::string& output) {
+/// No decoded copy takes the place of a header that is included by its whole path, or from a system folder.
+std::optional<CompilerMessage> find_undecoded(const std::string& output, const Folders& folders) {
   const SourceFile log{.text = output};
+  std::set<std::string> tried;
   for (const std::string_view line : log.lines()) {
-    const std::string path(line.substr(0, line.find_first_of("(:")));
-    if (!path.starts_with('/') || !text::needs_decoding(path)) continue;
+    const std::string_view name = line.substr(0, line.find_first_of("(:"));
+    const std::string path = name.starts_with('/') ? fs::path(name) : folders.resolve(name);
+    if (folders.is_learners(name) || !tried.insert(path).second || !needs_decoding(path)) continue;
     return CompilerMessage{Severity::error,
                            {},
                            path + " is saved as UTF-16, or with stray carriage returns, which nvcc misreads",
-                           "Save it as UTF-8, or include it by a relative path."};
+                           "Save it as UTF-8, or include it by a relative path from a folder that `-I` names."};
   }
   return std::nullopt;
 }
@@ -222,16 +218,20 @@ Built run_nvcc(Job job, const fs::path& build_folder, const PhaseStore& phases, 
   ToolResult result;
   Words headers;
   bool lacks_fill = false;
+  bool copies_headers = false;
   for (bool is_worth_trying = true; is_worth_trying && !stop.stop_requested();) {
     std::vector<Words> commands = compile_commands(job);
     for (Words& command : commands) {
       if (lacks_fill) std::erase(command, fill_flag);
     }
-    job.folders.make_links(build_folder);
+    copies_headers ? link_to_header_copies(job, build_folder, headers) : job.folders.make_links(build_folder);
     result = run_all(commands, options, reuse);
     headers = included_files(job, build_folder, result.output);
     is_worth_trying = meet_compile_needs(result.output, headers, job.toolkit, job.flags, job.folders);
-    is_worth_trying |= job.folders.note_encodings(headers);
+    const auto is_misread = [&](const std::string& name) {
+      return job.folders.is_learners(name) && needs_decoding(job.folders.resolve(name));
+    };
+    if (!copies_headers && std::ranges::any_of(headers, is_misread)) is_worth_trying = copies_headers = true;
     if (!lacks_fill && result.output.find("option '-ftrivial-auto-var-init") != std::string::npos) {
       is_worth_trying = lacks_fill = true;
       job.flags.notes.push_back(
@@ -259,7 +259,7 @@ Built run_nvcc(Job job, const fs::path& build_folder, const PhaseStore& phases, 
   std::ranges::move(parse_messages(result.output, program.sources), std::back_inserter(program.messages));
   if (result.status == 0) {
     program.executable = build_folder / "program";
-  } else if (auto cause = find_undecoded(result.output)) {
+  } else if (auto cause = find_undecoded(result.output, job.folders)) {
     program.messages.insert(program.messages.begin(), *std::move(cause));
   } else if (std::ranges::count(program.messages, Severity::error, &CompilerMessage::severity) == 0) {
     program.messages.push_back(

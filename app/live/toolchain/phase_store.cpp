@@ -43,21 +43,19 @@ void PhaseStore::keep(std::string_view key, const fs::path& file) const {
   }
 }
 
-void PhaseStore::trim() const {
-  constexpr std::size_t max_files = 100;
-  constexpr std::uintmax_t max_bytes = 200U << 20U;
+void drop_oldest(const fs::path& folder, std::size_t max_entries, std::uintmax_t max_bytes) {
   std::vector<std::tuple<fs::file_time_type, std::uintmax_t, fs::path>> entries;
   std::error_code is_gone;
-  for (const fs::directory_entry& entry : fs::directory_iterator(directory_, is_gone)) {
-    const std::uintmax_t size = entry.file_size(is_gone);
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, is_gone)) {
+    const std::uintmax_t size = entry.is_directory(is_gone) ? 0 : entry.file_size(is_gone);
     if (!is_gone) entries.emplace_back(entry.last_write_time(is_gone), size, entry.path());
   }
   std::ranges::sort(entries, std::greater());
-  std::size_t files = 0;
+  std::size_t count = 0;
   std::uintmax_t bytes = 0;
   for (const auto& [time, size, path] : entries) {
     bytes += size;
-    if (++files > max_files || bytes > max_bytes) fs::remove(path, is_gone);
+    if (++count > max_entries || bytes > max_bytes) fs::remove_all(path, is_gone);
   }
 }
 

@@ -70,9 +70,7 @@ std::vector<SourceFile> read_sources(const std::vector<fs::path>& paths) {
   return files;
 }
 
-std::string read_header(const fs::path& path) {
-  return text::needs_decoding(path) ? text::read(path) : read_file(path);
-}
+std::string read_header(const fs::path& path) { return text::decode(read_file(path), path); }
 
 void add_header(Sources& sources, const Folders& folders, const std::string& compiled_name) {
   const fs::path path = folders.resolve(compiled_name);

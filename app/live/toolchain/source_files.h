@@ -13,7 +13,7 @@ bool is_named_as_source(const std::filesystem::path& path);
 /// Throws UserError when a file cannot be read, or is plainly no source file.
 std::vector<SourceFile> read_sources(const std::vector<std::filesystem::path>& paths);
 
-/// As the compilers are given it. Throws UserError.
+/// As the compilers are given it. A generated one may be over the limit on sources. Throws UserError.
 std::string read_header(const std::filesystem::path& path);
 
 /// Does nothing unless `compiled_name` is a file in one of the learner's folders.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <sys/stat.h>
+#include <xxhash.h>
 
 #include <fstream>
 
@@ -40,7 +41,10 @@ std::string digest_of_file(const std::filesystem::path& file, const struct stat&
 
 }  // namespace
 
-std::string digest_of(std::string_view text) { return fmt::format("{:016x}", std::hash<std::string_view>()(text)); }
+std::string digest_of(std::string_view text) {
+  const XXH128_hash_t hash = XXH3_128bits(text.data(), text.size());
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
 
 Stamp Stamp::of(const std::filesystem::path& file) {
   // Where times are kept coarsely, a file that was just written can be written again with no change of status.

@@ -8,7 +8,7 @@
 
 namespace warpstep::toolchain {
 
-/// Sixteen hexadecimal digits. They tell apart texts that differ by accident, and not by design.
+/// The 128 bits of XXH3, in hexadecimal. They tell apart texts that differ by accident, and not by design.
 std::string digest_of(std::string_view text);
 
 struct Stamp {
