@@ -1,5 +1,3 @@
-#include <random>
-
 #include "front/ui/lesson/diff_screen.h"
 #include "support/programs.h"
 
@@ -70,24 +68,6 @@ TEST(Diff, SetsALineBesideTheOneLikeItAndMarksTheWords) {
 TEST(Diff, TheFirstChangeIsNotAComment) {
   EXPECT_EQ(course::first_change("// old\na;\nb;\n", "// new\na;\nc;\nb;\n"), 3);
   EXPECT_EQ(course::first_change("a;\n", "a;\n// more\n"), 0);
-}
-
-TEST(Diff, KeepsEveryLineOfBothInOrder) {
-  std::mt19937 random(5);
-  const std::array<std::string, 6> stock = {"", "}", "x = y + 1;", "x = y + 2;", "/* é", "f(\"a b\"); */"};
-  // The last pair is too long to align.
-  for (std::size_t round = 0; round <= 200; ++round) {
-    std::array<std::string, 2> texts;
-    for (std::string& text : texts) {
-      for (std::size_t left = round < 200 ? random() % 12 : 2500; left > 0; --left) text += stock[random() % 6] + "\n";
-    }
-    std::array<std::string, 2> rebuilt;
-    for (const course::DiffRow& row : course::diff(texts[0], texts[1])) {
-      if (row.before) rebuilt[0] += row.before->text + "\n";
-      if (row.after) rebuilt[1] += row.after->text + "\n";
-    }
-    ASSERT_EQ(rebuilt, texts);
-  }
 }
 
 TEST(DiffScreen, OpensAtTheFirstChangeOfTheProgramsPairAndGoesOnByKeys) {

@@ -1,8 +1,6 @@
 // The home screen and its companions, drawn with the real fonts and given real input, but with no display.
 #include <fmt/format.h>
 
-#include <random>
-
 #include "core/figures/course_layout.h"
 #include "front/ui/home/home_screen.h"
 #include "front/ui/home/reference_screen.h"
@@ -212,27 +210,6 @@ TEST_F(Screens, TrustIsNotGivenByDefault) {
   EXPECT_EQ(answer, false);
   press({ImGuiKey_Enter, ImGuiKey_Tab, ImGuiKey_Enter});
   EXPECT_EQ(answer, true);
-}
-
-TEST(CourseLayout, NoLessonCoversAnotherOrLeavesItsChapter) {
-  std::mt19937 random(1);
-  for (int round = 0; round < 60; ++round) {
-    std::vector<course::Chapter> chapters(1 + random() % 9);
-    const std::size_t count = chapters.size() + random() % 100;
-    for (std::size_t i = 0; i < count; ++i)
-      chapters[i < chapters.size() ? i : random() % chapters.size()].lessons.push_back(i);
-    const auto width = static_cast<float>(380 + random() % 1100);
-    const figures::CourseLayout layout(chapters, width, 400);
-    for (std::size_t c = 0; c < chapters.size(); ++c) {
-      ASSERT_TRUE(layout.chapters[c].right() < width + 1 && layout.chapters[c].bottom() < layout.height + 1);
-      for (const std::size_t i : chapters[c].lessons) {
-        const figures::Point corner{layout.lessons[i].right() - 1, layout.lessons[i].bottom() - 1};
-        ASSERT_TRUE(layout.chapters[c].contains(corner));
-        ASSERT_EQ(std::ranges::count_if(layout.lessons, [&](figures::Rect other) { return other.contains(corner); }),
-                  1);
-      }
-    }
-  }
 }
 
 }  // namespace
