@@ -1,4 +1,3 @@
-include(GoogleTest)
 warpstep_import(x11 X11/Xutil.h X11)
 
 set(forms form_kernel forms operands table)
@@ -15,7 +14,7 @@ list(REMOVE_ITEM sources ${forms})
 list(FILTER sources EXCLUDE REGEX "/(benchmarks|data)/|/instructions/recorder")
 add_executable(warpstep_tests ${sources})
 target_include_directories(warpstep_tests PRIVATE .)
-target_link_libraries(warpstep_tests PRIVATE warpstep_cli GTest::gtest_main GTest::gmock fmt::fmt
+target_link_libraries(warpstep_tests PRIVATE warpstep_cli GTest::gtest_main GTest::gmock rapidcheck fmt::fmt
                       nlohmann_json::nlohmann_json warpstep_forms third_party::imgui third_party::png third_party::x11)
 target_compile_definitions(warpstep_tests PRIVATE WARPSTEP_CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR}
                            WARPSTEP_CMAKE="${CMAKE_COMMAND}")
@@ -30,16 +29,20 @@ set_target_properties(warpstep_tests PROPERTIES UNITY_BUILD ${WARPSTEP_UNITY} UN
 set_source_files_properties(support/display.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Like the program, they find their files from where they are, so both can be copied to a machine with a GPU.
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${WARPSTEP_SHARE}/tests SYMBOLIC)
-gtest_discover_tests(warpstep_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+file(GENERATE OUTPUT list_tests.cmake CONTENT "set(tests [[$<TARGET_FILE:warpstep_tests>]])
+set(scratch [[${CMAKE_CURRENT_BINARY_DIR}]])
+include([[${CMAKE_CURRENT_SOURCE_DIR}/labels.cmake]])")
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/list_tests.cmake)
 add_test(NAME WithoutAvx2 COMMAND warpstep_tests --gtest_filter=Instructions.*:Simulator.*:QuickWays.TheShortForm*)
-set_tests_properties(WithoutAvx2 PROPERTIES ENVIRONMENT WARPSTEP_VECTORS=portable)
+set_tests_properties(WithoutAvx2 PROPERTIES ENVIRONMENT WARPSTEP_VECTORS=portable LABELS compiles)
 
 # A sanitizer cannot be preloaded into a learner's program, so the fuzzers take the runtime of an ordinary build.
 if(WARPSTEP_FUZZ_BESIDE)
   add_executable(warpstep_fuzz fuzz/child_test.cpp fuzz/text_test.cpp core/recording/format_test.cpp
-                 core/recording/support.cpp support/programs.cpp)
+                 core/recording/support.cpp support/basics.cpp support/programs.cpp support/properties.cpp
+                 support/traces.cpp)
   target_include_directories(warpstep_fuzz PRIVATE .)
-  target_link_libraries(warpstep_fuzz PRIVATE warpstep_cli GTest::gtest_main GTest::gmock fmt::fmt
+  target_link_libraries(warpstep_fuzz PRIVATE warpstep_cli GTest::gtest_main GTest::gmock rapidcheck fmt::fmt
                         nlohmann_json::nlohmann_json third_party::imgui)
   target_compile_options(warpstep_fuzz PRIVATE -O0 -Wno-subobject-linkage)
   set_target_properties(warpstep_fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WARPSTEP_FUZZ_BESIDE}/bin UNITY_BUILD ON)

@@ -5,15 +5,19 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include <random>
+
 #include "core/recording/support.h"
 #include "core/session/saved_run.h"
-#include "support/seeds.h"
+#include "support/programs.h"
+#include "support/properties.h"
 
 namespace warpstep::testing {
 namespace {
 
+/// How many reads a run makes depends on timing, so RapidCheck draws only the seed of their damage.
 struct Scribbler {
-  std::mt19937 random = seeded();
+  std::mt19937 random;
   unsigned one_in = 1;
   int damaged = 0;
 
@@ -39,23 +43,25 @@ TEST(Fuzz, WhatAProgramSendsIsRefusedOrHarmless) {
   Scribbler damage;
   int refused = 0;
   int ended = 0;
-  for (const char* file : {"programs/coupled_blocks.cu", "programs/pipeline.cu", "programs/pointers.cu"}) {
-    const Program program = compiled(data_path(file));
-    auto options = local::DeviceChoice(local::DeviceRequest::simulator).record_options(installation(), {});
-    for (int round = 0; round < 12; ++round) {
-      damage.one_in = 5U << (round % 4);
-      options.counts_traffic = round % 2 == 0;
-      scribbler = &damage;
-      const std::shared_ptr<void> stop_damage(nullptr, [](void*) { scribbler = nullptr; });
-      const session::Trace record = local::run_to_end(program, options, 5);
-      ASSERT_TRUE(record.is_finished());
-      refused += record.steps.back()->stop_reason.starts_with("it has written over") ? 1 : 0;
-      ended += record.steps.back()->kind == StepKind::exit ? 1 : 0;
-      const recording::Recording run = session::to_recording(program, record);
-      EXPECT_FALSE(tour_of_steps(run).empty());
-      if (round % 4 == 3) replays(run);
-    }
-  }
+  std::vector<Program> programs;
+  for (const char* file : {"programs/coupled_blocks.cu", "programs/pipeline.cu", "programs/pointers.cu"})
+    programs.push_back(compiled(data_path(file)));
+  auto options = local::DeviceChoice(local::DeviceRequest::simulator).record_options(installation(), {});
+  for_all(36, [&] {
+    const Program program = pick_from(programs);
+    damage.random.seed(pick(UINT32_MAX));
+    damage.one_in = 5U << pick(4);
+    options.counts_traffic = pick(2) == 0;
+    scribbler = &damage;
+    const std::shared_ptr<void> stop_damage(nullptr, [](void*) { scribbler = nullptr; });
+    const session::Trace record = local::run_to_end(program, options, 5);
+    ASSERT_TRUE(record.is_finished());
+    refused += record.steps.back()->stop_reason.starts_with("it has written over") ? 1 : 0;
+    ended += record.steps.back()->kind == StepKind::exit ? 1 : 0;
+    const recording::Recording run = session::to_recording(program, record);
+    EXPECT_FALSE(tour_of_steps(run).empty());
+    if (damage.one_in == 40) replays(run);
+  });
   EXPECT_GT(damage.damaged, 30);
   EXPECT_GT(refused, 0);
   EXPECT_GT(ended, 0);

@@ -11,8 +11,8 @@
 
 #include "core/course/outline.h"
 #include "live/os/descriptor.h"
+#include "support/basics.h"
 #include "support/full_disk.h"
-#include "support/programs.h"
 
 namespace warpstep::testing {
 namespace {
@@ -34,6 +34,13 @@ class SavedProgress : public ::testing::Test {
     return {folder, scratch.path() / "shipped", std::move(on_change)};
   }
 
+  /// Waits for the first.
+  static std::vector<std::string> next_notices(Progress& progress) {
+    std::vector<std::string> notices;
+    comes_true([&] { return !(notices = progress.take_notices()).empty(); });
+    return notices;
+  }
+
   Scratch scratch;
   std::filesystem::path folder = scratch.path() / "data";
   std::filesystem::path file = folder / "progress.json";
@@ -53,12 +60,12 @@ TEST_F(SavedProgress, Version1OpensWholeAndIsWrittenBackTheSame) {
                                       .reset_at = 1'700'000'000'000'000};
   EXPECT_TRUE(progress.data() == expected);
   progress.reset();
-  progress.flush();
+  EXPECT_THAT(next_notices(progress), ElementsAre(HasSubstr("was reset")));
   EXPECT_EQ(read_file(folder / "progress.backup-1.json"), sample);
 }
 
 TEST_F(SavedProgress, OnlyRisesAndIsSavedAtTheEnd) {
-  open().flush();
+  open().refresh();
   EXPECT_FALSE(exists(folder));
   {
     Progress progress = open();
@@ -85,10 +92,8 @@ TEST_F(SavedProgress, ProcessesThatSaveTogetherAndAreKilledLoseNothingSaved) {
     children.emplace_back(fork(), ends[0]);
     ASSERT_GE(children.back().first, 0);
     if (children.back().first != 0) continue;
-    Progress progress = open();
     for (int count = 1; count < 100 * saves; ++count) {
-      progress.add(first, {{fmt::format("{}-{}", child, count)}});
-      progress.flush();
+      open().add(first, {{fmt::format("{}-{}", child, count)}});
       if (count == saves && write(report.get(), "!", 1) != 1) break;
     }
     _exit(0);
@@ -111,18 +116,17 @@ TEST_F(SavedProgress, AFullDiskIsSaidOnceAndTheSaveIsTriedAgain) {
   Progress progress = open();
   {
     const FullDisk full;
-    for (int hints = 1; hints <= 3; ++hints) {
-      progress.add(second, {.hints_shown = hints});
-      progress.flush();
-    }
+    progress.add(second, {.hints_shown = 1});
+    EXPECT_THAT(next_notices(progress), ElementsAre(HasSubstr("cannot be saved")));
+    progress.add(second, {.hints_shown = 3});
+    // Time for that save to fail too, which shows in no way.
+    std::this_thread::sleep_for(std::chrono::milliseconds(600));
     progress.reset();
-    progress.flush();
+    EXPECT_THAT(next_notices(progress), ElementsAre(HasSubstr("was not reset")));
+    EXPECT_EQ(read_file(file), saved);
   }
-  EXPECT_THAT(progress.take_notices(), ElementsAre(HasSubstr("cannot be saved"), HasSubstr("was not reset")));
-  EXPECT_EQ(read_file(file), saved);
   EXPECT_EQ(progress.of(second).hints_shown, 3);
-  progress.flush();
-  EXPECT_THAT(progress.take_notices(), ElementsAre(HasSubstr("saved again")));
+  EXPECT_THAT(next_notices(progress), ElementsAre(HasSubstr("saved again")));
   EXPECT_EQ(open().of(second).hints_shown, 3);
   EXPECT_TRUE(open().of(first).has_passed);
 }
@@ -133,7 +137,7 @@ TEST_F(SavedProgress, AWindowSeesAnothersWorkAndDoesNotUndoItsReset) {
   Progress other = open();
   other.add(first, {.has_passed = true});
   other.trust(lesson("own", "teacher"));
-  other.flush();
+  ASSERT_TRUE(comes_true([&] { return open().data() == other.data(); }));
   one.refresh();
   news.acquire();
   EXPECT_TRUE(one.of(first).has_passed);
@@ -142,20 +146,18 @@ TEST_F(SavedProgress, AWindowSeesAnothersWorkAndDoesNotUndoItsReset) {
   {
     const FullDisk full;
     one.add(first, {.hints_shown = 3});
-    one.flush();
+    EXPECT_THAT(next_notices(one), ElementsAre(HasSubstr("cannot be saved")));
   }
   other.reset();
-  other.flush();
-  EXPECT_THAT(other.take_notices(), ElementsAre(HasSubstr((folder / "progress.backup-1.json").string())));
+  EXPECT_THAT(next_notices(other), ElementsAre(HasSubstr((folder / "progress.backup-1.json").string())));
   one.add(second, {.has_passed = true});
-  one.flush();
+  EXPECT_TRUE(comes_true([&] { return open().data() == one.data(); }));
   EXPECT_FALSE(one.data().lessons.contains("first"));
-  EXPECT_TRUE(open().data() == one.data());
   EXPECT_TRUE(one.of(second).has_passed);
   EXPECT_TRUE(one.trusts(lesson("own", "teacher")));
 
   one.reset();
-  one.flush();
+  ASSERT_TRUE(comes_true([&] { return one.data().lessons.empty(); }));
   std::filesystem::rename(folder / "progress.backup-1.json", file);
   EXPECT_TRUE(open().of(first).has_passed);
 }
@@ -175,10 +177,11 @@ TEST_F(SavedProgress, ADamagedFileIsSetAsideAndNamed) {
   }
   Progress progress = open();
   progress.add(first, {.has_passed = true});
-  progress.flush();
-  write_file(file, "spoilt while the window is open");
-  progress.flush();
-  EXPECT_TRUE(open().of(first).has_passed);
+  ASSERT_TRUE(comes_true([&] { return open().of(first).has_passed; }));
+  replace_file(file, "spoilt while the window is open");
+  progress.refresh();
+  EXPECT_THAT(next_notices(progress), ElementsAre(HasSubstr("What this window knew takes its place")));
+  EXPECT_TRUE(comes_true([&] { return open().of(first).has_passed; }));
 }
 
 TEST_F(SavedProgress, ANewerFileIsLeftAloneAndSaidOnce) {
@@ -187,8 +190,7 @@ TEST_F(SavedProgress, ANewerFileIsLeftAloneAndSaidOnce) {
   {
     Progress progress = open();
     progress.add(first, {.has_passed = true});
-    progress.flush();
-    EXPECT_THAT(progress.take_notices(), ElementsAre(HasSubstr("newer Warpstep")));
+    EXPECT_THAT(next_notices(progress), ElementsAre(HasSubstr("newer Warpstep")));
     EXPECT_TRUE(progress.of(first).has_passed);
     progress.reset();
   }
@@ -219,8 +221,7 @@ TEST_F(SavedProgress, AFolderIsKnownByItsRealPath) {
   EXPECT_FALSE(progress.trusts(lesson("inner", "teacher/first")));
   EXPECT_EQ(progress.data().recent.at(0).folder, canonical(teachers.file.parent_path()));
   progress.forget(teachers.file.parent_path());
-  progress.flush();
-  EXPECT_FALSE(open().trusts(teachers));
+  EXPECT_TRUE(comes_true([&] { return !open().trusts(teachers); }));
   EXPECT_EQ(open().data().recent.size(), 1U);
 }
 

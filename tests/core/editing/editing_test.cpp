@@ -4,7 +4,6 @@
 #include <sys/wait.h>
 
 #include <csignal>
-#include <random>
 #include <semaphore>
 
 #include "core/editing/browsing.h"
@@ -12,8 +11,9 @@
 #include "core/editing/typed_words.h"
 #include "core/text/encoding.h"
 #include "live/os/descriptor.h"
+#include "support/basics.h"
 #include "support/full_disk.h"
-#include "support/programs.h"
+#include "support/properties.h"
 
 namespace warpstep::testing {
 namespace {
@@ -115,12 +115,10 @@ TEST(TextBuffer, ALineKeepsItsNumberAsItMoves) {
 TEST(TextBuffer, UndoingAllRestoresAndRedoingAllRepeats) {
   const std::vector<std::string> pieces = {"a", "b", " ",  "\t",   "{",    "}",  "(",  ")",    ";",           "/",
                                            "é", "€", "😀", "\xC3", "\xA9", "\n", "\r", "\r\n", "\xEF\xBB\xBF"};
-  for (unsigned seed = 0; seed < 150; ++seed) {
-    SCOPED_TRACE(seed);
-    std::mt19937 random(seed);
+  for_all(150, [&] {
     const auto some_text = [&] {
       std::string text;
-      for (auto count = random() % 24; count > 0; --count) text += pieces[random() % pieces.size()];
+      for (auto count = pick(24); count > 0; --count) text += pieces[pick(pieces.size())];
       return text;
     };
     const std::string first = some_text();
@@ -128,21 +126,21 @@ TEST(TextBuffer, UndoingAllRestoresAndRedoingAllRepeats) {
     buffer.number_lines(first);
     std::set<std::string> seen = {first};
     for (int step = 0; step < 120; ++step) {
-      const auto motion = static_cast<Motion>(random() % 8);
-      const auto anchor = static_cast<Anchor>(random() % 2);
-      switch (random() % 16) {
-        case 0: buffer.select(random() % 80, random() % 80); break;
+      const auto motion = static_cast<Motion>(pick(8));
+      const auto anchor = static_cast<Anchor>(pick(2));
+      switch (pick(16)) {
+        case 0: buffer.select(pick(80), pick(80)); break;
         case 1: buffer.move(motion, anchor); break;
-        case 2: buffer.move_down(static_cast<int>(random() % 5) - 2, anchor); break;
+        case 2: buffer.move_down(static_cast<int>(pick(5)) - 2, anchor); break;
         case 3: buffer.paste(some_text()); break;
         case 4: buffer.break_line(); break;
         case 5: buffer.erase(motion); break;
         case 6:
-        case 7: buffer.erase(static_cast<Motion>(random() % 2)); break;
-        case 8: random() % 2 == 0 ? buffer.indent() : buffer.unindent(); break;
-        case 9: random() % 4 == 0 ? buffer.replace_all(some_text()) : buffer.toggle_comment(); break;
-        case 10: random() % 2 == 0 ? buffer.undo() : buffer.redo(); break;
-        default: buffer.type(pieces[random() % 15]);
+        case 7: buffer.erase(static_cast<Motion>(pick(2))); break;
+        case 8: pick(2) == 0 ? buffer.indent() : buffer.unindent(); break;
+        case 9: pick(4) == 0 ? buffer.replace_all(some_text()) : buffer.toggle_comment(); break;
+        case 10: pick(2) == 0 ? buffer.undo() : buffer.redo(); break;
+        default: buffer.type(pieces[pick(15)]);
       }
       seen.insert(buffer.text());
       const std::size_t line = buffer.line_at(buffer.cursor());
@@ -155,7 +153,7 @@ TEST(TextBuffer, UndoingAllRestoresAndRedoingAllRepeats) {
     for (std::size_t i = 0; i < buffer.line_count(); ++i) ASSERT_EQ(buffer.line_numbered(static_cast<int>(i) + 1), i);
     while (undone-- > 0) ASSERT_TRUE(buffer.redo());
     ASSERT_EQ(buffer.text(), last);
-  }
+  });
 }
 
 class Saving : public ::testing::Test {

@@ -1,6 +1,6 @@
 #include "core/figures/cell_marks.h"
 
-#include "support/programs.h"
+#include "support/basics.h"
 
 namespace warpstep::testing {
 

@@ -1,9 +1,6 @@
-#include <random>
-
-#include "core/base/names.h"
-#include "core/base/wire.h"
+#include "core/model/device.h"
 #include "live/recorder/pages.h"
-#include "support/programs.h"
+#include "support/basics.h"
 
 namespace warpstep::testing {
 
@@ -20,38 +17,6 @@ TEST(Contents, SharesThePagesThatDidNotChange) {
   EXPECT_NE(second.pages[1], first.pages[1]);
   EXPECT_EQ(second.read_bits(Contents::page_size - 1, 2), 0x0201);
   EXPECT_EQ(second.read_bits(bytes.size() - 1, 2), std::nullopt);
-}
-
-TEST(Wire, RoundTripsAndRefusesEveryTruncation) {
-  protocol::CallMade made{.call = {.name = "cudaMalloc", .status = 2},
-                          .launch = Launch{.kernel = "k", .arguments = {{"n", {1, 2}}}},
-                          .changed = {4, 5}};
-  Bytes bytes = wire::encode(protocol::Event(made));
-  const auto back = std::get<protocol::CallMade>(wire::decode<protocol::Event>(bytes).value());
-  EXPECT_EQ(back.call.name, "cudaMalloc");
-  EXPECT_THAT(back.launch.value().arguments.at(0).bytes, ElementsAre(1, 2));
-  EXPECT_THAT(back.changed, ElementsAre(4, 5));
-  for (std::size_t size = 0; size < bytes.size(); ++size)
-    EXPECT_FALSE(wire::decode<protocol::Event>(std::span(bytes).first(size)));
-
-  // Damage is refused, or gives a message no larger than its bytes.
-  std::mt19937 random(1);
-  for (int round = 0; round < 2000; ++round) {
-    Bytes damaged = bytes;
-    damaged[random() % damaged.size()] = random();
-    if (const auto event = wire::decode<protocol::Event>(damaged)) {
-      EXPECT_EQ(wire::encode(*event).size(), bytes.size());
-    }
-  }
-}
-
-TEST(Names, AreThoseOfTheSource) {
-  EXPECT_EQ(readable_name("_Z3sumIfEvPT_"), "sum<float>");
-  EXPECT_EQ(readable_name("_ZN4GridC2Eii"), "Grid::Grid");
-  EXPECT_EQ(readable_name("_ZN7ManagednwEm"), "Managed::operator new");
-  EXPECT_EQ(readable_name("_ZN12_GLOBAL__N_11fEv"), "f");
-  EXPECT_EQ(readable_name("_Z14sobel_operatorPfi"), "sobel_operator");
-  EXPECT_EQ(readable_name("plain"), "plain");
 }
 
 TEST(Limits, ABlocksProductCannotOverflowIntoRange) {

@@ -2,13 +2,12 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
-#include <random>
 #include <set>
 
 #include "core/model/type_repair.h"
 #include "core/recording/support.h"
 #include "core/replay/survey.h"
-#include "support/seeds.h"
+#include "support/properties.h"
 
 namespace warpstep::testing {
 namespace {
@@ -147,19 +146,19 @@ TEST(RecordingFormat, TypesThatCouldNotBeWalkedBecomeOpaque) {
   EXPECT_EQ(endless.kind, TypeKind::opaque);
 }
 
-void mutate(Json& node, const std::vector<Json*>& others, std::mt19937& random) {
+void mutate(Json& node, const std::vector<Json*>& others) {
   static const Json values = {0,        1,       2,        3,      7,       33,        -1,         1025,      65536,
                               1 << 24,  INT_MAX, UINT_MAX, true,   nullptr, 1LL << 46, UINT64_MAX, INT64_MIN, "",
                               "shared", "array", "record", "exit", "copy",  "launch",  "pointer",  "freed",   "work"};
-  const unsigned way = random() % 8;
+  const unsigned way = pick(8);
   if (way < 3 && node.is_number_unsigned()) {
-    node = node.get<std::uint64_t>() + random() % 9 - 4;
+    node = node.get<std::uint64_t>() + pick(9) - 4;
   } else if (way < 4 && node.is_array() && !node.empty()) {
-    way < 2 ? node.erase(random() % node.size()) : node.push_back(Json(node[random() % node.size()]));
+    way < 2 ? node.erase(pick(node.size())) : node.push_back(Json(node[pick(node.size())]));
   } else if (way < 5) {
-    node = Json(*others[random() % others.size()]);
+    node = Json(*others[pick(others.size())]);
   } else {
-    node = values[random() % values.size()];
+    node = values[pick(values.size())];
   }
 }
 
@@ -168,17 +167,16 @@ TEST(RecordingFormat, AChangedFieldIsRefusedOrHarmless) {
   std::map<Table, std::vector<std::size_t>> tables;
   for (std::size_t i = 0; i < sample.size(); ++i) tables[sample[i].table].push_back(i);
   tables.erase(Table::bytes);
-  std::mt19937 random = seeded();
   int refused = 0;
   int replayed = 0;
-  for (int round = 0; round < 600; ++round) {
+  for_all(600, [&] {
     std::vector<Entry> entries = sample;
-    const auto& [table, places] = *std::next(tables.begin(), random() % tables.size());
-    Bytes& payload = entries[places[random() % places.size()]].payload;
+    const auto& [table, places] = *std::next(tables.begin(), pick(tables.size()));
+    Bytes& payload = entries[places[pick(places.size())]].payload;
     Json tree = Json::from_msgpack(payload);
     std::vector<Json*> nodes;
     collect_nodes(tree, nodes);
-    mutate(*nodes[random() % nodes.size()], nodes, random);
+    mutate(*nodes[pick(nodes.size())], nodes);
     payload = Json::to_msgpack(tree);
     try {
       const recording::Recording run = recording::decode(pack(entries));
@@ -187,7 +185,7 @@ TEST(RecordingFormat, AChangedFieldIsRefusedOrHarmless) {
     } catch (const recording::Refusal&) {
       ++refused;
     }
-  }
+  });
   EXPECT_GT(refused, 100);
   EXPECT_GT(replayed, 20);
 }
@@ -231,22 +229,22 @@ TEST(RecordingFormat, ItsCodeReachesOnlyTheMemoryOfItsLaunch) {
 TEST(RecordingFormat, ChangedCodeIsRefusedOrHarmless) {
   constexpr std::array numbers = {"0", "1", "3", "8", "19", "64", "255", "65536", "4294967295", "1099511627776"};
   constexpr const char* digits = "0123456789";
-  std::mt19937 random = seeded();
   int replayed = 0;
-  for (int round = 0; round < 150; ++round) {
+  for_all(150, [&] {
     const recording::Recording run = with_code([&](std::string& ptx) {
-      // By turns in the instructions, and in the debug information.
+      // Either in the instructions, or in the debug information.
       const std::size_t sections = ptx.find(".section");
-      const std::size_t first = round % 2 == 0 ? 0 : sections;
-      const std::size_t size = round % 2 == 0 ? sections : ptx.size() - sections;
+      const bool is_in_code = pick(2) == 0;
+      const std::size_t first = is_in_code ? 0 : sections;
+      const std::size_t size = is_in_code ? sections : ptx.size() - sections;
       for (int change = 0; change < 3; ++change) {
-        const std::size_t at = ptx.find_first_of(digits, first + random() % size);
+        const std::size_t at = ptx.find_first_of(digits, first + pick(size));
         if (at != std::string::npos)
-          ptx.replace(at, ptx.find_first_not_of(digits, at) - at, numbers[random() % numbers.size()]);
+          ptx.replace(at, ptx.find_first_not_of(digits, at) - at, numbers[pick(numbers.size())]);
       }
     });
     replayed += replays(run) ? 1 : 0;
-  }
+  });
   EXPECT_GT(replayed, 50);
 }
 

@@ -3,7 +3,7 @@
 
 #include "core/recording/container.h"
 #include "core/recording/recording.h"
-#include "support/programs.h"
+#include "support/traces.h"
 
 namespace warpstep::testing {
 

@@ -1,9 +1,9 @@
 // Stepping a warp by source line.
 #include <algorithm>
-#include <random>
 
 #include "core/replay/cell_use.h"
 #include "support/inside.h"
+#include "support/properties.h"
 
 namespace warpstep::testing {
 namespace {
@@ -121,14 +121,14 @@ TEST_P(WarpSteps, ABlockThatDependsOnEarlierOnesSeesTheirWork) {
 
 TEST(WarpStepsAlone, ForwardBackAndForwardAgainGiveIdenticalState) {
   const InsideRun run(data_path("programs/inside.cu"));
-  std::mt19937 random(4);
-  for (const char* kernel : {"branches", "reverse", "tickets", "lose_updates", "shift_unsynchronised", "stride"}) {
-    const auto replay = run.replay_of(kernel);
-    replay::Blocks blocks(replay);
-    for (int round = 0; round < 4; ++round) {
-      const auto pick_block = [&] { return random() % replay->blocks(); };
+  // Each kernel gets its turn, whatever the seed.
+  for_all(4, [&] {
+    for (const char* kernel : {"branches", "reverse", "tickets", "lose_updates", "shift_unsynchronised", "stride"}) {
+      const auto replay = run.replay_of(kernel);
+      replay::Blocks blocks(replay);
+      const auto pick_block = [&] { return pick(replay->blocks()); };
       const std::uint64_t block = pick_block();
-      const auto warp = static_cast<std::uint32_t>(random() % ((replay->threads_in_block() + 31) / 32));
+      const auto warp = static_cast<std::uint32_t>(pick((replay->threads_in_block() + 31) / 32));
       const replay::Outline outline = find_outline(blocks, block, warp, {});
       std::vector<WarpMoment> forward;
       for (std::uint64_t step = 0; step <= outline.last_step; ++step) {
@@ -138,15 +138,15 @@ TEST(WarpStepsAlone, ForwardBackAndForwardAgainGiveIdenticalState) {
       }
       std::uint64_t step = outline.last_step;
       for (int move = 0; move < 60; ++move) {
-        if (random() % 5 == 0) find_moment(blocks, {pick_block(), 0, By::step, random() % 12}, {});
-        step = random() % 9 == 0   ? random() % forward.size()
-               : random() % 2 == 0 ? std::min(step + 1, outline.last_step)
-                                   : std::max<std::uint64_t>(step, 1) - 1;
+        if (pick(5) == 0) find_moment(blocks, {pick_block(), 0, By::step, pick(12)}, {});
+        step = pick(9) == 0   ? pick(forward.size())
+               : pick(2) == 0 ? std::min(step + 1, outline.last_step)
+                              : std::max<std::uint64_t>(step, 1) - 1;
         ASSERT_TRUE(is_same(find_moment(blocks, {block, warp, By::step, step}, {}), forward[step]))
             << kernel << " block " << block << " step " << step;
       }
     }
-  }
+  });
 }
 
 TEST(WarpStepsAlone, AreOnlyLinesThatALaneReallyRan) {

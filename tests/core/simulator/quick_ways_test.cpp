@@ -1,13 +1,12 @@
 // The short form and batches against the full form run in order, which defines what a launch does.
 #include <fmt/format.h>
 
-#include <random>
-
 #include "core/base/wire.h"
 #include "core/checks/batches.h"
 #include "core/ptx/parser.h"
 #include "support/launch_rig.h"
 #include "support/programs.h"
+#include "support/properties.h"
 
 namespace warpstep::testing {
 namespace {
@@ -83,8 +82,8 @@ std::vector<std::string> compare_each_launch(const std::string& file, std::vecto
 /// loops.
 class RandomKernel {
  public:
-  explicit RandomKernel(unsigned seed) : random_(seed) {
-    for (int i = 0; i < 3; ++i) text_ += fmt::format("mov.u32 %v{}, {};\n", i, pick(values_));
+  RandomKernel() {
+    for (int i = 0; i < 3; ++i) text_ += fmt::format("mov.u32 %v{}, {};\n", i, pick_from(values_));
     statements(24, 0);
     for (int i = 0; i < 3; ++i) text_ += fmt::format("st.u32 [{}], %v{};\n", address("%t", 256 * (i + 1)), i);
   }
@@ -101,8 +100,6 @@ class RandomKernel {
   }
 
  private:
-  std::string pick(const std::vector<std::string>& among) { return among[random_() % among.size()]; }
-
   /// Writes `operation result, operands`, and returns the result.
   std::string make(std::string_view operation, char kind, const std::string& operands) {
     std::string result = fmt::format("%{}{}", kind, ++count_);
@@ -112,7 +109,8 @@ class RandomKernel {
 
   std::string address(const std::string& index, int offset) {
     const std::string within = make("and.b32", 'r', index + ", 63");
-    const std::string scaled = make("shl.b64", 'd', make(pick({"cvt.s64.s32", "cvt.u64.u32"}), 'd', within) + ", 2");
+    const std::string scaled =
+        make("shl.b64", 'd', make(pick_from(std::array{"cvt.s64.s32", "cvt.u64.u32"}), 'd', within) + ", 2");
     return fmt::format("{}+{}", make("add.s64", 'd', "%base, " + scaled), offset);
   }
 
@@ -128,15 +126,15 @@ class RandomKernel {
   }
 
   void statement(int depth) {
-    const std::string a = pick(values_);
-    const std::string b = pick(values_);
-    const std::string variable = pick({"%v0", "%v1", "%v2"});
+    const std::string a = pick_from(values_);
+    const std::string b = pick_from(values_);
+    const std::string variable = pick_from(std::array{"%v0", "%v1", "%v2"});
     const int label = ++count_;
-    switch (random_() % (depth < 2 ? 11 : 9)) {
+    switch (pick(depth < 2 ? 11 : 9)) {
       case 0: return values_.push_back(make("mov.b32", 'r', a));
       case 1: return values_.push_back(make("mov.b32", 'r', variable));
       case 2: text_ += fmt::format("add.s32 {0}, {0}, {1};\n", variable, a); return;
-      case 3: return values_.push_back(make("ld.u32", 'r', "[" + address(a, random_() % 2 == 0 ? 128 : 0) + "]"));
+      case 3: return values_.push_back(make("ld.u32", 'r', "[" + address(a, pick(2) == 0 ? 128 : 0) + "]"));
       case 4: text_ += fmt::format("st.u32 [{}], {};\n", address(a, 0), b); return;
       case 5: return values_.push_back(make("add.s32", 'r', make("add.s32", 'r', a + ", " + b) + ", " + variable));
       case 9:
@@ -153,12 +151,11 @@ class RandomKernel {
       }
       default:
         return values_.push_back(
-            make(pick({"add.s32", "mul.lo.s32", "div.s32", "rem.u32", "xor.b32"}), 'r', a + ", " + b));
+            make(pick_from(std::array{"add.s32", "mul.lo.s32", "div.s32", "rem.u32", "xor.b32"}), 'r', a + ", " + b));
     }
     text_ += fmt::format("L{}:\n", label);
   }
 
-  std::mt19937 random_;
   std::string text_;
   std::vector<std::string> values_ = {"%t", "%tid.x", "5", "-3"};
   int count_ = 0;
@@ -182,8 +179,8 @@ TEST(QuickWays, TheShortFormDoesWhatTheFullOneDoes) {
   std::size_t full = 0;
   std::size_t left_out = 0;
   int with_unset = 0;
-  for (unsigned seed = 0; seed < 300 && !HasFailure(); ++seed) {
-    const std::string text = RandomKernel(seed).text();
+  for_all(300, [&] {
+    const std::string text = RandomKernel().text();
     SCOPED_TRACE(text);
     const ptx::Module module = ptx::parse(text);
     const simulator::Kernel kernel = simulator::decode_kernel(module, module.functions.at("k"), {});
@@ -197,7 +194,7 @@ TEST(QuickWays, TheShortFormDoesWhatTheFullOneDoes) {
     EXPECT_EQ(quick.shadow, plain.shadow);
     full += kernel.entry().ops.size();
     left_out += kernel.entry().short_form.left_out.size();
-  }
+  });
   EXPECT_GT(left_out, full / 4);
   EXPECT_GT(with_unset, 30);
 }

@@ -1,10 +1,10 @@
 // The parser and the simulator together, on PTX written by hand.
-#include <random>
 
 #include "core/checks/bounds.h"
 #include "core/ptx/parser.h"
 #include "core/simulator/launch.h"
-#include "support/programs.h"
+#include "support/basics.h"
+#include "support/properties.h"
 
 namespace warpstep::testing {
 namespace {
@@ -135,17 +135,16 @@ TEST(Simulator, NamesAnUnknownInstructionOnlyIfItRuns) {
 
 TEST(Ptx, DamagedTextIsParsedOrRefusedWithItsLine) {
   const std::string text = kernel_text("{ .reg .b32 x; L: @!%p ld.v2.u32 {%r0, x}, [%out+-8]; } bra L;");
-  std::mt19937 random(2);
-  for (int round = 0; round < 2000; ++round) {
+  for_all(2000, [&] {
     std::string damaged = text;
-    damaged[random() % text.size()] = text[random() % text.size()];
-    damaged.erase(random() % text.size(), random() % 4);
+    damaged[pick(text.size())] = text[pick(text.size())];
+    damaged.erase(pick(text.size()), pick(4));
     try {
       EXPECT_LE(ptx::parse(damaged).functions.size(), 1);
     } catch (const ptx::ParseError& error) {
       EXPECT_THAT(error.what(), HasSubstr("PTX line "));
     }
-  }
+  });
 }
 
 }  // namespace warpstep::testing

@@ -2,10 +2,9 @@
 #include <nlohmann/json.hpp>
 
 #include "core/course/lesson.h"
-#include "core/editing/document.h"
 #include "core/recording/support.h"
 #include "core/syntax/lookalikes.h"
-#include "core/text/encoding.h"
+#include "core/text/saved_forms.h"
 #include "support/programs.h"
 
 namespace warpstep::testing {
@@ -27,20 +26,6 @@ int main() {
   cudaFree(x);
 }
 )";
-
-std::string with_all(std::string text, std::string_view old, std::string_view with) {
-  for (std::size_t at = 0; (at = text.find(old, at)) != std::string::npos; at += with.size())
-    text.replace(at, old.size(), with);
-  return text;
-}
-
-/// Of Latin-1, as Notepad's "Unicode" does it.
-std::string as_notepad(std::string text, bool is_big_endian = false) {
-  std::string wide = is_big_endian ? "\xFE\xFF" : "\xFF\xFE";
-  for (const char byte : with_all(std::move(text), "\n", "\r\n"))
-    wide += is_big_endian ? std::string{'\0', byte} : std::string{byte, '\0'};
-  return wide;
-}
 
 /// Without the file's name. The report is parsed, so it is valid UTF-8.
 nlohmann::json report_in(const Scratch& folder, const std::string& name) {
@@ -90,19 +75,37 @@ TEST(SavedFiles, GiveWhatACleanOneGives) {
   EXPECT_EQ(read_file(folder.path() / "wide/deep/more.h"), as_notepad(header, true));
 }
 
-TEST(SavedFiles, StrayReturnsEndLinesAsTheyDoForTheCompiler) {
-  EXPECT_EQ(text::decode("a\rb\r\nc\r\r\nd\r\re\n\r", "a.cu"), "a\nb\r\nc\r\nd\n\ne\n\n");
-  const Scratch folder;
-  EXPECT_TRUE(text::needs_decoding(folder.write("a.h", std::string(5000, '\n') + "a\rb")));
-  EXPECT_FALSE(text::needs_decoding(folder.write("b.h", "a\r\nb\r\n")));
-}
-
 TEST(SavedFiles, AWideHeaderIsReadByAFlagAndNamedWhereItCannotBe) {
   const Scratch folder;
   const std::string header = folder.write("size.h", as_notepad("const int size = 0;\n"));
   EXPECT_EQ(command({"run", folder.write("a.cu", "int main() { return size; }"), "-include", header}).status, 0);
   EXPECT_THAT(command({"run", folder.write("b.cu", "#include \"" + header + "\"\nint main() {}")}).output,
               HasSubstr(header + " is saved as UTF-16"));
+}
+
+TEST(SavedFiles, BehindAWideHeaderEachWayToIncludeWorksAndBytesReachTheProgram) {
+  const Scratch folder;
+  std::string above_root;
+  for (int i = 0; i < 40; ++i) above_root += "../";
+  const std::filesystem::path unused = folder.write("unused.h", as_notepad("int unused;\n"));
+  folder.write("wide.h",
+               as_notepad("#define NEXT \"sub/error.h\"\n#include NEXT\n#include <far.h>\n#define DATA \"data\"\n"
+                          "#define UNUSED \"" +
+                          above_root + unused.string() + "\"\n"));
+  folder.write("data", std::string(3, '\0'));
+  folder.write("sub/error.h", "#if __has_include(\"word.h\")\n#include \"word.h\"\n#endif\n");
+  folder.write("sub/word.h", "const char word[] = \"\xE9\";\n");
+  folder.write("include/far.h", as_notepad("const int far = 1;\n", true));
+  const std::string source = folder.write(
+      "a.cu", "#include <cstdio>\n#include \"wide.h\"\nint main() { printf(\"[%d %d]\", word[0] & 255, far); }\n");
+  const std::vector<std::string> words = {"run", source, "-I", folder.path() / "include"};
+  EXPECT_THAT(command(words).output, HasSubstr("[233 1]"));
+  EXPECT_EQ(read_file(unused), as_notepad("int unused;\n"));
+
+  folder.write("include/far.h", as_notepad("const int far = 2;\n"));
+  EXPECT_THAT(command(words).output, HasSubstr("[233 2]"));
+  folder.write("include/far.h", as_notepad("const int far = 2;\n") + "x");
+  EXPECT_THAT(command(words).output, HasSubstr("far.h starts as UTF-16 does, but is damaged"));
 }
 
 TEST(SavedFiles, OtherTracesOfSlidesAreNamed) {
@@ -145,7 +148,7 @@ TEST(SavedFiles, APastedCharacterIsNamedAtItsLine) {
   };
   EXPECT_EQ(problem("puts(\"“a” – b\"); /* – */ int größe;"), "");
   EXPECT_THAT(problem("puts(\"a”);"), HasSubstr("column 8 has a curly quote, ” (U+201D) Type `\"`"));
-  EXPECT_THAT(problem("puts(\x93x\x94);"), HasSubstr("(U+201C)"));
+  EXPECT_THAT(problem("puts(\x93x\x94);"), HasSubstr("a byte that is not UTF-8"));
   EXPECT_THAT(problem("f()；"), HasSubstr("Type `;`"));
   EXPECT_THAT(problem("in\u200Bt i;"), HasSubstr("an invisible character (U+200B) Delete it."));
 }
@@ -164,34 +167,23 @@ TEST(SavedFiles, WhatIsNoTextIsRefusedWithTheCause) {
   EXPECT_THAT(refusal("", "--max-memory=lots"), HasSubstr("takes a whole number of MiB"));
 }
 
-TEST(SavedFiles, AreShownInColumnsOfCharacters) {
-  EXPECT_EQ(text::for_display("\xE9é\tx"), "éé  x");
-  EXPECT_EQ(text::character_count("“é”"), 3);
-}
-
-TEST(SavedFiles, TheEditorKeepsUtf16) {
-  const Scratch folder;
-  const std::filesystem::path file = folder.write("a.cu", as_notepad("// \xE9\n"));
-  editing::Document document(editing::Drafts(folder.path() / "data"), {file}, [] {});
-  EXPECT_EQ(document.text(), "// é\r\n");
-  document.buffer().replace_all("// éé\r\n");
-  ASSERT_TRUE(document.save());
-  EXPECT_EQ(read_file(file), as_notepad("// \xE9\xE9\n"));
-}
-
 TEST(SavedFiles, ALessonIsReadInEachForm) {
   const Scratch folder;
   folder.write("a.cu", "");
-  const std::string latin =
-      "format = 2  # \xE9\ntitle = \"Caf\xE9\"\ngoal = \"\"\"\na\n\\\n\xE9\"\"\"\n[[program]]\n\tid = \"a\"\nlabel = "
+  const std::string form =
+      "format = 2  # \xE9\ntitle = \"Caf@\"\ngoal = \"\"\"\na\n\\\n@\"\"\"\n[[program]]\n\tid = \"a\"\nlabel = "
       "\"A\"\nfile = \"a.cu\"";
-  for (const std::string& text :
-       {latin, as_notepad(latin), "\xEF\xBB\xBF" + with_all(text::as_utf8(latin), "\n", "\r\n")}) {
+  const std::string latin = with_all(form, "@", "\xE9");
+  const std::string utf8 = with_all(form, "@", "é");
+  for (const std::string& text : {utf8, as_notepad(latin), "\xEF\xBB\xBF" + with_all(utf8, "\n", "\r\n")}) {
     folder.write("lesson.toml", text);
     const course::Lesson lesson = course::load_lesson(folder.path());
     EXPECT_EQ(lesson.title + lesson.goal, "Caféa\né");
     EXPECT_EQ(lesson.variants.at(0).line, 7);
   }
+  folder.write("lesson.toml", with_all(utf8, "\"A\"", "\"\xE9\""));
+  EXPECT_THAT(command({"lessons", folder.path()}).output,
+              HasSubstr("lesson.toml:9: this text has a byte that is not UTF-8"));
   folder.write("lesson.toml", "format = 2\ntitle = “A”\n");
   EXPECT_THAT(command({"lessons", folder.path()}).output, HasSubstr("lesson.toml:2: column 9 has a curly quote"));
   folder.write("lesson.toml", "format = 2\ntitle = \"A”\n");

@@ -7,7 +7,6 @@
 
 #include "front/report/safe_output.h"
 #include "live/os/descriptor.h"
-#include "live/sandbox/file_view.h"
 #include "live/toolchain/toolkit.h"
 #include "support/display.h"
 #include "support/project.h"
@@ -220,25 +219,6 @@ TEST(Grade, TextNeverBecomesAFormulaOrAControlSequence) {
   for (const auto& [text, cell] : cells) EXPECT_EQ(cli::csv_cell(text), cell);
   EXPECT_EQ(cli::printable("\033[H \xC2\x9B \x9B \xC0\xAF \xE2\x80\xA8 \xE2\x80"),
             R"(\x1b[H \xc2\x9b \x9b \xc0\xaf \xe2\x80\xa8 \xe2\x80)");
-}
-
-TEST(FileView, ShowsAPrefixsToolsThroughLinksAndCoversSecretsAmongThem) {
-  const Scratch scratch;
-  for (const char* file : {"home/bin/g++", "home/bin/answer.cu", "home/lib/class/a.cu", "home/marks/all.csv"})
-    scratch.write(file, "");
-  const fs::path root = canonical(scratch.path());
-  fs::create_symlink("home", root / "link");
-  toolchain::FileView view;
-  view.show_tools(root / "link");
-  view.show(root / "link/bin/g++");
-  for (const char* secret : {"home", "home/bin", "home/bin/answer.cu", "link/lib/class", "home/lib/class/a.cu"})
-    view.hide(root / secret);
-  EXPECT_EQ(
-      fmt::to_string(fmt::join(view.options(), " ")),
-      fmt::format("--ro-bind {0}/home/bin {0}/home/bin --ro-bind {0}/home/lib {0}/home/lib --symlink home {0}/link "
-                  "--ro-bind /dev/null {0}/home/bin/answer.cu "
-                  "--tmpfs {0}/home/lib/class --remount-ro {0}/home/lib/class",
-                  root.string()));
 }
 
 }  // namespace warpstep::testing

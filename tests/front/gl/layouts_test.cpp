@@ -3,13 +3,13 @@
 
 #include <cmath>
 #include <deque>
-#include <random>
 
 #include "core/cells/counterpart.h"
 #include "core/cells/shape.h"
 #include "front/gl/export.h"
 #include "front/gl/overlay_image.h"
-#include "support/programs.h"
+#include "support/properties.h"
+#include "support/traces.h"
 
 namespace warpstep::testing {
 namespace {
@@ -77,14 +77,13 @@ class Layouts : public ::testing::Test {
 }  // namespace
 
 TEST_F(Layouts, AnyLayoutStaysInItsBufferAndFindsTheCellsOfAnyBytes) {
-  std::mt19937 random(2);
-  for (int round = 0; round < 3000; ++round) {
-    const Type& type = *std::array<const Type*, 4>{&byte, &twice, &body, &byte_type()}[random() % 4];
-    const Region buffer = buffer_of(type, Bytes((1 + random() % 90) * type.size));
-    const Layout layout{random() % 6, static_cast<Form>(random() % 5), random() % 9, random() % 2 * (random() % 99),
-                        random() % 5, static_cast<Axis>(random() % 3), random() % 5};
-    const Arrangement shown = arrange(buffer, reread(buffer, layout, random() % 6, static_cast<Form>(random() % 5)));
-    const AddressRange run{random() % buffer.range.size, 1 + random() % 40};
+  for_all(3000, [&] {
+    const Type& type = *std::array<const Type*, 4>{&byte, &twice, &body, &byte_type()}[pick(4)];
+    const Region buffer = buffer_of(type, Bytes((1 + pick(90)) * type.size));
+    const Layout layout{pick(6), static_cast<Form>(pick(5)), pick(9), pick(2) * (pick(99)),
+                        pick(5), static_cast<Axis>(pick(3)), pick(5)};
+    const Arrangement shown = arrange(buffer, reread(buffer, layout, pick(6), static_cast<Form>(pick(5))));
+    const AddressRange run{pick(buffer.range.size), 1 + pick(40)};
     const WrittenMask mask = WrittenMask::from(buffer.range.size, [&](std::uint64_t at) { return run.contains(at); });
     const CellGrid& grid = shown.picture;
     const auto lit = gl::CellSet::touched(grid, std::array{run});
@@ -93,15 +92,15 @@ TEST_F(Layouts, AnyLayoutStaysInItsBufferAndFindsTheCellsOfAnyBytes) {
       bool is_touched = false;
       for (std::uint64_t channel = 0; channel < grid.channels.count; ++channel) {
         const std::uint64_t offset = grid.offset_of(cell, channel);
-        ASSERT_LE(offset + grid.size, buffer.range.size) << round;
-        ASSERT_EQ(shown.slice_of(offset), shown.layout.slice) << round;
+        ASSERT_LE(offset + grid.size, buffer.range.size);
+        ASSERT_EQ(shown.slice_of(offset), shown.layout.slice);
         is_touched |= offset < run.end() && offset + grid.size > run.begin;
       }
-      ASSERT_EQ(lit.contains(cell), is_touched) << round;
-      ASSERT_EQ(veiled.contains(cell), !is_touched) << round;
+      ASSERT_EQ(lit.contains(cell), is_touched);
+      ASSERT_EQ(veiled.contains(cell), !is_touched);
     }
-    ASSERT_EQ(lit.count() + veiled.count(), grid.count()) << round;
-  }
+    ASSERT_EQ(lit.count() + veiled.count(), grid.count());
+  });
 }
 
 TEST_F(Layouts, AreGuessedFromTypesVariablesAndLaunches) {

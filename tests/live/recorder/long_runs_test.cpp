@@ -1,5 +1,4 @@
 // What keeps a long run quick and small must not change what its steps show.
-#include <random>
 
 #include "live/protocol/masks.h"
 #include "support/programs.h"
@@ -106,22 +105,6 @@ TEST(HotFunction, RunsFreelyAndIsSteppedIntoAtItsNextCall) {
                                       [](const auto& step) { return step->location.line; });
   ASSERT_NE(call, record.steps.end());
   EXPECT_EQ(call[1]->function, "halves");
-}
-
-TEST(Masks, ByEightsTheyAreAsByBytes) {
-  std::mt19937 random(1);
-  for (int round = 0; round < 2000; ++round) {
-    std::vector<bool> written(random() % 40, random() % 2 == 0);
-    for (unsigned flips = random() % 3; flips > 0 && !written.empty(); --flips)
-      written[random() % written.size()].flip();
-    const auto is_written = [&](std::uint64_t at) -> bool { return written.at(at); };
-    const auto eight_at = [&](std::uint64_t at) {
-      unsigned bits = 0;
-      for (unsigned i = 0; i < 8; ++i) bits |= (is_written(at + i) ? 1U : 0U) << i;
-      return static_cast<std::uint8_t>(bits);
-    };
-    ASSERT_EQ(mask_by_eights(written.size(), eight_at, is_written), WrittenMask::from(written.size(), is_written));
-  }
 }
 
 }  // namespace warpstep::testing

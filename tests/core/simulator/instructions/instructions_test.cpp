@@ -9,7 +9,7 @@
 #include "core/simulator/instructions/form_kernel.h"
 #include "core/simulator/instructions/table.h"
 #include "core/simulator/launch.h"
-#include "support/programs.h"
+#include "support/basics.h"
 
 namespace warpstep::testing {
 namespace {

@@ -1,0 +1,41 @@
+#include "support/properties.h"
+
+#include <gtest/gtest-spi.h>
+#include <rapidcheck.h>
+
+#include <sstream>
+
+#include "core/base/files.h"
+
+namespace warpstep::testing {
+
+void for_all(int cases, const std::function<void()>& property) {
+  rc::detail::TestParams params = rc::detail::configuration().testParams;
+  if (environment("RC_PARAMS").empty()) params.seed = 1;
+  params.maxSuccess = static_cast<int>(std::int64_t{cases} * params.maxSuccess / 100);
+
+  // GoogleTest must not hear of the failures on the way to the smallest.
+  const auto one_case = [&] {
+    ::testing::TestPartResultArray failures;
+    {
+      using Reporter = ::testing::ScopedFakeTestPartResultReporter;
+      const Reporter reporter(Reporter::INTERCEPT_ALL_THREADS, &failures);
+      property();
+    }
+    if (failures.size() > 0) RC_FAIL(::testing::PrintToString(failures.GetTestPartResult(0)));
+  };
+  const ::testing::TestInfo& test = *::testing::UnitTest::GetInstance()->current_test_info();
+  const std::string name = std::string(test.test_suite_name()) + "." + test.name();
+  const rc::detail::TestResult result =
+      rc::detail::checkTestable(one_case, rc::detail::TestMetadata{name, name}, params);
+  std::ostringstream report;
+  rc::detail::printResultMessage(result, report);
+  EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << "RC_PARAMS=seed=" << params.seed << "\n" << report.str();
+}
+
+// Left to itself, the range would start small and grow with the cases.
+std::size_t pick(std::size_t count) {
+  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::size_t>(0, count));
+}
+
+}  // namespace warpstep::testing
