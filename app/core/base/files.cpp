@@ -137,8 +137,7 @@ FileLock FileLock::on_folder(const fs::path& folder, std::chrono::milliseconds p
 int FileLock::descriptor() const { return fileno(file_.get()); }
 
 std::error_code access_error(const fs::path& path, Permission permission) {
-  const int mode = permission == Permission::read ? R_OK : permission == Permission::write ? W_OK : X_OK;
-  return {access(path.c_str(), mode) == 0 ? 0 : errno, std::generic_category()};
+  return {access(path.c_str(), permission == Permission::read ? R_OK : W_OK) == 0 ? 0 : errno, std::generic_category()};
 }
 
 std::string environment(const char* name) {

@@ -84,7 +84,7 @@ class FileLock {
   State state_ = State::unopened;
 };
 
-enum class Permission : std::uint8_t { read, write, run };
+enum class Permission : std::uint8_t { read, write };
 /// Why this user may not do that with the path. False if they may.
 std::error_code access_error(const std::filesystem::path& path, Permission permission);
 

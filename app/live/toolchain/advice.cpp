@@ -109,6 +109,8 @@ std::string advice_for(const CompilerMessage& message, const Sources& sources, i
     return "This g++ is too new for this nvcc. Install an older one, such as your system's `g++-12`, and set "
            "WARPSTEP_HOST_COMPILER to its path.";
   }
+  if (has(text, "invalid multibyte character"))
+    return "This line has a byte that is not UTF-8. Save the file as UTF-8.";
   if (has(text, "without '.sync' is not supported"))
     return "Use the form that ends in `_sync`, and give it the mask of the lanes that take part, such as `0xffffffff`.";
   if (text.starts_with("Unsupported gpu architecture")) return about_architecture(quoted_after(text, ""), cuda_major);

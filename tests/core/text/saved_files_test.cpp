@@ -94,16 +94,19 @@ TEST(SavedFiles, BehindAWideHeaderEachWayToIncludeWorksAndBytesReachTheProgram) 
                           above_root + unused.string() + "\"\n"));
   folder.write("data", std::string(3, '\0'));
   folder.write("sub/error.h", "#if __has_include(\"word.h\")\n#include \"word.h\"\n#endif\n");
-  folder.write("sub/word.h", "const char word[] = \"\xE9\";\n");
+  folder.write("sub/word.h", "const char word[] = \"é\";  // \xE9\n");
   folder.write("include/far.h", as_notepad("const int far = 1;\n", true));
   const std::string source = folder.write(
       "a.cu", "#include <cstdio>\n#include \"wide.h\"\nint main() { printf(\"[%d %d]\", word[0] & 255, far); }\n");
   const std::vector<std::string> words = {"run", source, "-I", folder.path() / "include"};
-  EXPECT_THAT(command(words).output, HasSubstr("[233 1]"));
+  EXPECT_THAT(command(words).output, HasSubstr("[195 1]"));
   EXPECT_EQ(read_file(unused), as_notepad("int unused;\n"));
 
   folder.write("include/far.h", as_notepad("const int far = 2;\n"));
-  EXPECT_THAT(command(words).output, HasSubstr("[233 2]"));
+  EXPECT_THAT(command(words).output, HasSubstr("[195 2]"));
+  // nvcc itself refuses such a byte in a string.
+  folder.write("sub/word.h", "const char word[] = \"\xE9\";\n");
+  EXPECT_THAT(command(words).output, HasSubstr("a byte that is not UTF-8"));
   folder.write("include/far.h", as_notepad("const int far = 2;\n") + "x");
   EXPECT_THAT(command(words).output, HasSubstr("far.h starts as UTF-16 does, but is damaged"));
 }
