@@ -44,15 +44,15 @@ std::string without_stray_returns(std::string_view text) {
 std::size_t character_size(std::string_view text) {
   if (static_cast<unsigned char>(text[0]) < 0x80) return 1;
   for (std::size_t size = 2; size <= std::min<std::size_t>(text.size(), 4); ++size) {
-    if (simdutf::validate_utf8(text.data(), size)) return size;
+    if (simdutf::validate_utf8(text.substr(0, size))) return size;
   }
   return 1;
 }
 
 std::optional<char32_t> code_point(std::string_view text) {
   char32_t code = 0;
-  return simdutf::convert_utf8_to_utf32(text.data(), character_size(text), &code) == 1 ? std::optional(code)
-                                                                                       : std::nullopt;
+  text = text.substr(0, character_size(text));
+  return simdutf::convert_utf8_to_utf32(text.data(), text.size(), &code) == 1 ? std::optional(code) : std::nullopt;
 }
 
 std::string as_utf8(std::string_view text) {
@@ -67,7 +67,7 @@ std::string as_utf8(std::string_view text) {
 std::size_t character_count(std::string_view text) { return simdutf::count_utf8(text.data(), text.size()); }
 
 std::string_view cut(std::string_view text, std::size_t most) {
-  return text.size() <= most ? text : text.substr(0, simdutf::trim_partial_utf8(text.data(), most));
+  return text.size() <= most ? text : text.substr(0, simdutf::trim_partial_utf8(text.substr(0, most)));
 }
 
 std::string for_display(std::string_view line) {
