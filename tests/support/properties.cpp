@@ -3,15 +3,14 @@
 #include <gtest/gtest-spi.h>
 #include <rapidcheck.h>
 
+#include <cstdlib>
 #include <sstream>
-
-#include "core/base/files.h"
 
 namespace warpstep::testing {
 
 void for_all(int cases, const std::function<void()>& property) {
+  setenv("RC_PARAMS", "seed=1", 0);
   rc::detail::TestParams params = rc::detail::configuration().testParams;
-  if (environment("RC_PARAMS").empty()) params.seed = 1;
   params.maxSuccess = static_cast<int>(std::int64_t{cases} * params.maxSuccess / 100);
 
   // GoogleTest must not hear of the failures on the way to the smallest.
@@ -30,7 +29,7 @@ void for_all(int cases, const std::function<void()>& property) {
       rc::detail::checkTestable(one_case, rc::detail::TestMetadata{name, name}, params);
   std::ostringstream report;
   rc::detail::printResultMessage(result, report);
-  EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << "RC_PARAMS=seed=" << params.seed << "\n" << report.str();
+  EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << report.str();
 }
 
 // Left to itself, the range would start small and grow with the cases.
