@@ -6,7 +6,7 @@
 #include "core/session/recording_backend.h"
 #include "core/session/saved_run.h"
 #include "live/os/inotify_watcher.h"
-#include "support/programs.h"
+#include "support/basics.h"
 
 namespace warpstep::testing {
 

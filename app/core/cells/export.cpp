@@ -214,10 +214,10 @@ Exported encode_cells(const Export& job, const Write& sink) {
   return result;
 }
 
-Exported export_cells(const Export& job, const std::filesystem::path& file, bool /*may_replace*/) {
-  std::string all;
-  const Exported result = encode_cells(job, [&](std::string_view bytes) { all += bytes; });
-  replace_file(file, all);
+Exported export_cells(const Export& job, const std::filesystem::path& file, bool may_replace) {
+  PendingFile pending(file, may_replace ? IfExists::replace : IfExists::refuse);
+  const Exported result = encode_cells(job, [&](std::string_view bytes) { pending.write(bytes); });
+  pending.commit();
   return result;
 }
 

@@ -12,12 +12,11 @@ std::vector<LinePiece> wrap_line(std::string_view text, std::size_t columns) {
   std::vector<LinePiece> pieces;
   for (std::size_t at = 0; at < text.size(); at = text.find_first_not_of(' ', pieces.back().end)) {
     const std::size_t indent = at == 0 ? 0 : std::min(first + 4, columns / 3);
-    const std::string_view room = text.substr(at, columns - indent);
+    const std::string_view room = text::cut(text.substr(at), columns - indent);
     std::size_t end = at + room.size();
     if (end < text.size() && text[end] != ' ') {
       const std::size_t gap = room.find_last_of(" ,([");
       if (gap != std::string_view::npos && gap > columns / 3) end = at + gap + 1;
-      while (end < text.size() && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80) ++end;
     }
     pieces.push_back({at, end, indent});
   }

@@ -2,6 +2,7 @@
 
 #include "core/diagnosis/evidence.h"
 #include "core/figures/diagram.h"
+#include "core/text/encoding.h"
 #include "front/handout/figures.h"
 
 namespace warpstep::cli {
@@ -19,14 +20,10 @@ constexpr std::size_t longest_name = 24;
 constexpr std::size_t longest_type = 12;
 
 std::string cut(const std::string& text, std::size_t most) {
-  if (text.size() <= most) return text;
-  while (most > 1 && (static_cast<unsigned char>(text[most - 1]) & 0xC0U) == 0x80) --most;
-  return text.substr(0, most - 1) + "…";
+  return text.size() <= most ? text : std::string(text::cut(text, most - 1)) + "…";
 }
 
-float length(const std::string& text) {
-  return static_cast<float>(std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80; }));
-}
+float length(const std::string& text) { return static_cast<float>(text::character_count(text)); }
 
 /// Text, and its class.
 using Label = std::pair<std::string, const char*>;

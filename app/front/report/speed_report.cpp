@@ -8,6 +8,7 @@
 #include "core/base/files.h"
 #include "core/model/value.h"
 #include "core/speed/verdict.h"
+#include "core/text/encoding.h"
 
 namespace warpstep::cli {
 namespace {
@@ -46,10 +47,8 @@ void print_table(const speed::Tally& tally, const Sources& sources, int file) {
     if (std::exchange(file, location.file) != location.file) print_line("  in " + sources.name_of(location));
     std::string_view text = sources.line_text(location);
     text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-    std::size_t end = std::min(text.size(), max_source_width);
-    while (end < text.size() && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80) ++end;
     print_rows(std::to_string(location.line), line.counts,
-               fmt::format("{}{}", text.substr(0, end), end < text.size() ? "..." : ""));
+               fmt::format("{}{}", text::cut(text, max_source_width), text.size() > max_source_width ? "..." : ""));
   }
   print_rows("all", tally.total, "");
 }

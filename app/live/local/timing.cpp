@@ -1,7 +1,6 @@
 #include "live/local/timing.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <sstream>
@@ -10,8 +9,8 @@
 #include "core/base/watchdog.h"
 #include "core/model/launch_capture.h"
 #include "live/os/command.h"
-#include "live/os/descriptor.h"
 #include "live/os/subprocess.h"
+#include "live/os/temporary_folder.h"
 #include "live/protocol/timer_log.h"
 
 namespace warpstep::local {
@@ -20,22 +19,6 @@ namespace {
 namespace fs = std::filesystem;
 
 using Extents = std::array<std::uint32_t, 6>;
-
-/// An empty file that is removed with this.
-class TemporaryFile {
- public:
-  explicit TemporaryFile(const fs::path& folder) : path_(folder / "times-XXXXXX") {
-    if (Descriptor(mkstemp(path_.data())).get() < 0) throw UserError("nothing can be written in " + folder.string());
-  }
-  ~TemporaryFile() { unlink(path_.c_str()); }
-  TemporaryFile(const TemporaryFile&) = delete;
-  TemporaryFile& operator=(const TemporaryFile&) = delete;
-
-  const std::string& path() const { return path_; }
-
- private:
-  std::string path_;
-};
 
 toolchain::ToolOptions surroundings(const Program& program, const fs::path& timer, const std::string& log) {
   // LD_PRELOAD splits at spaces, so the library is named bare and found along the search path, which does not.
@@ -102,18 +85,20 @@ speed::Times time_launches(const Steps& steps, const OptimisedBuild& build, cons
   if (!fs::exists(installation.timer_library()))
     throw UserError(installation.timer_library().string() + " is missing. Build or install Warpstep again");
   const Program& program = build.optimised.program;
-  const TemporaryFile log(installation.user_cache);
+  const TemporaryFolder folder;
+  const fs::path log = folder.path() / "times";
+  write_file(log, "");
   std::vector<std::string> command = options.arguments;
   command.insert(command.begin(), program.executable);
   const std::optional<int> status =
-      run_within(command, surroundings(program, installation.timer_library(), log.path()), options);
+      run_within(command, surroundings(program, installation.timer_library(), log), options);
   if (options.stop.stop_requested()) throw UserError("the timed run was stopped");
   if (!status) throw UserError(fmt::format("the timed run went past its limit of {} s", options.timeout));
   if (*status != steps.back()->exit_code) {
     throw UserError(fmt::format("the optimised build ended with status {}, and the checked one with {}", *status,
                                 steps.back()->exit_code));
   }
-  return match_times(read_file(log.path()), steps);
+  return match_times(read_file(log), steps);
 }
 
 }  // namespace warpstep::local

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/error_codes/error_codes.h"
+#include "core/text/encoding.h"
 
 namespace warpstep::ui {
 namespace {
@@ -39,10 +40,7 @@ std::vector<std::string_view> wrap(const std::vector<std::string_view>& lines, s
   std::vector<std::string_view> rows;
   for (std::string_view line : lines) {
     do {
-      std::size_t end = std::min(columns, line.size());
-      while (end < line.size() && (static_cast<unsigned char>(line[end]) & 0xC0U) == 0x80) ++end;
-      rows.push_back(line.substr(0, end));
-      line.remove_prefix(end);
+      line.remove_prefix(rows.emplace_back(text::cut(line, std::max<std::size_t>(columns, 4))).size());
     } while (!line.empty());
   }
   return rows;

@@ -7,6 +7,8 @@
 #include <cmath>
 #include <vector>
 
+#include "core/text/encoding.h"
+
 namespace warpstep::ui {
 namespace {
 
@@ -132,13 +134,9 @@ void Painter::text_centred(Point at, std::string_view text, const Style& style) 
 std::string Painter::fit(std::string_view text, const Style& style, float room) const {
   constexpr std::size_t longest = 400;
   if (text.size() <= longest && width(text, style) <= room + 0.5F) return std::string(text);
-  text = text.substr(0, longest);
+  text = text::cut(text, longest);
   const float ellipsis = width("…", style);
-  while (!text.empty() && width(text, style) + ellipsis > room) {
-    // Whole UTF-8 characters only.
-    while (text.size() > 1 && (static_cast<unsigned char>(text.back()) & 0xC0U) == 0x80) text.remove_suffix(1);
-    text.remove_suffix(1);
-  }
+  while (!text.empty() && width(text, style) + ellipsis > room) text = text::cut(text, text.size() - 1);
   return std::string(text) + "…";
 }
 
