@@ -56,6 +56,7 @@ target_link_libraries(warpstep_benchmark PRIVATE warpstep_cli fmt::fmt third_par
 target_compile_options(warpstep_benchmark PRIVATE -Wno-subobject-linkage)
 set_target_properties(warpstep_benchmark PROPERTIES UNITY_BUILD ${WARPSTEP_UNITY})
 
+add_dependencies(warpstep_tests warpstep_viewer)
 # Not on `product`, or they would wait to be compiled until the lessons are.
 foreach(target warpstep_tests warpstep_benchmark)
   add_dependencies(${target} warpstep warpstep_runtime warpstep_timer)

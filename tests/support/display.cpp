@@ -20,6 +20,20 @@ using Connection = std::unique_ptr<::Display, int (*)(::Display*)>;
 
 Connection connect_to_server() { return {XOpenDisplay(nullptr), XCloseDisplay}; }
 
+/// An empty `panel` stands for all.
+std::optional<Box> find_in(const std::string& log, const std::string& panel, const std::string& text) {
+  std::istringstream lines(log);
+  std::optional<Box> found;
+  Box box;
+  for (std::string owner, drawn; lines >> box.x >> box.y >> box.width >> box.height >> owner && lines.get() == ' ' &&
+                                 std::getline(lines, drawn);) {
+    if (!panel.empty() && owner != panel) continue;
+    if (drawn == text) return box;
+    if (!found && drawn.find(text) != std::string::npos) found = box;
+  }
+  return found;
+}
+
 }  // namespace
 
 ChildProcess::ChildProcess(const std::vector<std::string>& arguments,
@@ -71,10 +85,13 @@ DrivenWindow::DrivenWindow(std::vector<std::string> arguments, std::map<std::str
                       {"XDG_DATA_HOME", scratch_.path() / "data"}});
   window_.emplace(arguments, environment);
   // With no window manager, keys go to the window under the pointer.
-  point_at(wait_for("Light"), 0.5, -0.3);
+  point_at(locate("toolbar", "Light"), 0.5, -0.3);
+  before_.clear();
+  has_looked_ = true;
 }
 
 void DrivenWindow::xdotool(std::vector<std::string> arguments) const {
+  before_change();
   arguments.insert(arguments.begin(), display_.tool("xdotool"));
   const toolchain::ToolResult result = toolchain::run_tool(arguments);
   if (result.status != 0) throw std::runtime_error("xdotool: " + result.output);
@@ -92,27 +109,34 @@ void DrivenWindow::point_at(Box box, double across, double down) const {
            std::to_string(box.y + static_cast<int>(box.height * down))});
 }
 
-void DrivenWindow::click(const std::string& text) const {
-  point_at(wait_for(text));
+void DrivenWindow::click(const std::string& panel, const std::string& text) const {
+  point_at(locate(panel, text));
   xdotool({"click", "1"});
 }
 
-std::optional<Box> DrivenWindow::find(const std::string& text) const {
-  std::istringstream log(read_file(scratch_.path() / "log"));
-  std::optional<Box> found;
-  Box box;
-  for (std::string panel, drawn;
-       log >> box.x >> box.y >> box.width >> box.height >> panel && log.get() == ' ' && std::getline(log, drawn);) {
-    if (drawn == text) return box;
-    if (!found && drawn.find(text) != std::string::npos) found = box;
-  }
-  return found;
+std::string DrivenWindow::log() const {
+  has_looked_ = true;
+  return read_file(scratch_.path() / "log");
 }
 
-Box DrivenWindow::wait_for(const std::string& text) const {
+void DrivenWindow::before_change() const {
+  if (has_looked_) before_ = log();
+  has_looked_ = false;
+}
+
+bool DrivenWindow::shows(const std::string& panel, const std::string& text) const {
+  return find_in(log(), panel, text).has_value();
+}
+
+Box DrivenWindow::locate(const std::string& panel, const std::string& text) const {
   std::optional<Box> box;
-  if (comes_true([&] { return (box = find(text)).has_value(); })) return *box;
-  throw std::runtime_error("`" + text + "` was never drawn. The window shows:\n" + read_file(scratch_.path() / "log"));
+  if (comes_true([&] { return (box = find_in(log(), panel, text)).has_value(); })) return *box;
+  throw std::runtime_error("`" + text + "` was never drawn in " + panel + ". The window shows:\n" + log());
+}
+
+Box DrivenWindow::wait_for(const std::string& panel, const std::string& text) const {
+  if (find_in(before_, panel, text)) throw std::runtime_error("`" + text + "` was in " + panel + " before the input.");
+  return locate(panel, text);
 }
 
 void DrivenWindow::drag_from_nowhere() const {

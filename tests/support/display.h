@@ -41,6 +41,7 @@ struct Box {
   int height = 0;
 };
 
+/// A `panel` is the word that the window's painter was named with, such as "source", "memory" or "toolbar".
 class DrivenWindow {
  public:
   /// What it saves goes to a folder of its own, unless `environment` sets XDG_DATA_HOME.
@@ -49,18 +50,29 @@ class DrivenWindow {
   void press(const std::string& keys) const;
   /// `across` and `down` are shares of the box.
   void point_at(Box box, double across = 0.5, double down = 0.5) const;
-  void click(const std::string& text) const;
+  void click(const std::string& panel, const std::string& text) const;
   void xdotool(std::vector<std::string> arguments) const;
 
-  /// Waits until a piece of text that holds `text` is drawn; one that is equal to it is preferred. Throws on timeout.
-  Box wait_for(const std::string& text) const;
-  std::optional<Box> find(const std::string& text) const;
+  /// Call before changing something that the window watches. Keys and clicks do it by themselves.
+  void before_change() const;
+  /// Waits until the panel draws a piece of text that holds `text`; one that is equal to it is preferred. Throws on
+  /// timeout, and if the panel had it before the latest input, since it would then show nothing about that input.
+  Box wait_for(const std::string& panel, const std::string& text) const;
+  /// The same for text that may have been there, to point at it or measure it.
+  Box locate(const std::string& panel, const std::string& text) const;
+  /// These do not wait. After a `wait_for`, they check what the input has left as it was, or has taken away.
+  bool shows(const std::string& panel, const std::string& text) const;
+  bool shows_anywhere(const std::string& text) const { return shows("", text); }
   /// Drags a file over it from a window that has closed, so that the X server refuses its answer.
   void drag_from_nowhere() const;
   /// As 0xRRGGBB, from the X server: what a person would see.
   unsigned pixel(int x, int y) const;
 
  private:
+  std::string log() const;
+
+  mutable std::string before_;      ///< The log as the latest run of inputs found it.
+  mutable bool has_looked_ = true;  ///< Since that input.
   Display display_;
   Scratch scratch_;
   std::optional<ChildProcess> window_;

@@ -137,29 +137,30 @@ TEST_P(Recordings, TheWindowSavesOneAndOpensItWithoutNvcc) {
   const fs::path file = project.write("class.warpstep", "an older one");
   {
     const DrivenWindow window({data_path("programs/inside.cu"), project.device_flag()});
-    window.wait_for("Ready to start");
+    window.wait_for("step", "Ready to start");
     window.press("ctrl+shift+s");
-    window.wait_for("[typing inside.warpstep]");
+    window.wait_for("dialog", "[typing inside.warpstep]");
     window.press("ctrl+a");
     window.xdotool({"type", (project.path() / "class").string()});
-    window.wait_for("[typing " + (project.path() / "class").string() + "]");
+    window.wait_for("dialog", "[typing " + (project.path() / "class").string() + "]");
     window.press("Return");
-    window.wait_for("Replace it");
+    window.wait_for("dialog", "Replace it");
+    window.locate("dialog", "[typing ");
     window.press("Down");
-    window.wait_for("[field ");
+    window.wait_for("dialog", "[field ");
     window.press("Return");
-    window.wait_for("Saved");
-    window.wait_for("Step 0 of");
+    window.wait_for("dialog", "Saved");
+    window.wait_for("timeline", "Step 0 of");
   }
   const DrivenWindow window({file}, {{"WARPSTEP_NVCC", "/no/nvcc"}, {"CUDA_VISIBLE_DEVICES", ""}});
-  window.wait_for("Step 0 of");
-  window.click("Into kernel");
-  window.wait_for("branches<<<3, 64>>>");
-  window.wait_for("42 not reached");
-  window.click("Speed");
-  window.wait_for("never compiled");
+  window.wait_for("timeline", "Step 0 of");
+  window.click("toolbar", "Into kernel");
+  window.wait_for("kernel", "branches<<<3, 64>>>");
+  window.wait_for("buffers", "42 not reached");
+  window.click("kernel", "Speed");
+  window.wait_for("verdict", "never compiled");
   window.press("r");
-  window.wait_for("Ready to start");
+  window.wait_for("step", "Ready to start");
 }
 
 }  // namespace

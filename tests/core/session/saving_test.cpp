@@ -8,9 +8,9 @@ namespace warpstep::testing {
 
 namespace fs = std::filesystem;
 using Outcome = session::SaveReport::Outcome;
-using Saving = Navigating;
+using SavingWork = Navigating;
 
-TEST_F(Saving, ASaveFromOutsideRunsItAgainAndItsOwnDoesNot) {
+TEST_F(SavingWork, ASaveFromOutsideRunsItAgainAndItsOwnDoesNot) {
   const fs::path original = scratch.write("main.cu", "lesson");
   const fs::path copy = scratch.path() / "data/edits/1/lessons/key/main.cu";
   std::counting_semaphore<> woken(0);
@@ -51,7 +51,7 @@ TEST_F(Saving, ASaveFromOutsideRunsItAgainAndItsOwnDoesNot) {
   EXPECT_TRUE(runs_again());
 }
 
-TEST_F(Saving, WhatCannotBeSavedIsStillWhatRuns) {
+TEST_F(SavingWork, WhatCannotBeSavedIsStillWhatRuns) {
   const fs::path original = scratch.write("main.cu", "lesson");
   session::OpenFiles files(start({}).run, scratch.write("not a folder", ""));
   files.take_lesson_file("key", original);
@@ -63,7 +63,7 @@ TEST_F(Saving, WhatCannotBeSavedIsStillWhatRuns) {
   fs::remove(scratch.path() / "not a folder");
 }
 
-TEST_F(Saving, RunningFromTheEditorSavesAndGoesBackToStepping) {
+TEST_F(SavingWork, RunningFromTheEditorSavesAndGoesBackToStepping) {
   session::OpenFiles& files = start_file().program.files;
   files.set_editing(true);
   files.files()[0]->document.buffer().paste("// typed\n");
@@ -77,7 +77,7 @@ TEST_F(Saving, RunningFromTheEditorSavesAndGoesBackToStepping) {
   EXPECT_FALSE(files.is_editing());
 }
 
-TEST_F(Saving, ARecordingRunsOnToTheEndAndReplacesOnlyWhenAsked) {
+TEST_F(SavingWork, ARecordingRunsOnToTheEndAndReplacesOnlyWhenAsked) {
   session::Navigator& window = start_file();
   session::RecordingSaver& saver = window.recorder;
   saver.prepare();
@@ -101,7 +101,7 @@ TEST_F(Saving, ARecordingRunsOnToTheEndAndReplacesOnlyWhenAsked) {
   EXPECT_EQ(saver.task.report().outcome, Outcome::failed);
 }
 
-TEST_F(Saving, ARecordingOfARunThatIsClosedFirstIsNotSaved) {
+TEST_F(SavingWork, ARecordingOfARunThatIsClosedFirstIsNotSaved) {
   session::Navigator& window = start_file();
   window.recorder.name = scratch.path() / "run";
   window.recorder.start(false);
@@ -111,7 +111,7 @@ TEST_F(Saving, ARecordingOfARunThatIsClosedFirstIsNotSaved) {
   EXPECT_FALSE(exists(scratch.path() / "run.warpstep"));
 }
 
-TEST_F(Saving, ABufferIsExportedInTheFormatThatItsNameGives) {
+TEST_F(SavingWork, ABufferIsExportedInTheFormatThatItsNameGives) {
   const Type number{TypeKind::unsigned_integer, "unsigned char", 1};
   const Region buffer{.range = {0x1000, 4},
                       .name = "grid->cells",

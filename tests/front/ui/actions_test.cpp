@@ -21,7 +21,7 @@ TEST(Actions, NoKeyHasTwoMeaningsUnderOneHeading) {
 TEST(Actions, KeysAreNamedAsTheyArePrinted) {
   EXPECT_EQ(key_name(ui::actions.record), "Ctrl Shift S");
   EXPECT_EQ(key_name(ui::actions.finding), "F, Shift F");
-  EXPECT_EQ(key_name(ui::actions.warp), "Shift ↓ ↑");
+  EXPECT_EQ(key_name(ui::actions.warp), "Shift ↑ ↓");
   EXPECT_EQ(key_name(ui::actions.answer), "Shift A to D");
   EXPECT_EQ(with_key("Next", ui::actions.next_compared), "Next (])");
 }

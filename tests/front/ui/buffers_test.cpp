@@ -13,7 +13,7 @@ namespace {
 /// Goes on to the next buffer, which must be this one, and shows it alone.
 Box next_buffer(const DrivenWindow& window, const std::string& name) {
   window.press("b");
-  return window.wait_for("[picture " + name + "]");
+  return window.wait_for("buffers", "[picture " + name + "]");
 }
 
 /// The X server may show a frame a moment after the window has logged it.
@@ -28,77 +28,77 @@ WARPSTEP_ON_EACH_DEVICE(WindowBuffers);
 TEST_P(WindowBuffers, EachLayoutIsGuessedOrChosenAndExported) {
   const Scratch scratch;
   const DrivenWindow window({data_path("programs/buffers.cu"), "--step", "end", device_flag(GetParam())});
-  window.wait_for("The end");
+  window.wait_for("step", "The end");
   window.press("Left Left Left Left m");
-  window.wait_for("7 more");
+  window.wait_for("buffers", "7 more");
   next_buffer(window, "slice");
-  window.wait_for("float 12 × 20");
+  window.wait_for("buffers", "float 12 × 20");
   for (const auto& [name, legend, hill] :
        {std::tuple("photo", "RGB, 0 to 255", 0x1EA03CU), std::tuple("planes", "Planar RGB, 0 to 1", 0x3CA01EU),
         std::tuple("pixels", "RGBA, 0 to 255", 0xA01E3CU)}) {
     const Box picture = next_buffer(window, name);
-    window.wait_for(legend);
+    window.wait_for("buffers", legend);
     expect_colour(window, picture.x + picture.width / 2, picture.y + picture.height - 4, hill);
   }
 
   next_buffer(window, "volume.ptr");
-  window.wait_for("float 8 × 12 × 20, pitch 512");
+  window.wait_for("buffers", "float 8 × 12 × 20, pitch 512");
   window.press("period alt+Right alt+Right alt+Down");
-  window.wait_for("x 1, y 1, z 5");
-  window.wait_for("110");
+  window.wait_for("tooltip", "x 1, y 1, z 5");
+  window.wait_for("tooltip", "110");
   window.press("Escape v Down Down Down Down Down Left Down 3");
-  window.wait_for("x = 3");
+  window.wait_for("buffers", "x = 3");
   window.press("Escape e Right Down Down");
-  window.wait_for("[typing volume_ptr-x3-step");
+  window.wait_for("dialog", "[typing volume_ptr-x3-step");
   window.xdotool({"type", scratch.write("cut.csv", "mine")});
   window.press("Return");
-  window.wait_for("Replace it");
+  window.wait_for("dialog", "Replace it");
   EXPECT_EQ(read_file(scratch.path() / "cut.csv"), "mine");
   window.press("Down Return");
-  window.wait_for("Saved");
+  window.wait_for("dialog", "Saved");
   EXPECT_TRUE(
       read_file(scratch.path() / "cut.csv").starts_with("149,138,129,122,117,114,113,114,117,122,129,138\n121,"));
   window.press("Escape");
 
   next_buffer(window, "table");
-  window.wait_for("int 4 × 5, pitch 512");
-  window.wait_for("34");
+  window.wait_for("buffers", "int 4 × 5, pitch 512");
+  window.wait_for("buffers", "34");
   next_buffer(window, "particles");
-  window.wait_for(".position.x");
+  window.wait_for("buffers", ".position.x");
   window.press("v Right Right Right Return");
-  window.wait_for(".id");
-  window.wait_for("115");
+  window.wait_for("buffers", ".id");
+  window.wait_for("buffers", "115");
 
   next_buffer(window, "wave");
   window.press("v Right Escape");
-  const Box plot = window.wait_for("[plot wave]");
-  window.wait_for("10,000");
+  const Box plot = window.wait_for("buffers", "[plot wave]");
+  window.wait_for("buffers", "10,000");
   expect_colour(window, plot.x + static_cast<int>(std::lround(plot.width * 12345.0 / 20000)), plot.y + 10, 0x5AA2FF);
   window.point_at(plot);
-  window.wait_for("cells at this pixel");
+  window.wait_for("tooltip", "cells at this pixel");
   window.press("g");
-  window.wait_for(" of 20,000 differs, by up to");
+  window.wait_for("buffers", " of 20,000 differs, by up to");
   window.press("shift+g");
-  window.wait_for("No difference");
+  window.wait_for("buffers", "No difference");
   window.press("Left");
-  window.wait_for(" of 20,000 differs, by up to");
+  window.wait_for("buffers", " of 20,000 differs, by up to");
   window.press("Right");
-  window.wait_for("No difference");
+  window.wait_for("buffers", "No difference");
 }
 
 TEST_P(WindowBuffers, PicturesAreLinkedAndComparedWithTheFixedProgram) {
   const DrivenWindow window({"oversized-block", "--step", "end", device_flag(GetParam())});
-  window.wait_for("The end");
+  window.wait_for("step", "The end");
   window.press("k");
-  window.point_at(window.wait_for("[picture d_a]"));
+  window.point_at(window.locate("buffers", "[picture d_a]"));
   window.xdotool({"click", "1"});
   window.press("z z z z z z z z z alt+Left");
-  window.wait_for("[cursor ");
-  window.wait_for("[linked d_b 52");
+  window.wait_for("buffers", "[cursor ");
+  window.wait_for("buffers", "[linked d_b 52");
   window.press("Escape ctrl+g ctrl+g");
-  window.wait_for("minus Fixed, final");
-  window.wait_for("No difference");
-  window.wait_for(" of 1,048,576 differ");
+  window.wait_for("buffers", "minus Fixed, final");
+  window.wait_for("buffers", "No difference");
+  window.wait_for("buffers", " of 1,048,576 differ");
 }
 
 TEST(BuffersPanel, ShowsAnotherStepWithItsOverlayAndReportsCellsInBytes) {

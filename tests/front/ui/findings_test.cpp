@@ -28,37 +28,37 @@ void fill(float* cells, int threads) {
 }
 )");
   const DrivenWindow window({main, kernels, "-DTHREADS=32", "--device=sim", "--step", "end"});
-  window.wait_for("The end");
-  window.wait_for("2 errors.");
-  EXPECT_FALSE(window.find("[lit arrow"));
-  window.click("error: out-of-bounds");
-  window.wait_for("[picked out-of-bounds]");
-  window.wait_for("from the record");
-  window.wait_for("File 2 of 2");
-  window.wait_for("[blamed 2]");
-  window.wait_for("[related 5]");
-  window.wait_for("[lit card from line 4]");
-  window.wait_for("[lit arrow d_first]");
-  EXPECT_FALSE(window.find("[lit card from line 5]"));
-  EXPECT_FALSE(window.find("[lit arrow d_second]"));
+  window.wait_for("step", "The end");
+  window.wait_for("step", "2 errors.");
+  EXPECT_FALSE(window.shows_anywhere("[lit arrow"));
+  window.click("step", "error: out-of-bounds");
+  window.wait_for("step", "[picked out-of-bounds]");
+  window.wait_for("timeline", "from the record");
+  window.wait_for("source", "File 2 of 2");
+  window.wait_for("source", "[blamed 2]");
+  EXPECT_TRUE(window.shows("source", "[related 5]"));
+  EXPECT_TRUE(window.shows("memory", "[lit card from line 4]"));
+  window.wait_for("memory", "[lit arrow d_first]");
+  EXPECT_FALSE(window.shows_anywhere("[lit card from line 5]"));
+  EXPECT_FALSE(window.shows_anywhere("[lit arrow d_second]"));
 
-  window.click("Line 4 of main.cu:");
-  window.wait_for("[ran 4]");
-  window.wait_for("[related 4]");
-  window.wait_for("[picked out-of-bounds]");
+  window.click("step", "Line 4 of main.cu:");
+  window.wait_for("source", "[ran 4]");
+  window.wait_for("source", "[related 4]");
+  EXPECT_TRUE(window.shows("step", "[picked out-of-bounds]"));
   window.press("f");
-  window.wait_for("[picked invalid-free]");
-  window.wait_for("[blamed 8]");
+  window.wait_for("step", "[picked invalid-free]");
+  window.wait_for("source", "[blamed 8]");
   window.press("shift+f");
-  window.wait_for("[picked out-of-bounds]");
+  window.wait_for("step", "[picked out-of-bounds]");
   window.press("Home");
-  window.wait_for("Ready to start");
-  EXPECT_FALSE(window.find("[picked"));
+  window.wait_for("step", "Ready to start");
+  EXPECT_FALSE(window.shows_anywhere("[picked"));
   window.press("o");
-  window.wait_for("File 2 of 2");
-  window.click("[finding invalid-free]");
-  window.wait_for("[picked invalid-free]");
-  window.wait_for("File 1 of 2");
+  window.wait_for("source", "File 2 of 2");
+  window.click("timeline", "[finding invalid-free]");
+  window.wait_for("step", "[picked invalid-free]");
+  window.wait_for("source", "File 1 of 2");
 }
 
 TEST(WindowFindings, TheCellsOfAnAccessPastTheEndAreShownAtTheEdge) {
@@ -71,12 +71,12 @@ int main() {
   count<<<1, 5>>>(d_out);
   cudaFree(d_out);
 })")});
-  window.wait_for("The end");
+  window.wait_for("step", "The end");
   window.press("f");
-  window.wait_for("[picked out-of-bounds]");
-  window.wait_for("[4]: past the end");
-  const Box edge = window.wait_for("[past the end]");
-  const Box picture = window.wait_for("[picture d_out]");
+  window.wait_for("step", "[picked out-of-bounds]");
+  EXPECT_TRUE(window.shows("buffers", "[4]: past the end"));
+  const Box edge = window.locate("buffers", "[past the end]");
+  const Box picture = window.locate("buffers", "[picture d_out]");
   EXPECT_GT(edge.x, picture.x + picture.width / 2);
   const auto is_red = [&] {
     const unsigned colour = window.pixel(edge.x + edge.width / 2, edge.y + edge.height / 2);
@@ -88,8 +88,8 @@ int main() {
 TEST(WindowFindings, ARemovedCallHasItsReplacementBesideIt) {
   const Scratch scratch;
   const DrivenWindow window({"--device=sim", scratch.write("old.cu", "int main() {\n  cudaUnbindTexture(0);\n}\n")});
-  window.wait_for("It does not compile");
-  window.wait_for("cudaDestroyTextureObject(tex)");
+  window.wait_for("step", "It does not compile");
+  window.wait_for("source", "cudaDestroyTextureObject(tex)");
 }
 
 TEST(WindowInput, AFileOnStandardInputIsReadAfreshByEachRun) {
@@ -99,11 +99,11 @@ TEST(WindowInput, AFileOnStandardInputIsReadAfreshByEachRun) {
   const DrivenWindow window({"--device=sim", "--step", "end", scratch.write("main.cu", R"(#include <cstdio>
 int main() { int n = 0; scanf("%d", &n); printf("twice: %d\n", 2 * n); })")});
   dup2(own_input.get(), STDIN_FILENO);
-  window.wait_for("twice: 42");
+  window.wait_for("status", "twice: 42");
   window.press("r");
-  window.wait_for("Ready to start");
+  window.wait_for("step", "Ready to start");
   window.press("End");
-  window.wait_for("twice: 42");
+  window.wait_for("status", "twice: 42");
 }
 
 }  // namespace warpstep::testing

@@ -6,6 +6,7 @@
 #include "front/ui/home/reference_screen.h"
 #include "front/ui/lesson/tour.h"
 #include "front/ui/lesson/trust_prompt.h"
+#include "front/ui/shell/help_screen.h"
 #include "support/programs.h"
 
 namespace warpstep::testing {
@@ -214,4 +215,12 @@ TEST_F(Screens, TrustIsNotGivenByDefault) {
 }
 
 }  // namespace
+TEST_F(Screens, HelpListsEveryAction) {
+  ImGui::GetIO().DisplaySize = {4000, 2000};
+  draw = ui::draw_help_screen;
+  settle();
+  for (const ui::Action& action : ui::actions.all) EXPECT_THAT(shown, HasSubstr(action.meaning));
+  EXPECT_THAT(shown, HasSubstr(" Ctrl Shift S\n"));
+}
+
 }  // namespace warpstep::testing

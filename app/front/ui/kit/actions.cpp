@@ -3,6 +3,7 @@
 #include <imgui_internal.h>
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 
 #include "front/ui/kit/typing.h"
@@ -48,11 +49,10 @@ const Actions actions;  // NOLINT(bugprone-throwing-static-initialization)
 
 std::string key_name(ImGuiKeyChord chord) {
   static const std::map<ImGuiKey, const char*> names = {
-      {ImGuiKey_LeftArrow, "←"},   {ImGuiKey_RightArrow, "→"},   {ImGuiKey_UpArrow, "↑"},
-      {ImGuiKey_DownArrow, "↓"},   {ImGuiKey_PageUp, "Page Up"}, {ImGuiKey_PageDown, "Page Down"},
-      {ImGuiKey_Escape, "Esc"},    {ImGuiKey_KeypadAdd, "+"},    {ImGuiKey_Minus, "−"},
-      {ImGuiKey_Comma, ","},       {ImGuiKey_Period, "."},       {ImGuiKey_Backslash, "\\"},
-      {ImGuiKey_LeftBracket, "["}, {ImGuiKey_RightBracket, "]"}};
+      {ImGuiKey_LeftArrow, "←"},  {ImGuiKey_RightArrow, "→"},   {ImGuiKey_UpArrow, "↑"},
+      {ImGuiKey_DownArrow, "↓"},  {ImGuiKey_PageUp, "Page Up"}, {ImGuiKey_PageDown, "Page Down"},
+      {ImGuiKey_Escape, "Esc"},   {ImGuiKey_KeypadAdd, "+"},    {ImGuiKey_Minus, "−"},
+      {ImGuiKey_Backslash, "\\"}, {ImGuiKey_LeftBracket, "["},  {ImGuiKey_RightBracket, "]"}};
   const auto held = [&](ImGuiKeyChord modifier, const char* name) {
     return std::string((chord & modifier) != 0 ? name : "");
   };
@@ -65,9 +65,8 @@ std::string key_name(const Action& action) {
   const ImGuiKeyChord back = action.back[0];
   if (action.count > 1) return key_name(on) + " to " + key_name(key_of(on) + action.count - 1);
   if (back == 0) return key_name(on);
-  return key_name(on) + (key_of(on) == key_of(back) || action.keys[0] == ImGuiKey_PageDown
-                             ? ", " + key_name(back)
-                             : " " + key_name(key_of(back)));
+  if (key_of(on) == key_of(back)) return key_name(on) + ", " + key_name(back);
+  return key_name(back) + (key_name(key_of(on)).size() > std::strlen("↓") ? ", " : " ") + key_name(key_of(on));
 }
 
 std::string with_key(const std::string& label, const Action& action) { return label + " (" + key_name(action) + ")"; }

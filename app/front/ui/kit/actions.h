@@ -65,10 +65,7 @@ class Actions {
   const Action reveal = add({"Show the answer", {ImGuiKey_Q}, "Reveal"});
   const Action program_tab = add({.meaning = "Open one of its programs", .keys = {ImGuiKey_1}, .count = 9});
   const Action diff_tab = add({"The programs side by side", {ImGuiKey_0}});
-  const Action next_tab =
-      two_way("The next tab, or the one before", {ctrl | ImGuiKey_PageDown}, {ctrl | ImGuiKey_PageUp});
-  const Action next_change = two_way("In the diff, the next change", {ImGuiKey_N}, {shift | ImGuiKey_N});
-  const Action next_pair = two_way("In the diff, the next two programs", {ImGuiKey_Tab}, {shift | ImGuiKey_Tab});
+  const Action next_tab = two_way("Another tab", {ctrl | ImGuiKey_PageDown}, {ctrl | ImGuiKey_PageUp});
   const Action slide =
       two_way("Move a slider", {ImGuiKey_KeypadAdd, ImGuiKey_Equal}, {ImGuiKey_Minus, ImGuiKey_KeypadSubtract});
   const Action next_slider = add({"Pick another slider", {ImGuiKey_Backslash}});
@@ -77,6 +74,10 @@ class Actions {
   const Action use_solution =
       add({"Edit the solution; your text is backed up", {ctrl | shift | ImGuiKey_H}, "Put it in the editor"});
   const Action step_case = add({"Step through the case that failed", {ctrl | shift | ImGuiKey_T}, "Step through"});
+
+  const char* const diff_heading = heading("The diff");
+  const Action next_change = two_way("The next change", {ImGuiKey_N}, {shift | ImGuiKey_N});
+  const Action next_pair = two_way("The next two programs", {ImGuiKey_Tab}, {shift | ImGuiKey_Tab});
 
   const char* const code_heading = heading("Your own code");
   const Action edit = add({"Edit the program here", {ctrl | ImGuiKey_E}, "Edit"});
@@ -134,7 +135,7 @@ class Actions {
   const char* const buffers_heading = heading("Buffers");
   const Action next_buffer = add({"Select the next buffer", {ImGuiKey_B}});
   const Action enlarge = add({"Show the selected buffer alone", {ImGuiKey_M}, "Enlarge"});
-  const Action zoom_cells = two_way("Zoom", {ImGuiKey_Z}, {ImGuiKey_X});
+  const Action zoom_cells = two_way("Zoom out or in", {ImGuiKey_Z}, {ImGuiKey_X});
   const Action pan_across = two_way("Pan", {ImGuiKey_D}, {ImGuiKey_A});
   const Action pan_down = two_way("", {ImGuiKey_S}, {ImGuiKey_W});
   const Action link = add({"Zoom and pan all pictures together", {ImGuiKey_K}, "Link"});
@@ -162,7 +163,7 @@ class Actions {
 
   const char* const presenting_heading = heading("Presenting");
   const Action present = add({"Large type, for a projector", {ImGuiKey_F5, shift | ImGuiKey_F5}, "Present"});
-  const Action clicker = two_way("Go on, or back", {ImGuiKey_PageDown}, {ImGuiKey_PageUp});
+  const Action clicker = two_way("Go back, or on", {ImGuiKey_PageDown}, {ImGuiKey_PageUp});
   const Action next_panel = add({"Enlarge another panel", {ImGuiKey_Tab}});
   const Action blank = add({"Blank the screen", {ImGuiKey_Period}});
 
@@ -178,7 +179,7 @@ class Actions {
   const Action scroll_words = two_way("Scroll the explanation", {shift | down}, {shift | up});
   const Action scroll_figure = two_way("Scroll the diagram or the table", {ctrl | down}, {ctrl | up});
   const Action scroll_output = two_way("Scroll the program's output", {ctrl | shift | down}, {ctrl | shift | up});
-  const Action size = add({.meaning = "Larger or smaller",
+  const Action size = add({.meaning = "Smaller or larger",
                            .keys = {ctrl | ImGuiKey_KeypadAdd, ctrl | ImGuiKey_Equal, ctrl | shift | ImGuiKey_Equal},
                            .back = {ctrl | ImGuiKey_Minus, ctrl | ImGuiKey_KeypadSubtract},
                            .works_under_menu = true});
@@ -188,7 +189,7 @@ class Actions {
 
 extern const Actions actions;
 
-/// "Ctrl E", "Shift ↓ ↑", "1 to 9"
+/// "Ctrl E", "Shift ↑ ↓", "1 to 9"
 std::string key_name(const Action& action);
 std::string key_name(ImGuiKeyChord chord);
 /// "Compare (C)"

@@ -7,7 +7,7 @@
 namespace warpstep::ui {
 namespace {
 
-constexpr float key_width = 108;
+constexpr float key_width = 112;
 
 void draw_heading(const Painter& painter, Rect& column, const char* title) {
   painter.text({column.x, column.cut_top(34).y + 20}, title, {painter.theme.text, 14.5F, Face::bold});
@@ -24,7 +24,7 @@ std::string keys_of(const Action& action) {
   // Another way to type the same sign is not worth a mention.
   const bool has_other =
       action.keys[1] != 0 && key(action.keys[1]) != key(action.keys[0]) && key(action.keys[1]) < ImGuiKey_Apostrophe;
-  return key_name(action) + (has_other ? " or " + key_name(action.keys[1]) : "");
+  return key_name(action) + (has_other ? ", " + key_name(action.keys[1]) : "");
 }
 
 void draw_legend(const Painter& painter, Rect& column) {
@@ -68,7 +68,7 @@ void draw_help_screen(const Painter& outer, Rect area) {
     const char* meaning = action->meaning;
     if (action + 1 != actions.all.end() && *action[1].meaning == 0) {
       ++action;
-      keys += " " + key_name(action->keys[0] & ~ImGuiMod_Mask_) + " " + key_name(action->back[0] & ~ImGuiMod_Mask_);
+      keys += " " + key_name(action->back[0] & ~ImGuiMod_Mask_) + " " + key_name(action->keys[0] & ~ImGuiMod_Mask_);
     }
     draw_row(painter, *column, keys, meaning);
   }
