@@ -63,4 +63,41 @@ int check_command(const CheckOptions& options, const toolchain::Installation& in
 
 int doctor_command(const toolchain::Installation& installation);
 
+/// Explains the code that fits the words best, and lists the others that fit. With no words, it lists all.
+int errors_command(const std::vector<std::string>& words, const toolchain::Installation& installation);
+
+struct GradeOptions {
+  std::string lesson;  ///< Its id or its folder.
+  std::vector<std::string> files;
+  std::string csv;
+  double timeout = 20;          ///< For each case, in seconds.
+  std::uint64_t memory = 2048;  ///< For each file, in MiB.
+  unsigned jobs = 0;            ///< 0 suits the machine.
+  std::optional<std::uint32_t> seed;
+  bool no_sandbox = false;
+};
+int grade_command(const GradeOptions& options, const toolchain::Installation& installation);
+
+/// Learners name their files, and `*` could hand over one called --no-sandbox. So a word that names a file is made to
+/// look like one.
+void tell_files_from_options(std::vector<std::string>& words);
+
+/// The hidden subcommand that `grade` runs in each sandbox.
+constexpr const char* attempt_subcommand = "confined-attempt";
+int attempt_command(const toolchain::Installation& installation);
+
+/// The last of the targets is the file to write.
+struct HandoutOptions : TargetOptions {
+  bool solution = false;
+  double timeout = default_timeout;
+};
+int handout_command(const HandoutOptions& options, const toolchain::Installation& installation);
+
+/// `name` is the folder to make, as it was typed.
+int new_command(const std::string& name, const toolchain::Installation& installation);
+
+/// Tells nvcc's flags from Warpstep's own, so that an nvcc command line can be pasted as it is. Removes them from
+/// `words`, and returns them in their order. Throws UserError.
+std::vector<std::string> take_nvcc_flags(std::vector<std::string>& words);
+
 }  // namespace warpstep::cli

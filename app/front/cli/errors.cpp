@@ -1,5 +1,4 @@
-#include "front/cli/errors.h"
-
+// warpstep errors
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 

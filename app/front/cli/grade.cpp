@@ -1,5 +1,4 @@
-#include "front/cli/grade.h"
-
+// warpstep grade
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
@@ -161,16 +160,6 @@ std::string shortened(std::string reason) {
   return reason.size() <= max_reason ? reason : std::string(text::cut(reason, max_reason)) + "…";
 }
 
-/// Calls `take` for each file, in order, as soon as its row is known.
-void grade_all(const Grader& grader, const GradeOptions& options, const auto& take) {
-  const std::vector<std::string>& files = options.files;
-  const fs::path class_folder = shared_folder(files);
-  const unsigned jobs = options.jobs != 0 ? options.jobs : cores_up_to(4);
-  in_parallel<Row>(
-      files.size(), jobs, [&](std::size_t i) { return grader.grade(files[i], class_folder); },
-      [&](std::size_t i, const Row& row) { take(files[i], row); });
-}
-
 }  // namespace
 
 int grade_command(const GradeOptions& options, const toolchain::Installation& installation) {
@@ -197,13 +186,18 @@ int grade_command(const GradeOptions& options, const toolchain::Installation& in
   print("file", "result", "cases", "reason");
   std::string csv = "file,result,cases passed,reason\r\n";
   std::size_t passes = 0;
-  grade_all(grader, options, [&](const std::string& file, const Row& row) {
+  const auto add_row = [&](std::size_t i, const Row& row) {
+    const std::string& file = options.files[i];
     const char* result = row.passed ? "pass" : "fail";
     const std::string reason = shortened(row.reason);
     print(file, result, fmt::format("{} of {}", row.cases_passed, exercise.cases.size()), reason);
     csv += fmt::format("{},{},{},{}\r\n", csv_cell(file), result, row.cases_passed, csv_cell(reason));
     passes += row.passed ? 1 : 0;
-  });
+  };
+  const fs::path class_folder = shared_folder(options.files);
+  in_parallel<Row>(
+      options.files.size(), options.jobs != 0 ? options.jobs : cores_up_to(4),
+      [&](std::size_t i) { return grader.grade(options.files[i], class_folder); }, add_row);
   fmt::print("\n{} of {} passed. --seed {} gives the same inputs again.\n", passes, options.files.size(), seed);
   std::fflush(stdout);
   if (!options.csv.empty()) replace_file(options.csv, csv);

@@ -1,5 +1,4 @@
-#include "front/cli/handout.h"
-
+// warpstep handout
 #include <algorithm>
 #include <set>
 

@@ -1,5 +1,4 @@
-#include "front/cli/new.h"
-
+// warpstep new
 #include <fmt/format.h>
 
 #include <map>
@@ -24,9 +23,9 @@ std::string as_typed(const std::string& folder) {
 
 }  // namespace
 
-int new_command(const NewOptions& options, const toolchain::Installation& installation) {
-  if (options.folder.empty()) throw UserError("name a folder for the lesson: warpstep new DIR");
-  const fs::path folder = options.folder;
+int new_command(const std::string& name, const toolchain::Installation& installation) {
+  if (name.empty()) throw UserError("name a folder for the lesson: warpstep new DIR");
+  const fs::path folder = name;
   std::error_code error;
   std::map<fs::path, std::string> files;
   for (const fs::directory_entry& entry : fs::directory_iterator(installation.share("template"), error))
@@ -61,7 +60,7 @@ Make it yours, starting with lesson.toml, whose comments explain each part. Then
   warpstep lessons --check {0}    run it, and check its notes, findings and exercise
   warpstep handout {0} out.html   make a page of it
 )",
-             as_typed(options.folder));
+             as_typed(name));
   return success;
 }
 

@@ -1,6 +1,5 @@
-#include "front/cli/nvcc_flags.h"
-
 #include "core/base/files.h"
+#include "front/cli/commands.h"
 #include "live/toolchain/flags.h"
 
 namespace warpstep::cli {

@@ -28,22 +28,11 @@ ExitStatus exit_status(const session::Trace& trace) {
   return has_error || last.kind == StepKind::crash || last.exit_code != 0 ? failure : success;
 }
 
-void print_ending(const Terminal& terminal, const Step& last) {
-  if (last.kind == StepKind::stopped) {
-    terminal.print_stop(last);
-  } else if (last.exit_code != 0) {
-    terminal.print(
-        CompilerMessage{Severity::note, {}, "the program ended with exit status " + std::to_string(last.exit_code)});
-  }
-}
-
 /// While it lives, what is written to standard output, here or by a child, goes to standard error.
 class DivertedOutput {
  public:
   DivertedOutput() { dup2(STDERR_FILENO, STDOUT_FILENO); }
   ~DivertedOutput() { dup2(original_.get(), STDOUT_FILENO); }
-  DivertedOutput(const DivertedOutput&) = delete;
-  DivertedOutput& operator=(const DivertedOutput&) = delete;
 
  private:
   Descriptor original_{fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)};
@@ -65,7 +54,12 @@ void print_findings(const Terminal& terminal, const Sources& sources, const sess
     if (!trace.findings.empty()) std::fputc('\n', stderr);
   }
   for (const Finding& finding : trace.findings) terminal.print(finding);
-  print_ending(terminal, *trace.steps.back());
+  if (const Step& last = *trace.steps.back(); last.kind == StepKind::stopped) {
+    terminal.print_stop(last);
+  } else if (last.exit_code != 0) {
+    terminal.print(
+        CompilerMessage{Severity::note, {}, "the program ended with exit status " + std::to_string(last.exit_code)});
+  }
 }
 
 void write_report(const RunOptions& options, const Program& program, const session::Trace& trace, DeviceKind device,
@@ -152,13 +146,12 @@ recorder::RecordOptions watching(const RunOptions& options, const Target& target
 }  // namespace
 
 int run_command(const RunOptions& options, const toolchain::Installation& installation) {
-  const std::string& record_file = options.record;
   const Target target = find_target(options, installation);
   if (!options.json.empty()) check_output(options.json, target.build.sources);
-  if (target.is_recording && !record_file.empty())
+  if (target.is_recording && !options.record.empty())
     throw UserError(options.targets[0] + " is a recording already, so it cannot go with --record.");
   if (target.is_recording) return print_recording(options, target.build.sources[0]);
-  if (!record_file.empty()) recording::check_destination(record_file);
+  if (!options.record.empty()) recording::check_destination(options.record);
 
   const local::DeviceChoice device(options.device);
   device.require_device();
@@ -173,7 +166,7 @@ int run_command(const RunOptions& options, const toolchain::Installation& instal
   std::optional<DivertedOutput> diverted;
   if (options.prints_json) diverted.emplace();
   const recorder::RecordOptions watch =
-      watching(options, target, !record_file.empty(), terminal, device.record_options(installation, target.profile));
+      watching(options, target, !options.record.empty(), terminal, device.record_options(installation, target.profile));
   const session::Trace trace = run_keeping_terminal(program, watch, options.timeout);
   std::optional<SpeedReport> speed;
   if (options.traffic || options.time) {
@@ -185,14 +178,14 @@ int run_command(const RunOptions& options, const toolchain::Installation& instal
   diverted.reset();
 
   write_report(options, program, trace, device.kind(target.profile), speed);
-  if (!record_file.empty()) {
+  if (!options.record.empty()) {
     recording::Recording made = session::to_recording(program, trace);
     made.device_kind = device.kind(target.profile);
     made.profile = target.profile;
     made.counts_traffic = watch.counts_traffic;
     made.error_output = watch.tee->error_parts();
     if (target.lesson) made.lesson = session::excerpt(*target.lesson, target.lesson->variants[target.variant]);
-    session::save(made, record_file);
+    session::save(made, options.record);
   }
   return exit_status(trace);
 }

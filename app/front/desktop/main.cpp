@@ -8,11 +8,6 @@
 
 #include "core/base/limits.h"
 #include "front/cli/commands.h"
-#include "front/cli/errors.h"
-#include "front/cli/grade.h"
-#include "front/cli/handout.h"
-#include "front/cli/new.h"
-#include "front/cli/nvcc_flags.h"
 
 namespace warpstep::cli {
 namespace {
@@ -59,6 +54,10 @@ void add_limits(CLI::App& command) {
   }
 }
 
+void add_timeout(CLI::App& command, double& seconds, const std::string& help, const CLI::Range& range = {0.0, 1e7}) {
+  command.add_option("--timeout", seconds, help)->type_name("SECONDS")->check(range)->capture_default_str();
+}
+
 void add_target(CLI::App& command, TargetOptions& options) {
   add_limits(command);
   add_device(command, options.device);
@@ -87,10 +86,7 @@ CLI::App& add_grade(CLI::App& app, GradeOptions& options) {
   command.add_option("lesson", options.lesson, "The lesson's id or folder")->required();
   command.add_option("files", options.files, "One .cu file for each learner");
   command.add_option("--csv", options.csv, "Also write the table as CSV")->type_name("OUT");
-  command.add_option("--timeout", options.timeout, "Stop a case after this long")
-      ->type_name("SECONDS")
-      ->check(CLI::Range(0.1, 1e5))
-      ->capture_default_str();
+  add_timeout(command, options.timeout, "Stop a case after this long", {0.1, 1e5});
   command.add_option("--memory", options.memory, "The most that one file may use, compiling included")
       ->type_name("MIB")
       ->check(CLI::Range(1, 1 << 24))
@@ -107,10 +103,7 @@ CLI::App& add_handout(CLI::App& app, HandoutOptions& options) {
   add_target(command, options);
   command.get_option("target")->description("A lesson's id or folder, or a program's files; and then OUT.html");
   command.add_flag("--solution", options.solution, "Include the exercise's solution");
-  command.add_option("--timeout", options.timeout, "Stop a program after this long; 0 for never")
-      ->type_name("SECONDS")
-      ->check(CLI::Range(0.0, 1e7))
-      ->capture_default_str();
+  add_timeout(command, options.timeout, "Stop a program after this long; 0 for never");
   command.footer("Arguments after -- go to the program.\n\nExample:\n  warpstep handout reduction reduction.html");
   return command;
 }
@@ -151,10 +144,7 @@ int dispatch(std::span<char*> words) {
                    "Count each line's sectors, bank conflicts and active lanes, and give occupancy");
   run_app.add_flag("--gpu-time", run.time,
                    "As --traffic, and then run an optimised build on the GPU to time each launch");
-  run_app.add_option("--timeout", run.timeout, "Stop the program after this long; 0 for never")
-      ->type_name("SECONDS")
-      ->check(CLI::Range(0.0, 1e7))
-      ->capture_default_str();
+  add_timeout(run_app, run.timeout, "Stop the program after this long; 0 for never");
   run_app.footer(R"(Arguments after -- go to the program.
 
 Examples:
@@ -185,9 +175,9 @@ Examples:
   const CLI::App& attempt_app = *app.add_subcommand(attempt_subcommand)->group("");
   HandoutOptions handout;
   const CLI::App& handout_app = add_handout(app, handout);
-  NewOptions scaffold;
+  std::string new_folder;
   CLI::App& new_app = *app.add_subcommand("new", "Start a lesson of your own from a small one that works");
-  new_app.add_option("folder", scaffold.folder, "Where to put it; its name is the lesson's id")->required();
+  new_app.add_option("folder", new_folder, "Where to put it; its name is the lesson's id")->required();
   new_app.footer("Example:\n  warpstep new my-course/my-lesson");
 
   CLI::App& doctor_app = *app.add_subcommand("doctor", "Check this machine, and say how to mend what is missing");
@@ -209,16 +199,11 @@ Examples:
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? success : bad_usage;
   }
-  if (!app.get_subcommands().empty()) {
-    for (const CLI::Option* option : app.get_options()) {
-      if (option->count() > 0)
-        throw UserError(fmt::format("put the command first: warpstep {} ...", app.get_subcommands()[0]->get_name()));
-    }
-  }
-
-  if (!run.nvcc_flags.empty() && !run_app && !handout_app && !app.get_subcommands().empty()) {
-    throw UserError(fmt::format("`warpstep {}` takes no flags for nvcc, such as {}.",
-                                app.get_subcommands()[0]->get_name(), run.nvcc_flags[0]));
+  for (const CLI::App* command : app.get_subcommands()) {
+    if (std::ranges::any_of(app.get_options(), [](const CLI::Option* option) { return option->count() > 0; }))
+      throw UserError(fmt::format("put the command first: warpstep {} ...", command->get_name()));
+    if (const auto& flags = run.nvcc_flags; !flags.empty() && !run_app && !handout_app)
+      throw UserError(fmt::format("`warpstep {}` takes no flags for nvcc, such as {}.", command->get_name(), flags[0]));
   }
 
   // A limit that is no number is refused now, and not in the middle of a run.
@@ -230,7 +215,7 @@ Examples:
   if (grade_app) return grade_command(grade, installation);
   if (attempt_app) return attempt_command(installation);
   if (handout_app) return handout_command(handout, installation);
-  if (new_app) return new_command(scaffold, installation);
+  if (new_app) return new_command(new_folder, installation);
   if (lessons_app) return lessons_command(lessons, installation);
   if (check_app) return check_command(check, installation);
   return doctor_app ? doctor_command(installation) : window_command(window, installation);

@@ -4,9 +4,9 @@
 #include "core/figures/course_layout.h"
 #include "front/ui/home/home_screen.h"
 #include "front/ui/home/reference_screen.h"
-#include "front/ui/lesson/tour.h"
+#include "front/ui/lesson/panels.h"
 #include "front/ui/lesson/trust_prompt.h"
-#include "front/ui/shell/help_screen.h"
+#include "front/ui/shell/shell.h"
 #include "support/programs.h"
 
 namespace warpstep::testing {
@@ -172,13 +172,13 @@ TEST_F(Screens, TheReferenceIsSearchedAndLeadsToALesson) {
 }
 
 TEST_F(Screens, TheTourHasTheKeysAndCanBeSkipped) {
-  ui::Tour tour;
+  std::size_t stop = 0;
   bool is_touring = true;
   int steps = 0;
   const figures::Rect panel{10, 50, 300, 300};
   draw = [&](const ui::Painter& painter, figures::Rect area) {
     steps += ui::pressed(ImGuiKey_RightArrow) ? 1 : 0;
-    is_touring = is_touring && !tour.draw(painter, area, {.source = panel, .words = panel, .tabs = panel});
+    is_touring = is_touring && !ui::draw_tour(painter, area, {.source = panel, .words = panel, .tabs = panel}, stop);
   };
   settle();
   press({ImGuiKey_RightArrow, ImGuiKey_RightArrow, ImGuiKey_LeftArrow});

@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "front/ui/buffers/difference_bar.h"
-#include "front/ui/buffers/view_menu.h"
+#include "front/ui/buffers/panels.h"
 
 namespace warpstep::ui {
 namespace {

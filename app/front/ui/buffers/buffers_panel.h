@@ -6,7 +6,7 @@
 #include "core/figures/cell_overlay.h"
 #include "core/session/run_view.h"
 #include "front/ui/buffers/buffer_tile.h"
-#include "front/ui/saving/export_dialog.h"
+#include "front/ui/saving/dialogs.h"
 
 namespace warpstep::ui {
 

@@ -1,9 +1,9 @@
-#include "front/ui/buffers/difference_bar.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
+
+#include "front/ui/buffers/panels.h"
 
 namespace warpstep::ui {
 

@@ -1,10 +1,9 @@
-#include "front/ui/buffers/history_panel.h"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "core/model/value.h"
 #include "core/narration/launch_narration.h"
+#include "front/ui/buffers/panels.h"
 #include "front/ui/kit/widgets.h"
 
 namespace warpstep::ui {

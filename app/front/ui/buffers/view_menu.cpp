@@ -1,8 +1,7 @@
-#include "front/ui/buffers/view_menu.h"
-
 #include <fmt/format.h>
 
 #include "front/gl/cell_renderer.h"
+#include "front/ui/buffers/panels.h"
 
 namespace warpstep::ui {
 namespace {

@@ -1,5 +1,5 @@
-#include "front/ui/home/folders_dialog.h"
-
+// The lesson folders that were opened lately or are trusted: to open one again, or to forget it.
+#include "front/ui/home/home_screen.h"
 #include "front/ui/kit/overlay.h"
 
 namespace warpstep::ui {
@@ -28,9 +28,10 @@ void draw_names(const Painter& painter, Rect row, const course::RecentFolder& en
 
 }  // namespace
 
-std::optional<std::filesystem::path> FoldersDialog::draw(const Painter& painter, Rect area,
-                                                         course::Progress& progress) {
-  if (!is_open_) return std::nullopt;
+std::optional<std::filesystem::path> HomeScreen::draw_folders(const Painter& painter, Rect area,
+                                                              course::Progress& progress) {
+  if (!selected_folder_) return std::nullopt;
+  std::size_t& selected = *selected_folder_;
   const Theme& theme = painter.theme;
   const course::ProgressData data = progress.data();
   const std::vector<course::RecentFolder> folders = folders_in(data);
@@ -51,16 +52,16 @@ std::optional<std::filesystem::path> FoldersDialog::draw(const Painter& painter,
     painter.text({foot.x, foot.centre().y},
                  "Enter opens one. Delete forgets it, and your trust in it; no file is removed.", {theme.muted, 12.5F});
     const int way = way_of(actions.scroll_page);
-    selected_ = (std::min(selected_, folders.size() - 1) + folders.size() + way) % folders.size();
-    if (overlay.struck(ImGuiKey_Enter)) picked = folders[selected_].folder;
-    if (overlay.struck(ImGuiKey_Delete)) progress.forget(folders[selected_].folder);
+    selected = (std::min(selected, folders.size() - 1) + folders.size() + way) % folders.size();
+    if (overlay.struck(ImGuiKey_Enter)) picked = folders[selected].folder;
+    if (overlay.struck(ImGuiKey_Delete)) progress.forget(folders[selected].folder);
     const ScrollArea scroll(painter, "list", card);
     const Painter& inner = scroll.painter();
     Rect rest{0, 0, scroll.visible().width, 0};
     for (std::size_t i = 0; i < folders.size(); ++i) {
       Rect row = rest.cut_top(row_height - 2, 2);
-      if (i == selected_) inner.outline(row, theme.accent, 8, 1.6F);
-      if (i == selected_ && way != 0) scroll.reveal(row.y, row.bottom());
+      if (i == selected) inner.outline(row, theme.accent, 8, 1.6F);
+      if (i == selected && way != 0) scroll.reveal(row.y, row.bottom());
       row = row.inset(12, 0);
       ImGui::PushID(static_cast<int>(i));
       if (button(inner, row.cut_right(68, 6).inset(0, 10), Button{"Forget"})) progress.forget(folders[i].folder);
@@ -70,8 +71,9 @@ std::optional<std::filesystem::path> FoldersDialog::draw(const Painter& painter,
     }
     scroll.set_content(0, rest.y);
   }
-  is_open_ = !closes && !picked;
-  if (!is_open_) overlay.close();
+  if (!closes && !picked) return std::nullopt;
+  overlay.close();
+  selected_folder_.reset();
   return picked;
 }
 

@@ -130,7 +130,7 @@ void HomeScreen::arrive(Frame& frame) {
   const std::optional<course::NextUp>& next = frame.outline.next;
   if (has_arrived) {
     focus_ = continue_focus;
-    folders_ = {};
+    selected_folder_.reset();
     reset_focus_.reset();
   }
   const auto named = next && !next->folder ? std::optional(next->lesson) : std::nullopt;
@@ -312,13 +312,13 @@ void HomeScreen::draw_tools(Frame& frame, Rect area) {
     const bool is_clicked = button(painter, place, tools[i].keys[0] != 0 ? look_of(tools[i], look) : look);
     const bool has_focus = focus_ == first_tool_focus + i;
     if (has_focus) draw_focus(painter, place);
-    const bool is_keyed = !folders_.is_open() && !reset_focus_ && pressed(tools[i]);
+    const bool is_keyed = !selected_folder_ && !reset_focus_ && pressed(tools[i]);
     if (!is_enabled || !(is_clicked || is_keyed || (has_focus && pressed(actions.confirm)))) continue;
     switch (tool) {
       case Tool::open: frame.choice = {ChoiceKind::open_dialog}; break;
       case Tool::scratch: frame.choice = {ChoiceKind::scratch}; break;
       case Tool::errors: frame.choice = {ChoiceKind::error_codes}; break;
-      case Tool::folders: folders_.open(); break;
+      case Tool::folders: selected_folder_ = 0; break;
       case Tool::tour:
         frame.choice = {
             ChoiceKind::tour, followed_.value_or(0), {}, followed_ ? frame.outline.next->place : std::nullopt};
@@ -366,7 +366,7 @@ HomeScreen::Choice HomeScreen::draw(const Painter& painter, Rect area, const std
   }
   draw_tools(frame, tool_row);
   if (reset_focus_) draw_reset(frame, area);
-  if (const auto folder = folders_.draw(painter.named("dialog"), area, progress))
+  if (const auto folder = draw_folders(painter.named("dialog"), area, progress))
     frame.choice = {ChoiceKind::folder, 0, *folder};
   return frame.choice;
 }

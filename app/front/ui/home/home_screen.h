@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/course/outline.h"
-#include "front/ui/home/folders_dialog.h"
 #include "front/ui/kit/widgets.h"
 
 namespace warpstep::ui {
@@ -34,15 +33,17 @@ class HomeScreen {
   void draw_selected(const Frame& frame, Rect area) const;
   void draw_tools(Frame& frame, Rect area);
   void draw_reset(const Frame& frame, Rect area);
+  /// In folders_dialog.cpp. Returns the folder to open, if one was picked.
+  std::optional<std::filesystem::path> draw_folders(const Painter& painter, Rect area, course::Progress& progress);
 
   std::size_t selected_ = 0;
   std::size_t focus_ = 0;  ///< What Enter presses: Continue, the selected lesson, and then each tool.
   bool must_reveal_ = false;
   int last_frame_ = -2;
   double refreshed_at_ = 0;
-  std::optional<std::size_t> followed_;     ///< The lesson that Continue named in the last frame.
-  std::optional<std::size_t> reset_focus_;  ///< Set while it asks.
-  FoldersDialog folders_;
+  std::optional<std::size_t> followed_;         ///< The lesson that Continue named in the last frame.
+  std::optional<std::size_t> reset_focus_;      ///< Set while it asks.
+  std::optional<std::size_t> selected_folder_;  ///< Set while the folders are listed.
 };
 
 }  // namespace warpstep::ui

@@ -1,8 +1,8 @@
-#include "front/ui/host/finding_card.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
+
+#include "front/ui/host/panels.h"
 
 namespace warpstep::ui {
 namespace {

@@ -1,11 +1,10 @@
-#include "front/ui/host/launch_card.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "core/model/value.h"
+#include "front/ui/host/panels.h"
 
 namespace warpstep::ui {
 namespace {

@@ -1,5 +1,3 @@
-#include "front/ui/host/memory_panel.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include "core/cells/shape.h"
 #include "core/diagnosis/evidence.h"
 #include "core/figures/diagram.h"
+#include "front/ui/host/panels.h"
 
 namespace warpstep::ui {
 namespace {

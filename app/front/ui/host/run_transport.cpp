@@ -1,9 +1,9 @@
-#include "front/ui/host/run_transport.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+
+#include "front/ui/host/panels.h"
 
 namespace warpstep::ui {
 namespace {

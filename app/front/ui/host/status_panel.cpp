@@ -1,11 +1,10 @@
-#include "front/ui/host/status_panel.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "core/error_codes/error_codes.h"
 #include "core/text/encoding.h"
+#include "front/ui/host/panels.h"
 
 namespace warpstep::ui {
 namespace {

@@ -6,8 +6,7 @@
 #include <utility>
 
 #include "core/narration/narration.h"
-#include "front/ui/host/finding_card.h"
-#include "front/ui/host/launch_card.h"
+#include "front/ui/host/panels.h"
 #include "front/ui/kit/prose.h"
 
 namespace warpstep::ui {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "front/ui/kit/widgets.h"
-#include "front/ui/lesson/note_view.h"
+#include "front/ui/lesson/panels.h"
 
 namespace warpstep::ui {
 

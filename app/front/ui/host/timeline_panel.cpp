@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "core/narration/stream_words.h"
-#include "front/ui/host/run_transport.h"
+#include "front/ui/host/panels.h"
 #include "front/ui/streams/stream_marks.h"
 
 namespace warpstep::ui {

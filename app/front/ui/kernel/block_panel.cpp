@@ -1,5 +1,3 @@
-#include "front/ui/kernel/block_panel.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 
 #include "core/model/value.h"
 #include "core/narration/launch_narration.h"
+#include "front/ui/kernel/panels.h"
 
 namespace warpstep::ui {
 namespace {

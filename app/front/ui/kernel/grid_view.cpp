@@ -9,7 +9,7 @@
 #include "core/figures/use_lights.h"
 #include "core/model/value.h"
 #include "core/narration/launch_narration.h"
-#include "front/ui/kernel/grid_words.h"
+#include "front/ui/kernel/panels.h"
 
 namespace warpstep::ui {
 namespace {

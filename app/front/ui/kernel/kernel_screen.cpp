@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/model/value.h"
-#include "front/ui/kernel/refusal_view.h"
+#include "front/ui/kernel/panels.h"
 
 namespace warpstep::ui {
 namespace {

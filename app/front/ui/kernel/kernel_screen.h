@@ -2,7 +2,7 @@
 #pragma once
 
 #include "front/ui/kernel/grid_view.h"
-#include "front/ui/kernel/races_view.h"
+#include "front/ui/kernel/panels.h"
 #include "front/ui/kernel/warp_view.h"
 #include "front/ui/speed/speed_view.h"
 

@@ -1,5 +1,3 @@
-#include "front/ui/kernel/lane_table.h"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -10,6 +8,7 @@
 #include "core/model/value.h"
 #include "core/narration/launch_narration.h"
 #include "core/simulator/kernel.h"
+#include "front/ui/kernel/panels.h"
 #include "front/ui/kit/prose.h"
 
 namespace warpstep::ui {

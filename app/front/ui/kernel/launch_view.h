@@ -3,7 +3,7 @@
 
 #include "core/session/run_navigator.h"
 #include "front/ui/buffers/buffers_panel.h"
-#include "front/ui/buffers/history_panel.h"
+#include "front/ui/buffers/panels.h"
 
 namespace warpstep::ui {
 

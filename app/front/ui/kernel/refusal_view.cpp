@@ -1,5 +1,3 @@
-#include "front/ui/kernel/refusal_view.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,7 +5,8 @@
 
 #include "core/error_codes/error_codes.h"
 #include "core/model/value.h"
-#include "front/ui/host/launch_card.h"
+#include "front/ui/host/panels.h"
+#include "front/ui/kernel/panels.h"
 #include "front/ui/kit/prose.h"
 #include "front/ui/kit/widgets.h"
 

@@ -1,11 +1,10 @@
-#include "front/ui/kernel/warp_transport.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "core/model/value.h"
+#include "front/ui/kernel/panels.h"
 
 namespace warpstep::ui {
 namespace {

@@ -4,9 +4,8 @@
 
 #include "core/figures/use_lights.h"
 #include "core/narration/launch_narration.h"
-#include "front/ui/kernel/block_panel.h"
-#include "front/ui/kernel/lane_table.h"
-#include "front/ui/speed/access_picture.h"
+#include "front/ui/kernel/panels.h"
+#include "front/ui/speed/panels.h"
 
 namespace warpstep::ui {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "front/ui/host/source_panel.h"
 #include "front/ui/kernel/launch_view.h"
-#include "front/ui/kernel/warp_transport.h"
+#include "front/ui/kernel/panels.h"
 
 namespace warpstep::ui {
 

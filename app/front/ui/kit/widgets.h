@@ -2,7 +2,7 @@
 #pragma once
 
 #include "front/ui/kit/actions.h"
-#include "front/ui/kit/painter.h"
+#include "front/ui/kit/prose.h"
 
 namespace warpstep::ui {
 

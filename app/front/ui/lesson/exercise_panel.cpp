@@ -4,7 +4,7 @@
 
 #include "core/figures/code_colours.h"
 #include "front/ui/kit/widgets.h"
-#include "front/ui/lesson/verdict_view.h"
+#include "front/ui/lesson/panels.h"
 
 namespace warpstep::ui {
 namespace {

@@ -1,8 +1,7 @@
-#include "front/ui/lesson/note_view.h"
-
 #include <fmt/format.h>
 
 #include "front/ui/kit/widgets.h"
+#include "front/ui/lesson/panels.h"
 
 namespace warpstep::ui {
 namespace {

@@ -1,10 +1,10 @@
-#include "front/ui/lesson/slider_bar.h"
-
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "core/model/value.h"
+#include "front/ui/lesson/panels.h"
 
 namespace warpstep::ui {
 namespace {
@@ -60,16 +60,16 @@ std::int64_t draw_slider(const Painter& painter, Rect row, const OpenProgram::Sl
 
 }  // namespace
 
-void SliderBar::draw(const Painter& painter, Rect& area, float gap, OpenProgram& program) {
+void draw_slider_bar(const Painter& painter, Rect& area, OpenProgram& program, std::size_t& selected) {
   const std::vector<OpenProgram::Slider>& sliders = program.sliders();
   if (sliders.empty()) return;
-  Rect bar = area.cut_bottom(slider_height * static_cast<float>(sliders.size()) + 8, gap);
+  Rect bar = area.cut_bottom(slider_height * static_cast<float>(sliders.size()) + 8, panel_gap);
   painter.fill(bar, painter.theme.panel, 8);
   bar = bar.inset(12, 4);
-  selected_ = (selected_ + (pressed(actions.next_slider) ? 1 : 0)) % sliders.size();
+  selected = (selected + (pressed(actions.next_slider) ? 1 : 0)) % sliders.size();
   for (std::size_t i = 0; i < sliders.size(); ++i) {
-    const std::int64_t value = draw_slider(painter, bar.cut_top(slider_height), sliders[i], i == selected_);
-    if (value != sliders[i].value) selected_ = i;
+    const std::int64_t value = draw_slider(painter, bar.cut_top(slider_height), sliders[i], i == selected);
+    if (value != sliders[i].value) selected = i;
     program.slide(sliders[i], value);
   }
 }

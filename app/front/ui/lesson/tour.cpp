@@ -1,9 +1,8 @@
-#include "front/ui/lesson/tour.h"
-
 #include <fmt/format.h>
 
 #include "front/ui/kit/overlay.h"
 #include "front/ui/kit/prose.h"
+#include "front/ui/lesson/panels.h"
 
 namespace warpstep::ui {
 namespace {
@@ -56,14 +55,14 @@ Rect place_beside(Rect target, Rect area, float width, float height) {
 
 }  // namespace
 
-bool Tour::draw(const Painter& painter, Rect area, const TourStops& stops) {
+bool draw_tour(const Painter& painter, Rect area, const TourStops& stops, std::size_t& current) {
   std::vector<Stop> shown;
   std::ranges::copy_if(all_stops, std::back_inserter(shown),
                        [&](const Stop& stop) { return (stops.*stop.place).width > 0; });
   if (shown.empty()) return true;
-  stop_ = std::min(stop_, shown.size() - 1);
+  current = std::min(current, shown.size() - 1);
   const Theme& theme = painter.theme;
-  const Stop& stop = shown[stop_];
+  const Stop& stop = shown[current];
   const Rect target = (stops.*stop.place).inset(-2, -2);
 
   const Overlay overlay(painter, "tour");
@@ -74,25 +73,25 @@ bool Tour::draw(const Painter& painter, Rect area, const TourStops& stops) {
   Rect card = overlay.card(place_beside(target, area, width, prose.height() + 78));
   const Rect heading = card.cut_top(22, 10);
   painter.text({heading.x, heading.centre().y}, stop.title, {theme.text, 17, Face::bold});
-  painter.text_right({heading.right(), heading.centre().y}, fmt::format("{} of {}", stop_ + 1, shown.size()),
+  painter.text_right({heading.right(), heading.centre().y}, fmt::format("{} of {}", current + 1, shown.size()),
                      {theme.muted, 12.5F});
   prose.draw({card.x, card.y});
 
   Rect row = card.cut_bottom(30);
-  const bool is_last = stop_ + 1 == shown.size();
+  const bool is_last = current + 1 == shown.size();
   const bool skips = button(painter, row.cut_left(120), Button{"Skip tour (Esc)"}) || overlay.struck(ImGuiKey_Escape);
   bool goes_on = button(painter, row.cut_right(84, 8), {is_last ? "Done" : "Go on", "**Enter**", Icon::none, true});
   for (const ImGuiKey key : {ImGuiKey_Enter, ImGuiKey_Space, ImGuiKey_RightArrow, ImGuiKey_PageDown})
     goes_on |= overlay.struck(key);
-  const bool goes_back = stop_ > 0 && (button(painter, row.cut_right(64), Button{"Back"}) ||
-                                       overlay.struck(ImGuiKey_LeftArrow) || overlay.struck(ImGuiKey_PageUp));
+  const bool goes_back = current > 0 && (button(painter, row.cut_right(64), Button{"Back"}) ||
+                                         overlay.struck(ImGuiKey_LeftArrow) || overlay.struck(ImGuiKey_PageUp));
   if (skips || (goes_on && is_last)) {
     overlay.close();
-    stop_ = 0;
+    current = 0;
     return true;
   }
-  if (goes_on) ++stop_;
-  if (goes_back) --stop_;
+  if (goes_on) ++current;
+  if (goes_back) --current;
   return false;
 }
 

@@ -1,11 +1,10 @@
-#include "front/ui/lesson/verdict_view.h"
-
 #include <fmt/format.h>
 
 #include <cmath>
 
 #include "core/model/value.h"
 #include "front/ui/kit/widgets.h"
+#include "front/ui/lesson/panels.h"
 
 namespace warpstep::ui {
 namespace {

@@ -1,7 +1,7 @@
-#include "front/ui/saving/export_dialog.h"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
+#include "front/ui/saving/dialogs.h"
 
 namespace warpstep::ui {
 

@@ -1,8 +1,7 @@
-#include "front/ui/saving/record_dialog.h"
-
 #include <fmt/format.h>
 
 #include "core/recording/recording.h"
+#include "front/ui/saving/dialogs.h"
 
 namespace warpstep::ui {
 

@@ -1,4 +1,5 @@
-#include "front/ui/saving/save_menu.h"
+// What the dialogs that save a file have in common: how saving went, and the buttons.
+#include "front/ui/saving/dialogs.h"
 
 namespace warpstep::ui {
 

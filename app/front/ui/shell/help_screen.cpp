@@ -1,8 +1,7 @@
-#include "front/ui/shell/help_screen.h"
-
 #include <algorithm>
 
 #include "front/ui/kit/prose.h"
+#include "front/ui/shell/shell.h"
 
 namespace warpstep::ui {
 namespace {

@@ -3,9 +3,7 @@
 
 #include <algorithm>
 
-#include "front/ui/host/memory_panel.h"
-#include "front/ui/host/run_transport.h"
-#include "front/ui/host/status_panel.h"
+#include "front/ui/host/panels.h"
 #include "front/ui/kit/typing.h"
 #include "front/ui/shell/program_screen.h"
 

@@ -1,7 +1,6 @@
 #include "front/ui/shell/program_screen.h"
 
-#include "front/ui/host/memory_panel.h"
-#include "front/ui/host/status_panel.h"
+#include "front/ui/host/panels.h"
 #include "front/ui/kit/typing.h"
 
 namespace warpstep::ui {
@@ -58,7 +57,7 @@ void ProgramScreen::draw_exercise(const Painter& painter, Rect area) {
 void ProgramScreen::draw_source(const Painter& painter, Rect area) {
   stops_.source = area;
   if (files_.is_editing()) return editor_.draw(painter.named("editor"), area);
-  sliders_.draw(painter.named("sliders"), area, panel_gap, navigator_.program);
+  draw_slider_bar(painter.named("sliders"), area, navigator_.program, selected_slider_);
   const Painter source = painter.named("source");
   source_.draw(source, area, run_, !in_run_.history.is_open(),
                [&](Rect& header) { editor_.draw_buttons(source, header); });

@@ -8,9 +8,8 @@
 #include "front/ui/host/timeline_panel.h"
 #include "front/ui/kernel/kernel_screen.h"
 #include "front/ui/lesson/exercise_panel.h"
-#include "front/ui/lesson/slider_bar.h"
-#include "front/ui/lesson/tour.h"
-#include "front/ui/saving/record_dialog.h"
+#include "front/ui/lesson/panels.h"
+#include "front/ui/saving/dialogs.h"
 
 namespace warpstep::ui {
 
@@ -71,7 +70,7 @@ class ProgramScreen {
   StepPanel words_;
   SourcePanel source_;
   EditorPanel editor_{run_, files_};
-  SliderBar sliders_;
+  std::size_t selected_slider_ = 0;
   BuffersPanel buffers_;
   TimelinePanel timeline_{run_.pool};
   KernelScreen kernel_;

@@ -1,7 +1,6 @@
 #include "front/ui/shell/shell.h"
 
 #include "front/ui/kit/typing.h"
-#include "front/ui/shell/help_screen.h"
 
 namespace warpstep::ui {
 
@@ -60,7 +59,7 @@ void Shell::draw_dialogs(const Painter& painter, Rect area) {
   if (navigator_.untrusted() != nullptr) {
     if (const auto is_trusted = trust_.draw(painter, area, *navigator_.untrusted()))
       navigator_.answer_trust(*is_trusted);
-  } else if (navigator_.is_touring() && tour_.draw(painter, area, program_.stops())) {
+  } else if (navigator_.is_touring() && draw_tour(painter, area, program_.stops(), tour_stop_)) {
     navigator_.end_tour();
   }
 }

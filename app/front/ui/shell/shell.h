@@ -10,6 +10,9 @@
 
 namespace warpstep::ui {
 
+/// The keys, and what the diagram's marks mean.
+void draw_help_screen(const Painter& outer, Rect area);
+
 class Shell {
  public:
   Shell(Navigator& navigator, const std::filesystem::path& shaders)
@@ -38,7 +41,7 @@ class Shell {
   ProgramScreen program_;
   DiffScreen diff_;
   ReferenceScreen reference_;
-  Tour tour_;
+  std::size_t tour_stop_ = 0;
   TrustPrompt trust_;
   OpenDialog open_dialog_;
 };

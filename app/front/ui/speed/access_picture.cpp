@@ -1,5 +1,3 @@
-#include "front/ui/speed/access_picture.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,6 +7,7 @@
 #include "core/diagnosis/evidence.h"
 #include "core/model/value.h"
 #include "front/ui/kit/widgets.h"
+#include "front/ui/speed/panels.h"
 
 namespace warpstep::ui {
 namespace {

@@ -1,9 +1,8 @@
-#include "front/ui/speed/speed_summary.h"
-
 #include <fmt/format.h>
 
 #include "core/model/value.h"
 #include "front/ui/kit/prose.h"
+#include "front/ui/speed/panels.h"
 
 namespace warpstep::ui {
 namespace {

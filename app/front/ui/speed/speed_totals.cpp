@@ -1,10 +1,9 @@
-#include "front/ui/speed/speed_totals.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "core/model/value.h"
+#include "front/ui/speed/panels.h"
 
 namespace warpstep::ui {
 namespace {

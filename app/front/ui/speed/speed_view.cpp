@@ -8,8 +8,7 @@
 #include "core/narration/launch_narration.h"
 #include "core/simulator/sites.h"
 #include "front/ui/kit/prose.h"
-#include "front/ui/speed/access_picture.h"
-#include "front/ui/speed/speed_totals.h"
+#include "front/ui/speed/panels.h"
 
 namespace warpstep::ui {
 namespace {

@@ -1,7 +1,7 @@
 // Why a launch is slow: its lines' traffic, one request lane by lane, a verdict, and another launch to compare with.
 #pragma once
 
-#include "front/ui/speed/speed_summary.h"
+#include "front/ui/speed/panels.h"
 #include "front/ui/speed/speed_table.h"
 
 namespace warpstep::ui {

@@ -1,0 +1,29 @@
+// The parts of the host's screen that keep no state of their own.
+#pragma once
+
+#include "core/session/run_view.h"
+#include "front/ui/kit/widgets.h"
+
+namespace warpstep::ui {
+
+/// The memory diagram: variables, allocations, and pointers as arrows.
+void draw_memory_panel(const Painter& painter, Rect area, RunView& run);
+/// What the panel needs at this width to show the step's diagram in full, its title included.
+float memory_panel_height(const Painter& painter, float width, const RunView& run);
+
+/// The errors that CUDA remembers, and what the program has printed. Returns the error that the learner clicked.
+std::optional<Status> draw_status_panel(const Painter& painter, Rect area, const RunView& run);
+
+/// The buttons and keys that move through a run.
+void draw_run_transport(const Painter& painter, Rect area, RunView& run);
+void follow_run_keys(RunView& run);
+
+/// A finding in the column of words. Clicking it goes to its step, and lights what it is about. A lit finding is shown
+/// in full, and any other as a link to it.
+void draw_finding_card(Column& outer, RunView& run, const Finding& finding);
+
+/// A launch's shape against the limits that the device reported. Ignores the height of `area`, and returns the height
+/// that it took.
+float draw_launch_card(const Painter& painter, Rect area, const Launch& launch, const DeviceInfo& device);
+
+}  // namespace warpstep::ui
