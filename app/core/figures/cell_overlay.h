@@ -41,8 +41,7 @@ struct BufferShow {
   const Step* step = nullptr;
   std::string title = "Buffers";
   std::map<RegionId, CellOverlay> overlays;
-  std::string cell_hint;   ///< Prose, added to a cell's tooltip.
-  bool takes_keys = true;  ///< Of several panels that show at once, only one should.
+  std::string cell_hint;  ///< Prose, added to a cell's tooltip.
 };
 
 struct BufferEvents {

@@ -2,7 +2,6 @@
 // height at which its arrows come in, which keeps most arrows level and few of them crossing.
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "core/figures/diagram.h"
 

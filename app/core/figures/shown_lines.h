@@ -1,10 +1,23 @@
-// A source file as the panels draw it.
+// A source file as it is drawn: its colours, its lines, and where they wrap.
 #pragma once
 
+#include "core/figures/theme.h"
 #include "core/model/source.h"
 #include "core/syntax/tokens.h"
 
 namespace warpstep::figures {
+
+inline Colour colour_of(const Theme& theme, const Token& token) {
+  switch (token.kind) {
+    case TokenKind::comment: return theme.comment;
+    case TokenKind::number:
+    case TokenKind::text: return theme.literal;
+    case TokenKind::keyword:
+    case TokenKind::directive: return theme.keyword;
+    case TokenKind::cuda_word: return theme.cuda_word;
+    default: return theme.text;
+  }
+}
 
 /// The bytes of a line that go on one row of the screen.
 struct LinePiece {

@@ -78,10 +78,6 @@ struct GradeOptions {
 };
 int grade_command(const GradeOptions& options, const toolchain::Installation& installation);
 
-/// Learners name their files, and `*` could hand over one called --no-sandbox. So a word that names a file is made to
-/// look like one.
-void tell_files_from_options(std::vector<std::string>& words);
-
 /// The hidden subcommand that `grade` runs in each sandbox.
 constexpr const char* attempt_subcommand = "confined-attempt";
 int attempt_command(const toolchain::Installation& installation);

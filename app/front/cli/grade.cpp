@@ -204,13 +204,6 @@ int grade_command(const GradeOptions& options, const toolchain::Installation& in
   return passes == options.files.size() ? success : failure;
 }
 
-void tell_files_from_options(std::vector<std::string>& words) {
-  std::error_code ignored;
-  for (std::string& word : words) {
-    if (word.starts_with('-') && fs::exists(fs::symlink_status(word, ignored))) word.insert(0, "./");
-  }
-}
-
 int attempt_command(const toolchain::Installation& installation) {
   toolchain::serve_confined([&](const Bytes& message) {
     const Request request = wire::decode<Request>(message).value();

@@ -72,12 +72,16 @@ void add_target(CLI::App& command, TargetOptions& options) {
   command.add_option("target", options.targets, "The program's .cu, .cpp and .c files; a lesson; or a recording");
 }
 
-/// A file such as -1.cu, or a lesson's folder, would be taken for an option.
-void tell_sources_from_options(std::vector<std::string>& words) {
+/// A file such as -1.cu, or a lesson's folder, would be taken for an option. In grading, any file's name counts:
+/// learners name their files, and `*` could hand over one called --no-sandbox.
+void tell_files_from_options(std::vector<std::string>& words) {
+  namespace fs = std::filesystem;
+  const bool is_grading = !words.empty() && words[0] == "grade";
   for (std::string& word : words) {
     std::error_code ignored;
-    const bool is_source = word.find('.') != std::string::npos && std::filesystem::is_regular_file(word, ignored);
-    if (word.starts_with('-') && (is_source || std::filesystem::is_directory(word, ignored))) word.insert(0, "./");
+    const bool is_source = word.find('.') != std::string::npos && fs::is_regular_file(word, ignored);
+    const bool is_file = is_grading ? fs::exists(fs::symlink_status(word, ignored)) : is_source;
+    if (word.starts_with('-') && (is_file || fs::is_directory(word, ignored))) word.insert(0, "./");
   }
 }
 
@@ -186,8 +190,7 @@ Examples:
   const auto divider = std::ranges::find(words, std::string_view("--"));
   if (divider != words.end()) window.arguments = run.arguments = handout.arguments = {divider + 1, words.end()};
   std::vector<std::string> own(words.begin() + 1, divider);
-  if (!own.empty() && own[0] == "grade") tell_files_from_options(own);
-  tell_sources_from_options(own);
+  tell_files_from_options(own);
   window.nvcc_flags = run.nvcc_flags = handout.nvcc_flags = take_nvcc_flags(own);
   try {
     app.parse(std::vector(own.rbegin(), own.rend()));

@@ -1,6 +1,6 @@
 #include "front/handout/markup.h"
 
-#include "core/figures/code_colours.h"
+#include "core/figures/shown_lines.h"
 #include "core/text/markup.h"
 #include "front/report/safe_output.h"
 

@@ -5,7 +5,6 @@
 #include "front/ui/home/home_screen.h"
 #include "front/ui/home/reference_screen.h"
 #include "front/ui/lesson/panels.h"
-#include "front/ui/lesson/trust_prompt.h"
 #include "front/ui/shell/shell.h"
 #include "support/programs.h"
 

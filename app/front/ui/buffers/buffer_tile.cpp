@@ -219,10 +219,10 @@ BufferTile::Events BufferTile::draw(const Painter& painter, Rect area, const Reg
            .one_sided = to_rgb(theme.changed)};
 
   draw_heading(drawing, area);
+  Events events;
   if (!reader_.is_ready()) {
     const Clip clip(painter, area);
     placeholder(painter, area.inset(-12, 0), "Comparing…");
-    Events events;
     events.is_unfinished = true;
     return events;
   }
@@ -230,7 +230,6 @@ BufferTile::Events BufferTile::draw(const Painter& painter, Rect area, const Reg
   if (!has_no_base) draw_footer(drawing, area, is_under_pointer || shows_cursor_);
   if (drawing.is_line() && !has_no_base)
     area = plot_.lay_out(painter, area, summary, reader_.difference().unit_exponent);
-  Events events;
   if (area.width < 8 || area.height < 8) return events;
   const bool is_released = painter.item(fmt::format("tile {}", region.id), area);
   const ImGuiIO& io = ImGui::GetIO();
@@ -245,17 +244,15 @@ BufferTile::Events BufferTile::draw(const Painter& painter, Rect area, const Reg
   }
 
   camera_.frame(painter, area, grid_, drawing.is_line());
-  events.has_moved_camera = camera_.navigate(painter, options.takes_keys);
+  events.has_moved_camera = camera_.navigate(painter, options.is_selected);
   if (reveals_marks) {
     const std::vector<CellSpan> spans = marked_cells(marks, region, grid_);
     camera_.centre_on(!spans.empty() ? spans[0].first : marks.after ? camera_.count() - 1 : 0);
     events.has_moved_camera = true;
   }
   cursor_ = std::min(cursor_, camera_.count() - 1);
-  if (!options.takes_keys || io.MouseDelta.x != 0 || io.MouseDelta.y != 0 || events.is_clicked ||
-      pressed(actions.close))
-    shows_cursor_ = false;
-  if (options.takes_keys) events.has_moved_camera |= move_cursor();
+  if (!options.is_selected || mouse_has_moved() || events.is_clicked || pressed(actions.close)) shows_cursor_ = false;
+  if (options.is_selected) events.has_moved_camera |= move_cursor();
   if (shows_cursor_ && way_of(actions.zoom_cells) != 0) camera_.centre_on(cursor_);
 
   if (drawing.is_line()) {

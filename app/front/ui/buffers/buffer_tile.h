@@ -22,8 +22,7 @@ class BufferTile {
   struct Options {
     gl::Transfer transfer = gl::Transfer::upload;
     const ColourScale* scale = nullptr;
-    bool is_selected = false;
-    bool takes_keys = false;
+    bool is_selected = false;  ///< It then has the keys.
     bool is_changed = false;
     bool is_linked = false;
     bool is_new_step = false;

@@ -7,7 +7,6 @@
 #include "core/diagnosis/evidence.h"
 #include "core/model/value.h"
 #include "front/ui/buffers/buffer_tile.h"
-#include "front/ui/kit/prose.h"
 
 namespace warpstep::ui {
 namespace {
@@ -59,9 +58,7 @@ void BufferTile::draw_heading(const Drawing& drawing, Rect& area) const {
                             : region.space == Space::shared ? "shared"
                                                             : diagnosis::space_name(region.space);
   title.cut_right(painter.text_right({title.right(), title.centre().y}, place, {colour, small_text, Face::bold}), 5);
-  const Style name_style{theme.text, 12, Face::code};
-  title.cut_left(
-      painter.text({title.x, title.centre().y}, painter.fit(region.name, name_style, title.width), name_style), 5);
+  painter.cut_label(title, region.name, {theme.text, 12, Face::code}, 5);
 
   // Which member and slice it is stands beside the name, or else below it.
   Rect detail = area.cut_top(14, 3);
@@ -69,8 +66,7 @@ void BufferTile::draw_heading(const Drawing& drawing, Rect& area) const {
   const Style part_style{theme.text, small_text, Face::bold};
   Rect& home = painter.width(part, part_style) <= title.width ? title : detail;
   const bool is_hovered = painter.hovers(detail);
-  if (!part.empty())
-    home.cut_left(painter.text({home.x, home.centre().y}, painter.fit(part, part_style, home.width), part_style), 5);
+  if (!part.empty()) painter.cut_label(home, part, part_style, 5);
   if (is_hovered) {
     tooltip(painter, fmt::format("`{}` {}\n\n{}", region.name, part, shape_of(shown)) +
                          (reader_.has_base() ? "\n\n" + options.base->note : ""));
@@ -83,7 +79,7 @@ void BufferTile::draw_heading(const Drawing& drawing, Rect& area) const {
   const bool is_difference = options.base != nullptr && !options.base->label.empty();
   const Style style{is_difference ? theme.accent : theme.muted, small_text, is_difference ? Face::bold : Face::text};
   const std::string text = is_difference ? options.base->label : shape_of(shown);
-  detail.cut_left(painter.text({detail.x, detail.centre().y}, painter.fit(text, style, detail.width), style), 4);
+  painter.cut_label(detail, text, style, 4);
   if (is_interop && detail.width > painter.width("interop", style))
     painter.text_right({detail.right(), detail.centre().y}, "interop", {theme.muted, small_text});
 }
@@ -114,9 +110,7 @@ void BufferTile::draw_legend(const Drawing& drawing, Rect area) const {
   }
   if (!remark.empty()) area.cut_right(painter.text_right({area.right(), middle}, remark, warning), 6);
   if (drawing.is_line() || (reader_.has_base() ? !reader_.difference().largest : !summary.has_values)) return;
-  const auto say = [&](const std::string& text) {
-    painter.text({area.x, middle}, painter.fit(text, style, area.width), style);
-  };
+  const auto say = [&](const std::string& text) { painter.label(area, text, style); };
   if (drawing.is_image() && !reader_.has_base()) {
     const Form form = drawing.shown.layout.form;
     return say(fmt::format("{}, 0 to {:.6g}",

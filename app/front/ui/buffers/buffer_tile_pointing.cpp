@@ -53,7 +53,7 @@ void BufferTile::draw_linked(const Drawing& drawing, Place place) {
   const float top = above >= picture.y ? above : drawing.is_line() ? picture.y : box.bottom() + box.y - above - 16;
   const Rect label{std::max(picture.x, std::min(box.centre().x - width / 2, picture.right() - width)), top, width, 16};
   painter.fill(label, painter.theme.window, 4);
-  painter.text_centred(label.centre(), painter.fit(number->text, style, width), style);
+  painter.text_centred(label.centre(), number->text, style, width);
 }
 
 bool BufferTile::move_cursor() {

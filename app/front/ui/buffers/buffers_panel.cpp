@@ -152,12 +152,11 @@ void BuffersPanel::draw_controls(const Painter& painter, Rect header, RunView& r
                                  const Region& selected) {
   const Point corner{header.right() + 6, header.y - 2};
   header = header.inset(0, 4);
-  const auto way = [&](const Action& action) { return show.takes_keys ? way_of(action) : 0; };
   // A button that does not fit is left to its key.
   const auto add = [&](const Action& action, const Button& given) {
     const Button look = look_of(action, given);
     const float width = button_width(painter, look.label) - 7;
-    return (header.width >= width && button(painter, header.cut_right(width, 3), look)) || way(action) != 0;
+    return (header.width >= width && button(painter, header.cut_right(width, 3), look)) || way_of(action) != 0;
   };
   if (add(actions.enlarge,
           {.hint = "Show the selected buffer alone. Scroll to zoom, and drag to pan", .is_on = is_single_}))
@@ -167,8 +166,8 @@ void BuffersPanel::draw_controls(const Painter& painter, Rect header, RunView& r
     link_ = link_ ? std::nullopt : std::optional(tiles_[selected.id].aim());
   if (is_own(run, show)) {
     if (add(actions.difference, {.is_on = difference_.is_on})) difference_.is_on = !difference_.is_on;
-    if (way(actions.pin) != 0) difference_.pin(run);
-    if (way(actions.next_base) != 0) difference_.choose_next(run);
+    if (way_of(actions.pin) != 0) difference_.pin(run);
+    if (way_of(actions.next_base) != 0) difference_.choose_next(run);
   }
   const bool opens_export = add(actions.export_cells, {});
   const auto scales = colour_scales();
@@ -176,9 +175,9 @@ void BuffersPanel::draw_controls(const Painter& painter, Rect header, RunView& r
 
   const Arrangement shown = arrange(selected, kept_[selected.id].layout.get());
   Layout layout = shown.layout;
-  if (way(actions.columns) != 0) layout.columns = shown.next_columns(way(actions.columns));
-  if (way(actions.slice) > 0 && layout.slice + 1 < shown.slice_count()) ++layout.slice;
-  if (way(actions.slice) < 0 && layout.slice > 0) --layout.slice;
+  if (way_of(actions.columns) != 0) layout.columns = shown.next_columns(way_of(actions.columns));
+  if (way_of(actions.slice) > 0 && layout.slice + 1 < shown.slice_count()) ++layout.slice;
+  if (way_of(actions.slice) < 0 && layout.slice > 0) --layout.slice;
   if (layout != shown.layout) set_layout(selected, layout, *show.step);
 
   const BufferExporter::Subject subject{selected, shown, scales[scale_], run.player.cursor()};
@@ -219,7 +218,6 @@ BufferEvents BuffersPanel::draw_tiles(const Painter& painter, Rect area, RunView
     BufferTile::Options options{.transfer = transfer,
                                 .scale = &colour_scales()[scale_],
                                 .is_selected = &buffer == &selected,
-                                .takes_keys = &buffer == &selected && show.takes_keys,
                                 .is_changed = changes_ > 0 && kept.changed_in == changes_,
                                 .is_linked = link_.has_value(),
                                 .is_new_step = run.has_moved,
@@ -254,7 +252,7 @@ BufferEvents BuffersPanel::draw_tiles(const Painter& painter, Rect area, RunView
     if (link_ && events.has_moved_camera) link_ = tile.aim();
     // The keyboard's cursor, which is in the selected tile, goes before a pointer that rests elsewhere.
     if (events.pointed_at && (!all.pointed_at || options.is_selected)) {
-      all = {events.pointed_at, show.takes_keys || !pressed(actions.history) ? events.picked : std::nullopt};
+      all = {events.pointed_at, events.picked};
       pointed_at_ = events.place;
       is_pointed_at_ = true;
     }
@@ -294,7 +292,7 @@ BufferEvents BuffersPanel::draw(const Painter& painter, Rect area, RunView& run,
   const bool is_clicked =
       !others.empty() && button(painter, header.cut_left(button_width(painter, others) - 7, 6).inset(0, 4),
                                 look_of(actions.next_buffer, {others}));
-  if (is_clicked || (show.takes_keys && pressed(actions.next_buffer))) {
+  if (is_clicked || pressed(actions.next_buffer)) {
     const auto chosen = std::ranges::find_if(buffers, is_chosen);
     run.selection.buffer = buffers[chosen == buffers.end() ? 0 : (chosen - buffers.begin() + 1) % buffers.size()]->id;
     shown = choose(run, show, buffers, room);

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "front/ui/buffers/panels.h"
 
@@ -32,13 +31,10 @@ void draw_difference_bar(const Painter& painter, Rect area, RunView& run, Differ
   if (button(painter, area.cut_right(button_width(painter, action.label) * squeeze), action))
     is_running ? comparison.stop() : base.pin(run);
   for (std::size_t i = 0; i < choices.size(); ++i) {
-    ImGui::PushID(static_cast<int>(i));
-    const bool is_clicked =
-        button(painter, area.cut_left(button_width(painter, choices[i].label) * squeeze, 4 * squeeze),
-               look_of(actions.next_base, choices[i]));
-    ImGui::PopID();
-    if (is_clicked && i >= first_program) base.choose_program(run, i - first_program);
-    if (is_clicked && i < first_program) base.choose(i == 0 ? Against::last_change : Against::pinned_step);
+    const Rect place = area.cut_left(button_width(painter, choices[i].label) * squeeze, 4 * squeeze);
+    if (!button(painter, place, look_of(actions.next_base, choices[i]), i)) continue;
+    if (i >= first_program) base.choose_program(run, i - first_program);
+    if (i < first_program) base.choose(i == 0 ? Against::last_change : Against::pinned_step);
   }
 }
 

@@ -4,7 +4,6 @@
 #include "core/model/value.h"
 #include "core/narration/launch_narration.h"
 #include "front/ui/buffers/panels.h"
-#include "front/ui/kit/widgets.h"
 
 namespace warpstep::ui {
 namespace {
@@ -72,7 +71,7 @@ bool draw_event(Column& outer, const RunView& run, OpenHistory& history, const C
   const Rect card{outer.rest.x, outer.rest.y, outer.rest.width, column.rest.y - outer.rest.y + 2};
   outer.rest.y = card.bottom() + 5;
   const bool is_hovered = painter.hovers(card);
-  if (is_hovered && (ImGui::GetIO().MouseDelta.x != 0 || ImGui::GetIO().MouseDelta.y != 0)) history.selected = number;
+  if (is_hovered && mouse_has_moved()) history.selected = number;
   if (is_hovered) ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
   const bool is_selected = history.selected == number;
   if (is_selected) painter.fill(card, faded(theme.accent, 0.1F), 6);
@@ -90,8 +89,7 @@ void draw_history_panel(const Painter& painter, Rect area, const RunView& run, R
   const auto* reply = history.reply();
   const int way = way_of(actions.scroll_page);
   history.move_selection(way);
-  const ScrollArea scroll(painter, "history", area);
-  Column column{scroll.painter(), {10, 0, scroll.visible().width - 12, 0}};
+  ScrollColumn column(painter, "history", area, 10);
   std::size_t count = 0;
   for (const CellStory& story : reply != nullptr ? std::span(reply->answer) : std::span<const CellStory>()) {
     const std::string name = "`" + replay::cell_name(story.region, story.offset) + "`";
@@ -105,7 +103,7 @@ void draw_history_panel(const Painter& painter, Rect area, const RunView& run, R
       }
       const float top = column.rest.y;
       if (draw_event(column, run, history, story, event, count)) navigator.jump(jump_to(event));
-      if (history.selected == count++ && way != 0) scroll.reveal(top, column.rest.y);
+      if (history.selected == count++ && way != 0) column.reveal(top, column.rest.y);
     }
     const bool is_untouched = story.events.size() == 1 && story.events[0].kind == Kind::made &&
                               !(story.region.contents && story.region.contents->mask.written(story.offset));
@@ -119,7 +117,6 @@ void draw_history_panel(const Painter& painter, Rect area, const RunView& run, R
                  ? "Click an entry to go to that moment, or use **Up**, **Down** and **Enter**."
                  : "Replaying…",
              {theme.muted, 11.5F});
-  scroll.set_content(0, column.rest.y);
 }
 
 }  // namespace warpstep::ui

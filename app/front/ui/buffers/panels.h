@@ -21,7 +21,7 @@ struct ViewChoice {
   bool guesses_again = false;
 };
 
-/// The menu in which a buffer's layout is chosen. The menu must be open.
+/// Adds the rows in which a buffer's layout is chosen. The menu must be open.
 void fill_view_menu(Menu& menu, const Theme& theme, const Region& buffer, ViewChoice& choice);
 
 }  // namespace warpstep::ui

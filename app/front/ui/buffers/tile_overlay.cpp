@@ -112,7 +112,7 @@ void TileOverlay::draw_light_key(const Painter& painter, Rect area) const {
       painter.fill(mark, lights_[i].given.colour);
     }
     const float room = needed <= area.width + swatch + 3 || left == 1 ? area.width : area.width * 0.45F;
-    const float width = painter.text({area.x, y}, painter.fit(labels[i], style, room), style);
+    const float width = painter.text({area.x, y}, labels[i], style, room);
     area.cut_left(width, 6);
     needed -= swatch + 9 + painter.width(labels[i], style);
   }
@@ -122,8 +122,7 @@ void TileOverlay::draw_veil_key(const Painter& painter, Rect area) const {
   const Theme& theme = painter.theme;
   const float y = area.centre().y;
   const Rect mark{area.cut_left(swatch, 3).x, y - swatch / 2, swatch, swatch};
-  painter.fill(mark, theme.window);
-  painter.outline(mark, theme.warning);
+  painter.box(mark, theme.window, theme.warning);
   painter.fill(mark.inset(3, 3), theme.warning);
   const Style style{theme.warning, key_size};
   const std::string label = format_count(veiled_.count()) + " not reached";

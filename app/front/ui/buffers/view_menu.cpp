@@ -9,10 +9,6 @@ namespace {
 constexpr std::array form_names = {"Cells", "Line plot", "RGB image", "RGBA image", "Planar RGB image"};
 constexpr std::array axis_names = {"z: rows y, columns x", "y: rows z, columns x", "x: rows z, columns y"};
 
-std::size_t turned(auto index, int way, std::size_t count) {
-  return (static_cast<std::size_t>(index) + count + way) % count;
-}
-
 void add_reading(Menu& menu, const Region& buffer, const Arrangement& shown, Layout& layout) {
   const Field& field = shown.field();
   const std::size_t count = shown.fields.size();

@@ -49,8 +49,7 @@ void EditorPanel::draw_footer(const Painter& painter, Rect row) {
   row = row.inset(12, 0);
   row.y += 2;
   const auto add_left = [&](const std::string& text, const Style& style) {
-    if (row.width > 30)
-      row.cut_left(painter.text({row.x, row.centre().y}, painter.fit(text, style, row.width), style), 14);
+    if (row.width > 30) painter.cut_label(row, text, style, 14);
   };
 
   const bool is_copy = !document.place().original.empty();
@@ -108,7 +107,6 @@ void EditorPanel::draw(const Painter& painter, Rect area) {
   const Rect whole = area;
   Rect header = panel(painter, area, "");
   painter.outline(whole, faded(theme.accent, 0.8F), 8);
-  header = {whole.x + 12, header.y, header.right() - whole.x - 12, header.height};
   draw_buttons(painter, header);
   // Its key was taken above, in its turn among the typing.
   if (const std::size_t count = files_.files().size(); count > 1) {
@@ -116,9 +114,7 @@ void EditorPanel::draw(const Painter& painter, Rect area) {
     if (button(painter, header.cut_right(button_width(painter, look.label) - 6, 4).inset(0, 4), look))
       files_.show_next();
   }
-  const Style style{theme.accent, 12, Face::bold};
-  painter.text({header.x, header.centre().y},
-               painter.fit("Editing " + file().document.place().file.filename().string(), style, header.width), style);
+  painter.label(header, "Editing " + file().document.place().file.filename().string(), {theme.accent, 12, Face::bold});
   draw_footer(painter, area.cut_bottom(20));
 
   TextView::Show show{"editor"};

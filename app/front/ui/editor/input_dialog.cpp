@@ -2,8 +2,6 @@
 
 #include "core/editing/document.h"
 #include "core/editing/typed_words.h"
-#include "front/ui/kit/overlay.h"
-#include "front/ui/kit/prose.h"
 
 namespace warpstep::ui {
 

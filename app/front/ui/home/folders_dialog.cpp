@@ -18,11 +18,10 @@ std::vector<course::RecentFolder> folders_in(const course::ProgressData& data) {
 
 void draw_names(const Painter& painter, Rect row, const course::RecentFolder& entry, bool is_trusted) {
   const Theme& theme = painter.theme;
-  const Style title{theme.text, 14, Face::bold};
   const Style path{theme.muted, 12, Face::code};
-  const float width = painter.text({row.x, row.y + 15}, painter.fit(entry.title, title, row.width - 70), title);
+  const float width = painter.text({row.x, row.y + 15}, entry.title, {theme.text, 14, Face::bold}, row.width - 70);
   if (is_trusted) chip(painter, {row.x + width + 8, row.y + 15}, "trusted", theme.good);
-  painter.text({row.x, row.y + 33}, painter.fit(entry.folder.native(), path, row.width), path);
+  painter.text({row.x, row.y + 33}, entry.folder.native(), path, row.width);
   if (painter.hovers(row) && painter.width(entry.folder.native(), path) > row.width) tooltip(painter, entry.folder);
 }
 
@@ -36,10 +35,10 @@ std::optional<std::filesystem::path> HomeScreen::draw_folders(const Painter& pai
   const course::ProgressData data = progress.data();
   const std::vector<course::RecentFolder> folders = folders_in(data);
   const Overlay overlay(painter, "folders");
-  overlay.dim();
   const float list_height = std::max(2.0F, static_cast<float>(folders.size())) * row_height;
-  Rect card = overlay.card(area, std::min(640.0F, area.width - 60), std::min(list_height + 82, area.height - 50));
-  painter.text({card.x, card.cut_top(24, 12).centre().y}, "Lesson folders", {theme.text, 18, Face::bold});
+  Rect card = overlay.card(area, std::min(640.0F, area.width - 60), std::min(list_height + 82, area.height - 50),
+                           "Lesson folders");
+  card.cut_top(2);
   Rect foot = card.cut_bottom(30, 12);
   const bool closes = button(painter, foot.cut_right(84), look_of(actions.close)) || overlay.struck(ImGuiKey_Escape);
 
@@ -52,7 +51,7 @@ std::optional<std::filesystem::path> HomeScreen::draw_folders(const Painter& pai
     painter.text({foot.x, foot.centre().y},
                  "Enter opens one. Delete forgets it, and your trust in it; no file is removed.", {theme.muted, 12.5F});
     const int way = way_of(actions.scroll_page);
-    selected = (std::min(selected, folders.size() - 1) + folders.size() + way) % folders.size();
+    selected = turned(std::min(selected, folders.size() - 1), way, folders.size());
     if (overlay.struck(ImGuiKey_Enter)) picked = folders[selected].folder;
     if (overlay.struck(ImGuiKey_Delete)) progress.forget(folders[selected].folder);
     const ScrollArea scroll(painter, "list", card);
@@ -63,10 +62,8 @@ std::optional<std::filesystem::path> HomeScreen::draw_folders(const Painter& pai
       if (i == selected) inner.outline(row, theme.accent, 8, 1.6F);
       if (i == selected && way != 0) scroll.reveal(row.y, row.bottom());
       row = row.inset(12, 0);
-      ImGui::PushID(static_cast<int>(i));
-      if (button(inner, row.cut_right(68, 6).inset(0, 10), Button{"Forget"})) progress.forget(folders[i].folder);
-      if (button(inner, row.cut_right(60, 12).inset(0, 10), Button{"Open"})) picked = folders[i].folder;
-      ImGui::PopID();
+      if (button(inner, row.cut_right(68, 6).inset(0, 10), Button{"Forget"}, i)) progress.forget(folders[i].folder);
+      if (button(inner, row.cut_right(60, 12).inset(0, 10), Button{"Open"}, i)) picked = folders[i].folder;
       draw_names(inner, row, folders[i], data.trusted.contains(folders[i].folder));
     }
     scroll.set_content(0, rest.y);

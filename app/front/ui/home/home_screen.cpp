@@ -9,7 +9,6 @@
 #include "core/figures/course_layout.h"
 #include "core/text/markup.h"
 #include "front/ui/kit/overlay.h"
-#include "front/ui/kit/prose.h"
 
 namespace warpstep::ui {
 namespace {
@@ -83,11 +82,11 @@ void draw_two_lines(const Painter& painter, Rect area, std::string_view text, co
     end = text.rfind(' ', end - 1);
   const float middle = area.centre().y;
   if (end >= text.size() || end == 0) {
-    painter.text({area.x, middle}, painter.fit(text, style, area.width), style);
+    painter.label(area, text, style);
     return;
   }
   painter.text({area.x, middle - style.size * 0.62F}, text.substr(0, end), style);
-  painter.text({area.x, middle + style.size * 0.62F}, painter.fit(text.substr(end + 1), style, area.width), style);
+  painter.text({area.x, middle + style.size * 0.62F}, text.substr(end + 1), style, area.width);
 }
 
 void draw_lesson(const Painter& painter, Rect row, const course::Lesson& lesson, std::size_t index, Standing standing) {
@@ -101,8 +100,7 @@ void draw_lesson(const Painter& painter, Rect row, const course::Lesson& lesson,
   const Style style{painter.theme.text, 13.5F};
   // The id names the topic, which a title may only hint at.
   if (painter.width(title, style) <= names.width) {
-    const Style id{painter.theme.muted, 11.5F};
-    painter.text({names.x, names.centre().y + 9}, painter.fit(lesson.id, id, names.width), id);
+    painter.text({names.x, names.centre().y + 9}, lesson.id, {painter.theme.muted, 11.5F}, names.width);
     names.y -= 8;
   }
   draw_two_lines(painter, names, title, style);
@@ -131,7 +129,7 @@ void HomeScreen::arrive(Frame& frame) {
   if (has_arrived) {
     focus_ = continue_focus;
     selected_folder_.reset();
-    reset_focus_.reset();
+    is_on_reset_.reset();
   }
   const auto named = next && !next->folder ? std::optional(next->lesson) : std::nullopt;
   if ((std::exchange(followed_, named) != named || has_arrived) && named && focus_ == continue_focus) {
@@ -156,13 +154,13 @@ void HomeScreen::draw_heading(Frame& frame, Rect area) const {
   while (title.size > 14 && painter.width(heading, title) > area.width) --title.size;
   const Style below{painter.theme.muted, frame.is_compact ? 13.0F : 14.5F};
   const float middle = area.centre().y;
-  painter.text({area.x, middle - title.size * 0.55F}, painter.fit(heading, title, area.width), title);
+  painter.text({area.x, middle - title.size * 0.55F}, heading, title, area.width);
   const std::string words =
       is_done                ? "Try a program of your own next."
       : !outline.is_newcomer ? fmt::format("{} of {} passed", outline.passed, frame.lessons.size())
       : area.width < 560     ? "Step through real programs, and fix them."
                              : "Step through real programs, predict what happens next, and then write your own.";
-  painter.text({area.x, middle + title.size * 0.75F}, painter.fit(words, below, area.width), below);
+  painter.text({area.x, middle + title.size * 0.75F}, words, below, area.width);
 }
 
 void HomeScreen::draw_continue(Frame& frame, Rect area) const {
@@ -194,11 +192,10 @@ void HomeScreen::draw_continue(Frame& frame, Rect area) const {
   } else if (!next.folder && !frame.lessons[next.lesson].chapter.empty()) {
     about += " · " + frame.lessons[next.lesson].chapter;
   }
-  const Style small{theme.muted, 12.5F};
   const Style title{theme.text, frame.is_compact ? 14.0F : 16.0F, Face::bold};
   const std::string name = text::plain(next.folder ? next.folder->title : frame.lessons[next.lesson].title);
-  painter.text({area.x, area.centre().y - 11}, painter.fit(about, small, area.width), small);
-  painter.text({area.x, area.centre().y + 10}, painter.fit(name, title, area.width), title);
+  painter.text({area.x, area.centre().y - 11}, about, {theme.muted, 12.5F}, area.width);
+  painter.text({area.x, area.centre().y + 10}, name, title, area.width);
 }
 
 float HomeScreen::draw_course(Frame& frame, Rect area) {
@@ -232,18 +229,16 @@ float HomeScreen::draw_course(Frame& frame, Rect area) {
     Rect heading = layout.chapters[i].inset(14, 0);
     const std::string count = fmt::format("{} of {}", chapter.passed, chapter.lessons.size());
     const float taken = painter.text_right({heading.right(), heading.y + 24}, count, {theme.muted, 12});
-    const Style style{theme.text, 15, Face::bold};
-    painter.text({heading.x, heading.y + 24}, painter.fit(chapter.name, style, heading.width - taken - 8), style);
+    painter.text({heading.x, heading.y + 24}, chapter.name, {theme.text, 15, Face::bold}, heading.width - taken - 8);
     draw_bar(painter, {heading.x, heading.y + 43, heading.width, 4}, chapter, outline);
   }
-  const ImVec2 moved = ImGui::GetIO().MouseDelta;
   for (std::size_t i = 0; i < frame.lessons.size(); ++i) {
     const Rect row = layout.lessons[i];
     const bool has_key = pressed(actions.program_tab, i);
     if (painter.item(fmt::format("lesson {}", i), row) || has_key ||
         (i == selected_ && focus_ == lesson_focus && pressed(actions.confirm)))
       frame.choice = {ChoiceKind::lesson, i};
-    if (ImGui::IsItemHovered() && (moved.x != 0 || moved.y != 0)) {
+    if (ImGui::IsItemHovered() && mouse_has_moved()) {
       selected_ = i;
       focus_ = lesson_focus;
     }
@@ -279,9 +274,8 @@ void HomeScreen::draw_selected(const Frame& frame, Rect area) const {
                                          : " · exercise to do";
   }
   heading.cut_right(painter.text_right({heading.right(), middle}, facts, {theme.muted, 12.5F}), 12);
-  const Style title{theme.text, 16, Face::bold};
   const std::string name = fmt::format("{}. {}", selected_ + 1, text::plain(lesson.title));
-  heading.cut_left(painter.text({heading.x, middle}, painter.fit(name, title, heading.width - 66), title), 10);
+  heading.cut_left(painter.text({heading.x, middle}, name, {theme.text, 16, Face::bold}, heading.width - 66), 10);
   chip(painter, {heading.x, middle}, name_of(standing), colour_of(theme, standing));
 
   const float size = frame.is_compact ? 12.5F : 14;
@@ -312,7 +306,7 @@ void HomeScreen::draw_tools(Frame& frame, Rect area) {
     const bool is_clicked = button(painter, place, tools[i].keys[0] != 0 ? look_of(tools[i], look) : look);
     const bool has_focus = focus_ == first_tool_focus + i;
     if (has_focus) draw_focus(painter, place);
-    const bool is_keyed = !selected_folder_ && !reset_focus_ && pressed(tools[i]);
+    const bool is_keyed = !selected_folder_ && !is_on_reset_.has_value() && pressed(tools[i]);
     if (!is_enabled || !(is_clicked || is_keyed || (has_focus && pressed(actions.confirm)))) continue;
     switch (tool) {
       case Tool::open: frame.choice = {ChoiceKind::open_dialog}; break;
@@ -323,7 +317,7 @@ void HomeScreen::draw_tools(Frame& frame, Rect area) {
         frame.choice = {
             ChoiceKind::tour, followed_.value_or(0), {}, followed_ ? frame.outline.next->place : std::nullopt};
         break;
-      case Tool::reset: reset_focus_ = 0; break;
+      case Tool::reset: is_on_reset_ = false; break;
     }
   }
 }
@@ -331,20 +325,17 @@ void HomeScreen::draw_tools(Frame& frame, Rect area) {
 void HomeScreen::draw_reset(const Frame& frame, Rect area) {
   const Painter painter = frame.painter.named("dialog");
   const Overlay overlay(painter, "reset");
-  overlay.dim();
   const float width = std::min(420.0F, area.width - 60);
   const Prose prose(painter,
                     "Every lesson will be new again. Warpstep first saves a backup, and tells you where it is. The "
                     "programs that you have edited are kept.",
                     {painter.theme.text, 14}, width);
-  Rect card = overlay.card(area, width, prose.height() + 82);
-  painter.text({card.x, card.cut_top(24, 10).centre().y}, "Reset your progress?", {painter.theme.text, 18, Face::bold});
+  Rect card = overlay.card(area, width, prose.height() + 82, "Reset your progress?");
   prose.draw({card.x, card.y});
-  const auto chosen = overlay.choose(card.cut_bottom(30), std::array{"Cancel", "Reset"}, *reset_focus_);
-  if (!chosen && !overlay.struck(ImGuiKey_Escape)) return;
-  if (chosen == 1) frame.progress.reset();
-  overlay.close();
-  reset_focus_.reset();
+  const std::optional<bool> answer = overlay.confirm(card.cut_bottom(30), "Reset", *is_on_reset_);
+  if (!answer.has_value()) return;
+  if (*answer) frame.progress.reset();
+  is_on_reset_.reset();
   focus_ = continue_focus;
 }
 
@@ -365,7 +356,7 @@ HomeScreen::Choice HomeScreen::draw(const Painter& painter, Rect area, const std
     draw_selected(frame, selected);
   }
   draw_tools(frame, tool_row);
-  if (reset_focus_) draw_reset(frame, area);
+  if (is_on_reset_.has_value()) draw_reset(frame, area);
   if (const auto folder = draw_folders(painter.named("dialog"), area, progress))
     frame.choice = {ChoiceKind::folder, 0, *folder};
   return frame.choice;

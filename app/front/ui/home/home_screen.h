@@ -42,7 +42,7 @@ class HomeScreen {
   int last_frame_ = -2;
   double refreshed_at_ = 0;
   std::optional<std::size_t> followed_;         ///< The lesson that Continue named in the last frame.
-  std::optional<std::size_t> reset_focus_;      ///< Set while it asks.
+  std::optional<bool> is_on_reset_;             ///< Set while it asks: whether Reset has the focus, or Cancel.
   std::optional<std::size_t> selected_folder_;  ///< Set while the folders are listed.
 };
 

@@ -1,10 +1,7 @@
 #include "front/ui/home/open_dialog.h"
 
-#include <fmt/format.h>
-
 #include "core/base/files.h"
 #include "core/editing/typed_words.h"
-#include "front/ui/kit/prose.h"
 
 namespace warpstep::ui {
 namespace {
@@ -178,8 +175,7 @@ void OpenDialog::draw_list(const Painter& painter, Rect area) {
     draw_icon(inner, row.cut_left(32).centre(), entry.kind, colour);
     if (label != nullptr)
       chip(inner, {row.cut_right(chip_width(inner, label) + 8, 8).x, row.centre().y}, label, colour);
-    const Style style{theme.text, 13};
-    inner.text({row.x, row.centre().y}, inner.fit(entry.name, style, row.width), style);
+    inner.label(row, entry.name, {theme.text, 13});
     if (is_hot && ImGui::IsMouseClicked(ImGuiMouseButton_Left)) {
       const bool is_second = std::exchange(row_, i) == i && ImGui::GetMouseClickedCount(ImGuiMouseButton_Left) > 1;
       if (is_second) return accept();

@@ -1,8 +1,6 @@
 // Asks for a source file, a recording or a lesson's folder: by browsing, or by its path.
 #pragma once
 
-#include <utility>
-
 #include "core/base/latest_task.h"
 #include "core/editing/browsing.h"
 #include "core/session/backend.h"

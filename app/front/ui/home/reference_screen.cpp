@@ -6,7 +6,6 @@
 #include "core/error_codes/error_codes.h"
 #include "core/error_codes/error_search.h"
 #include "front/ui/kit/overlay.h"
-#include "front/ui/kit/prose.h"
 #include "front/ui/kit/typing.h"
 
 namespace warpstep::ui {
@@ -30,8 +29,7 @@ Colour colour_of(const Theme& theme, ErrorOrigin origin) {
 }
 
 void add_heading(Column& column, const char* title) {
-  column.painter.text({column.rest.x, column.rest.cut_top(38).y + 21}, title,
-                      {column.painter.theme.muted, 13, Face::bold});
+  column.painter.text({column.rest.x, column.rest.cut_top(38).y + 21}, title, {column.theme.muted, 13, Face::bold});
 }
 
 void add_explanation(Column& column, const ErrorCode& code) {
@@ -42,7 +40,7 @@ void add_explanation(Column& column, const ErrorCode& code) {
   const float middle = title.centre().y;
   title.cut_left(painter.text({title.x, middle}, std::to_string(code.status), {colour, 26, Face::bold}), 14);
   const Style name{theme.text, title.width < 480 ? 16.0F : 21.0F, Face::code};
-  painter.text({title.x, middle + 1}, painter.fit(error_name(code.status), name, title.width), name);
+  painter.text({title.x, middle + 1}, error_name(code.status), name, title.width);
   const std::string old =
       code.old_number == 0 ? "" : fmt::format(" Before CUDA 10.1 its number was {}.", code.old_number);
   column.add(fmt::format("CUDA prints “{}”.{}", error_message(code.status), old), {theme.muted, 13.5F}, 14);
@@ -59,9 +57,7 @@ void add_explanation(Column& column, const ErrorCode& code) {
   if (!code.causes.empty()) add_heading(column, "Usual causes");
   for (const std::string& cause : code.causes) {
     painter.dot({column.rest.x + 5, column.rest.y + 11}, 2.5F, theme.muted);
-    column.rest.y +=
-        Prose(painter, cause, {theme.text, 14.5F}, column.rest.width - 18).draw({column.rest.x + 18, column.rest.y}) +
-        5;
+    column.add(cause, {theme.text, 14.5F}, 5, 18);
   }
   add_heading(column, "What to do");
   column.add(code.remedy, {theme.text, 14.5F}, 5);
@@ -110,8 +106,7 @@ void ReferenceScreen::draw_field(const Painter& painter, Rect area) {
   painter.record(area, (ImGui::IsItemActive() ? "[typing " : "[field ") + query_ + "]");
   const Style hint{painter.theme.muted, 13.5F};
   if (query_.empty())
-    painter.text({area.x + 14, area.centre().y},
-                 painter.fit("A number, a name, a message or words", hint, area.width - 20), hint);
+    painter.text({area.x + 14, area.centre().y}, "A number, a name, a message or words", hint, area.width - 20);
 }
 
 void ReferenceScreen::draw_list(const Painter& outer, Rect area) {
@@ -137,14 +132,12 @@ void ReferenceScreen::draw_list(const Painter& outer, Rect area) {
     painter.text_right({row.cut_left(44, 12).right(), row.centre().y}, std::to_string(status),
                        {colour_of(theme, origin), 15, Face::bold});
     row.cut_right(8);
-    const Style name{theme.text, 13, Face::code};
-    painter.text({row.x, row.y + 13}, painter.fit(error_name(status), name, row.width), name);
+    painter.text({row.x, row.y + 13}, error_name(status), {theme.text, 13, Face::code}, row.width);
     if (origin == ErrorOrigin::fault || origin == ErrorOrigin::machine) {
       const std::string label = origin_name(origin);
       chip(painter, {row.cut_right(chip_width(painter, label), 6).x, row.y + 30}, label, colour_of(theme, origin));
     }
-    const Style message{theme.muted, 12};
-    painter.text({row.x, row.y + 30}, painter.fit(error_message(status), message, row.width), message);
+    painter.text({row.x, row.y + 30}, error_message(status), {theme.muted, 12}, row.width);
   }
   scroll.set_content(0, rest.y);
 }
@@ -202,7 +195,7 @@ ReferenceScreen::Choice ReferenceScreen::draw(const Painter& painter, Rect area,
   Choice choice{.closes = is_struck_here(ImGuiKey_Escape) || is_struck_here(ImGuiKey_F2)};
   const int way = is_struck_here(ImGuiKey_DownArrow) ? 1 : is_struck_here(ImGuiKey_UpArrow) ? -1 : 0;
   if (way != 0 && !found_.empty()) {
-    selected_ = (selected_ + found_.size() + way) % found_.size();
+    selected_ = turned(selected_, way, found_.size());
     has_moved_ = true;
   }
   Rect list = area.cut_left(std::min(400.0F, area.width * 0.4F), 6);

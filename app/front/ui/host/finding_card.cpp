@@ -44,9 +44,8 @@ const Related* draw_related(Column& column, const RunView& run, const Finding& f
 }
 
 void draw_title(Column& column, const RunView& run, const Finding& finding) {
-  const Theme& theme = column.painter.theme;
   column.add(fmt::format("{}: {}", name_of(finding.severity), finding.kind),
-             {theme.of(finding.severity), 12.5F, Face::bold}, 1);
+             {column.theme.of(finding.severity), 12.5F, Face::bold}, 1);
   std::string place = finding.location.known()
                           ? fmt::format("{}, step {}", run.line_name(finding.location), finding.step)
                           : fmt::format("Step {}", finding.step);
@@ -54,7 +53,7 @@ void draw_title(Column& column, const RunView& run, const Finding& finding) {
     const std::vector<const Finding*> all = run.findings_in_order();
     place += fmt::format(" · {} of {}, **F** for next", std::ranges::find(all, &finding) - all.begin() + 1, all.size());
   }
-  column.add(place, {theme.muted, 11}, 3);
+  column.add(place, {column.theme.muted, 11}, 3);
 }
 
 }  // namespace

@@ -23,8 +23,7 @@ void draw_block(const Painter& painter, Rect area, const LimitCheck& threads) {
   const auto square = [&](std::uint64_t count) {
     return Rect{picture.x, picture.bottom() - side(count), side(count), side(count)};
   };
-  painter.fill(square(threads.asked), faded(theme.error, 0.3F));
-  painter.outline(square(threads.asked), theme.error);
+  painter.box(square(threads.asked), faded(theme.error, 0.3F), theme.error);
   painter.fill(square(threads.most), theme.device);
   painter.line({square(threads.most).right(), picture.bottom() - 2}, {area.x - 3, area.bottom() - 7}, theme.device);
   painter.text({area.x, area.y + 12}, "The block asked for", {theme.error, 12, Face::bold});
@@ -53,16 +52,15 @@ float draw_launch_card(const Painter& painter, Rect area, const Launch& launch, 
   painter.fill(area, theme.card, 6);
   area = area.inset(10, 8);
 
-  const Style heading{theme.text, 12, Face::bold};
   const std::string title = fmt::format("{} {} of {}", format_shape(shape.grid),
                                         shape.grid.count() == 1 ? "block" : "blocks", format_shape(shape.block));
-  painter.text({area.x, area.cut_top(limit_height).centre().y}, painter.fit(title, heading, area.width), heading);
+  painter.text({area.x, area.cut_top(limit_height).centre().y}, title, {theme.text, 12, Face::bold}, area.width);
   const auto draw_row = [&](const std::string& label, const std::string& asked, const std::string& most,
                             Colour colour) {
     const float middle = area.cut_top(limit_height).centre().y;
     const Style style{colour, 11.5F};
     const float taken = painter.text_right({area.right() - 78, middle}, asked, style);
-    painter.text({area.x, middle}, painter.fit(label, style, area.width - 84 - taken), style);
+    painter.text({area.x, middle}, label, style, area.width - 84 - taken);
     painter.text_right({area.right(), middle}, most, style);
   };
   draw_row("", "asked for", "device limit", theme.muted);

@@ -117,12 +117,11 @@ void draw_row(const Painter& painter, const RunView& run, const DiagramCard& car
     // An arrow, where there is one, covers this.
     if (row.pointer->target == nullptr) painter.ring({value.right() - 2, middle}, 3, theme.muted);
   } else {
-    painter.text_right({value.right(), middle}, painter.fit(row.text, value_style, value.width), value_style);
+    painter.text_right({value.right(), middle}, row.text, value_style, value.width);
   }
   const Style style = in(name_style, theme.text);
-  area.cut_left(painter.text({area.x, middle}, painter.fit(row.name, style, area.width), style), 5);
-  if (area.width > 20)
-    painter.text({area.x, middle + 0.5F}, painter.fit(row.type, type_style, area.width), in(type_style, theme.muted));
+  painter.cut_label(area, row.name, style, 5);
+  if (area.width > 20) painter.text({area.x, middle + 0.5F}, row.type, in(type_style, theme.muted), area.width);
 }
 
 bool is_picked(const RunView& run, const Region* region) {
@@ -161,12 +160,10 @@ void draw_card(const Painter& painter, RunView& run, const DiagramCard& card) {
     chip(painter, {title.cut_right(chip_width(painter, label), 4).x, middle}, label,
          life == Life::leaked ? theme.warning : theme.muted);
   } else {
-    title.cut_right(painter.text_right({title.right(), middle}, painter.fit(card.detail, type_style, title.width / 2),
-                                       in(type_style, theme.muted)),
-                    4);
+    title.cut_right(
+        painter.text_right({title.right(), middle}, card.detail, in(type_style, theme.muted), title.width / 2), 4);
   }
-  const float width =
-      painter.text({title.x, middle}, painter.fit(card.title, title_style, title.width), in(title_style, colour));
+  const float width = painter.label(title, card.title, in(title_style, colour));
   if (life == Life::freed) painter.line({title.x, middle}, {title.x + width, middle}, colour);
 
   for (int i = 0; i < std::ssize(card.rows); ++i) {

@@ -1,6 +1,7 @@
-// The parts of the host's screen that keep no state of their own.
+// The panels and cards of the host's screen that are each drawn by one call.
 #pragma once
 
+#include "core/session/lesson_notes.h"
 #include "core/session/run_view.h"
 #include "front/ui/kit/widgets.h"
 
@@ -25,5 +26,18 @@ void draw_finding_card(Column& outer, RunView& run, const Finding& finding);
 /// A launch's shape against the limits that the device reported. Ignores the height of `area`, and returns the height
 /// that it took.
 float draw_launch_card(const Painter& painter, Rect area, const Launch& launch, const DeviceInfo& device);
+
+/// The words about this step: the lesson's note, what happened, and the findings.
+class StepPanel {
+ public:
+  /// True when the learner asks for the view that the note names.
+  bool draw(const Painter& painter, Rect area, RunView& run, LessonNotes& notes);
+
+ private:
+  bool draw_step(ScrollColumn& column, RunView& run, LessonNotes& notes);
+
+  LessonNotes::Answer answer_;
+  int frames_to_show_ = 0;  ///< For a new answer. Its height takes a frame to be known.
+};
 
 }  // namespace warpstep::ui

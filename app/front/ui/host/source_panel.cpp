@@ -5,9 +5,7 @@
 #include <algorithm>
 
 #include "core/error_codes/error_codes.h"
-#include "core/figures/code_colours.h"
 #include "core/text/encoding.h"
-#include "front/ui/kit/prose.h"
 
 namespace warpstep::ui {
 namespace {
@@ -18,41 +16,28 @@ constexpr float source_gutter = 40;
 constexpr float status_room = 20;
 
 std::string describe(const Call& call, bool is_collected) {
-  std::string text = fmt::format("**{} {}.** {}", call.status, error_codes::error_name(call.status),
-                                 error_codes::error_meaning(call.status));
-  if (call.kind == CallKind::launch) {
-    if (call.status == 0) return "**0 cudaSuccess.** The launch was accepted.";
-    if (call.result_used) return text + " The program looks at it.";
-    if (call.status == status_invalid_value)
-      text = fmt::format("**{} {}.** The launch's shape is outside the device's limits.", call.status,
-                         error_codes::error_name(call.status));
-    return text + (is_collected ? " **Collected since.**" : " **Nobody has asked.**");
-  }
-  if (call.kind == CallKind::read_error && call.status == 0) return "**0 cudaSuccess.** No error was pending.";
-  if (call.kind == CallKind::read_error)
-    text = fmt::format("**{} {}.** This is the error of an earlier call or launch.", call.status,
-                       error_codes::error_name(call.status));
+  const bool is_launch = call.kind == CallKind::launch;
+  const bool reads_error = call.kind == CallKind::read_error;
+  if (call.status == 0 && is_launch) return "**0 cudaSuccess.** The launch was accepted.";
+  if (call.status == 0 && reads_error) return "**0 cudaSuccess.** No error was pending.";
+  std::string meaning =
+      reads_error ? "This is the error of an earlier call or launch." : error_codes::error_meaning(call.status);
+  if (is_launch && !call.result_used && call.status == status_invalid_value)
+    meaning = "The launch's shape is outside the device's limits.";
+  const std::string text = fmt::format("**{} {}.** {}", call.status, error_codes::error_name(call.status), meaning);
   if (call.result_used) return text + " The program looks at it.";
+  if (is_launch) return text + (is_collected ? " **Collected since.**" : " **Nobody has asked.**");
   return text + (is_failure(call.status) ? " **The program does not look.**" : " Not checked.");
 }
 
-void draw_status(const Painter& painter, Point at, const Call& call) {
-  const Colour colour = painter.theme.of_status(call.status);
-  const std::string number = std::to_string(call.status);
-  const float width = chip_width(painter, number);
+/// It hides the code beneath it. `at` is its right end, at half its height.
+void draw_end_chip(const Painter& painter, Point at, const std::string& text, Colour colour) {
+  const float width = chip_width(painter, text);
   painter.fill({at.x - width, at.y - 8, width, 16}, painter.theme.panel, 8);
-  chip(painter, {at.x - width, at.y}, number, colour);
+  chip(painter, {at.x - width, at.y}, text, colour);
 }
 
 }  // namespace
-
-void SourcePanel::load(const RunView& run, int file) {
-  if (program_ == run.state().program && file == file_) return;
-  program_ = run.state().program;
-  file_ = file;
-  lines_ = {run.sources(), file};
-  frames_to_follow_ = 2;
-}
 
 std::map<int, SourcePanel::Marks> SourcePanel::gather_marks(const Theme& theme, const RunView& run) const {
   std::map<int, Marks> marks;
@@ -158,14 +143,10 @@ float SourcePanel::draw_line(const Painter& painter, Rect row, int number, const
                    line.substr(at, std::min(end, piece->end) - at), style);
     }
   }
-  if (marks.call != nullptr) draw_status(painter, {row.right() - 1, middle}, *marks.call);
-
-  if (const auto& [colour, text] = marks.chip; !text.empty()) {
-    const Rect place{row.right() - chip_width(painter, text) - 1, row.bottom() - source_line_height / 2 - 8,
-                     chip_width(painter, text), 16};
-    painter.fill(place, theme.panel, 8);
-    chip(painter, {place.x, place.centre().y}, text, colour);
-  }
+  if (const Call* call = marks.call)
+    draw_end_chip(painter, {row.right() - 1, middle}, std::to_string(call->status), theme.of_status(call->status));
+  if (const auto& [colour, text] = marks.chip; !text.empty())
+    draw_end_chip(painter, {row.right() - 1, row.bottom() - source_line_height / 2}, text, colour);
   if (!painter.hovers(row)) return height;
   if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) run.selection.line = location;
   if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) run_to_ = location;
@@ -226,7 +207,11 @@ void SourcePanel::turn_to(const RunView& run, Aim& aim) {
     aim.focus = {(aim.focus.file + files_ahead_) % static_cast<int>(run.sources().files.size()), 1};
     aim.last_line = 1;
   }
-  load(run, aim.focus.file);
+  if (program_ == run.state().program && aim.focus.file == file_) return;
+  program_ = run.state().program;
+  file_ = aim.focus.file;
+  lines_ = {run.sources(), file_};
+  frames_to_follow_ = 2;
 }
 
 std::optional<SourceLocation> SourcePanel::draw_file(const Painter& painter, Rect area, RunView& run, const Aim& aim,

@@ -6,7 +6,6 @@
 
 #include "core/figures/shown_lines.h"
 #include "core/session/run_view.h"
-#include "core/syntax/tokens.h"
 #include "front/ui/kit/widgets.h"
 
 namespace warpstep::ui {
@@ -58,7 +57,6 @@ class SourcePanel {
                                           const std::map<int, Marks>& marks, bool takes_keys,
                                           const Buttons& buttons = {});
 
-  void load(const RunView& run, int file);
   std::map<int, Marks> gather_marks(const Theme& theme, const RunView& run) const;
   /// Returns the height of the line and its notes.
   float draw_line(const Painter& painter, Rect row, int number, const Marks& marks, RunView& run, bool is_visible);

@@ -28,9 +28,8 @@ bool draw_error(const Painter& painter, Rect& area, const char* label, Status st
     return false;
   }
   const Style style{theme.error, 12, Face::bold};
-  painter.text({rest.x, rest.y + 9},
-               painter.fit(fmt::format("{} {}", status, error_codes::error_name(status)), style, rest.width), style);
-  painter.text({rest.x, rest.y + 24}, painter.fit(remark, {0, 11.5F}, rest.width), {theme.text, 11.5F});
+  painter.text({rest.x, rest.y + 9}, fmt::format("{} {}", status, error_codes::error_name(status)), style, rest.width);
+  painter.text({rest.x, rest.y + 24}, remark, {theme.text, 11.5F}, rest.width);
   return painter.item(label, whole);
 }
 

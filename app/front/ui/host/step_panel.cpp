@@ -1,5 +1,3 @@
-#include "front/ui/host/step_panel.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,7 +5,7 @@
 
 #include "core/narration/narration.h"
 #include "front/ui/host/panels.h"
-#include "front/ui/kit/prose.h"
+#include "front/ui/lesson/panels.h"
 
 namespace warpstep::ui {
 namespace {
@@ -20,7 +18,7 @@ void draw_messages(Column& column, const RunView& run, const std::vector<Compile
     const bool shows_fix = !message.fix.empty() && (i + 1 == messages.size() || messages[i + 1].fix != message.fix);
     column.add((message.location.known() ? "**" + run.line_name(message.location) + ":** " : "") + message.text, style,
                shows_fix ? 3 : Column::gap);
-    if (shows_fix) column.add("**Fix:** " + message.fix, {column.painter.theme.good, style.size});
+    if (shows_fix) column.add("**Fix:** " + message.fix, {column.theme.good, style.size});
   }
 }
 
@@ -35,7 +33,7 @@ std::string tally(const std::vector<Finding>& findings) {
 }
 
 void draw_failure(Column& column, const RunView& run) {
-  const Theme& theme = column.painter.theme;
+  const Theme& theme = column.theme;
   const State& state = run.state();
   column.add(state.is_recording      ? "It cannot be opened"
              : state.problem.empty() ? "It does not compile"
@@ -53,7 +51,7 @@ void draw_failure(Column& column, const RunView& run) {
 }
 
 void draw_opening(Column& column, const RunView& run) {
-  const Theme& theme = column.painter.theme;
+  const Theme& theme = column.theme;
   if (!run.goal.empty()) {
     column.add("GOAL", {theme.accent, 11, Face::bold}, 1);
     column.add(run.goal, {theme.text, 13.5F, Face::bold});
@@ -95,8 +93,7 @@ void draw_account(Column& column, RunView& run, const narration::Narration& narr
   const Style style{has_note ? theme.muted : theme.text, has_note ? 12 : 13.5F};
   for (const std::string& sentence : narration.sentences) {
     painter.dot({column.rest.x + 3, column.rest.y + style.size * 0.72F}, 2, theme.muted);
-    column.rest.y +=
-        Prose(painter, sentence, style, column.rest.width - 12).draw({column.rest.x + 12, column.rest.y}) + 3;
+    column.add(sentence, style, 3, 12);
   }
   column.rest.y += Column::gap;
   if (step.kind == StepKind::line && !step.launches.empty() && step.launches.back()->status == 0) {
@@ -121,8 +118,8 @@ void draw_account(Column& column, RunView& run, const narration::Narration& narr
 
 }  // namespace
 
-bool StepPanel::draw_step(Column& column, RunView& run, LessonNotes& notes, const ScrollArea& scroll) {
-  const Theme& theme = column.painter.theme;
+bool StepPanel::draw_step(ScrollColumn& column, RunView& run, LessonNotes& notes) {
+  const Theme& theme = column.theme;
   const Step& step = *run.step();
   const course::Note* note = notes.note();
   const narration::Narration narration = narration::narrate({run.sources(), run.past(), run.device()});
@@ -137,7 +134,7 @@ bool StepPanel::draw_step(Column& column, RunView& run, LessonNotes& notes, cons
                {theme.warning, 12}, 5);
   if (std::exchange(answer_, notes.answer()) != notes.answer()) frames_to_show_ = run.has_moved ? 0 : 2;
   if (const auto explained = draw_note(column, run, notes); explained && frames_to_show_-- > 0)
-    scroll.reveal(explained->y, explained->bottom());
+    column.reveal(explained->y, explained->bottom());
   if (notes.is_asking()) return false;
   const bool wants_view = note != nullptr && !note->view.empty() && draw_view_button(column, note->view);
   draw_account(column, run, narration, note != nullptr);
@@ -147,27 +144,24 @@ bool StepPanel::draw_step(Column& column, RunView& run, LessonNotes& notes, cons
 
 bool StepPanel::draw(const Painter& painter, Rect area, RunView& run, LessonNotes& notes) {
   panel(painter, area, "This step");
-  const ScrollArea scroll(painter, "step", area);
-  if (run.has_moved) scroll.scroll_to(0);
-  scroll.scroll_by_keys(actions.scroll_words);
-  Column column{scroll.painter(), {12, 0, scroll.visible().width - 14, 0}};
-  bool wants_view = false;
-  if (run.state().phase == Phase::failed) {
+  ScrollColumn column(painter, "step", area);
+  if (run.has_moved) column.scroll_to(0);
+  column.scroll_by_keys(actions.scroll_words);
+  const Phase phase = run.state().phase;
+  if (phase == Phase::failed) {
     draw_failure(column, run);
-  } else if (run.step() == nullptr) {
-    const bool is_compiling = run.state().phase == Phase::compiling;
-    column.add(is_compiling ? "Compiling…" : "Starting…", {painter.theme.text, 16, Face::bold});
-    if (is_compiling)
+    return false;
+  }
+  if (run.step() == nullptr) {
+    column.add(phase == Phase::compiling ? "Compiling…" : "Starting…", {painter.theme.text, 16, Face::bold});
+    if (phase == Phase::compiling)
       column.add("nvcc takes a few seconds the first time. The result is kept for the next.",
                  {painter.theme.muted, 13});
-  } else {
-    if (const std::string& progress = run.state().progress; !progress.empty() && run.player.is_busy()) {
-      column.add("Running " + progress + ". **Esc** stops it.", {painter.theme.muted, 13});
-    }
-    wants_view = draw_step(column, run, notes, scroll);
+    return false;
   }
-  scroll.set_content(0, column.rest.y);
-  return wants_view;
+  if (const std::string& progress = run.state().progress; !progress.empty() && run.player.is_busy())
+    column.add("Running " + progress + ". **Esc** stops it.", {painter.theme.muted, 13});
+  return draw_step(column, run, notes);
 }
 
 }  // namespace warpstep::ui

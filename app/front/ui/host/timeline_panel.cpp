@@ -117,7 +117,7 @@ float label_bar(const Painter& painter, Rect bar, Rect inside, const StepBar& wo
   } else if (bar.x - width - 5 > free_from) {
     painter.text_right({bar.x - 4, y}, label, style);
   } else if (inside.width > 24) {
-    painter.text({inside.x + 3, y}, painter.fit(label, style, inside.width - 4), style);
+    painter.text({inside.x + 3, y}, label, style, inside.width - 4);
   }
   return bar.right();
 }
@@ -188,8 +188,7 @@ void name_refusals(const Painter& painter, const Lanes& lanes, float y, const St
     if (x < taken || item.launch == nullptr || !is_failure(item.call->status)) continue;
     const Style style{painter.theme.error, 11, Face::bold};
     const float room = std::min(200.0F, lanes.host.right() - x);
-    if (room > 20)
-      taken = x + 16 + painter.text({x, y}, painter.fit(item.launch->kernel + " refused", style, room), style);
+    if (room > 20) taken = x + 16 + painter.text({x, y}, item.launch->kernel + " refused", style, room);
   }
 }
 
@@ -238,7 +237,7 @@ void draw_lanes(const Painter& painter, Rect area, RunView& run, const StreamCha
   painter.text({labels.x, lanes.host.centre().y}, "Host", {theme.stack, 11, Face::bold});
   painter.fill(lanes.host, faded(theme.card, 0.6F), 3);
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    painter.text({labels.x, lanes.row(i).centre().y}, painter.fit(rows[i].name, name_style, labels.width), name_style);
+    painter.text({labels.x, lanes.row(i).centre().y}, rows[i].name, name_style, labels.width);
     painter.fill(lanes.row(i), faded(theme.card, 0.6F), 3);
     painter.record(lanes.row(i), "[lane " + rows[i].name + "]");
   }
@@ -307,19 +306,18 @@ void TimelinePanel::prepare(const RunView& run) {
     }
   }
   if (!extent_.state) return;
-  const auto reply = charter_.ask(extent_);
-  if (reply && reply->problem.empty()) chart_ = {reply, &reply->answer};
+  if (auto chart = answer_of(charter_.ask(extent_))) chart_ = std::move(chart);
 }
 
-void TimelinePanel::draw(const Painter& outer, Rect& area, float gap, RunView& run) {
+void TimelinePanel::draw(const Painter& outer, Rect& area, RunView& run) {
   const Painter painter = outer.named("timeline");
   prepare(run);
   if (std::exchange(shows_streams_, run.shows_streams) != run.shows_streams) view_.look_again();
   const std::vector<StepRow>& rows = shows_streams_ ? chart_->folded : chart_->rows;
   const float room = area.height;
-  Rect strip = area.cut_bottom(std::max(least_height, 47 + row_pitch * static_cast<float>(rows.size())), gap);
+  Rect strip = area.cut_bottom(std::max(least_height, 47 + row_pitch * static_cast<float>(rows.size())), panel_gap);
   if (shows_streams_)
-    view_.draw(painter.named("streams"), area.cut_bottom(StreamsView::height(*chart_, room), gap), run, *chart_);
+    view_.draw(painter.named("streams"), area.cut_bottom(StreamsView::height(*chart_, room), panel_gap), run, *chart_);
 
   // The panels above must find their place again.
   run.has_moved |= std::exchange(height_, room - area.height) != room - area.height;

@@ -10,8 +10,8 @@ class TimelinePanel {
  public:
   explicit TimelinePanel(TaskPool& pool);
 
-  /// Cuts what it needs from the bottom of `area`, and `gap` above that. The streams view is part of it.
-  void draw(const Painter& painter, Rect& area, float gap, RunView& run);
+  /// Cuts what it needs from the bottom of `area`. The streams view is part of it.
+  void draw(const Painter& painter, Rect& area, RunView& run);
 
  private:
   /// A run, as far as it had come. The state keeps alive what a chart points to.

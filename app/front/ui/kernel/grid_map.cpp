@@ -148,9 +148,7 @@ GridMap::Events GridMap::draw(const Painter& painter, Rect area, const LaunchSha
   picture.theme = &theme;
   if (drawn_ != picture) {
     drawn_ = std::move(picture);
-    texture_.resize(drawn_.width, drawn_.height, GL_RGBA8);
-    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, drawn_.width, drawn_.height, GL_RGBA, GL_UNSIGNED_BYTE,
-                    rasterise(layout, drawn_).data());
+    texture_.set_pixels(drawn_.width, drawn_.height, rasterise(layout, drawn_).data());
   }
   painter.image(area, texture_.name());
   const Rect whole = box(area, {}, layout.width(), layout.height());

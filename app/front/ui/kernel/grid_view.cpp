@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-
 #include "core/figures/twin_buffers.h"
 #include "core/figures/use_lights.h"
 #include "core/model/value.h"
@@ -34,7 +32,7 @@ std::string describe_users(const replay::UserMap& users, const LaunchShape& shap
 }  // namespace
 
 void GridView::move_by_keys(LaunchView& view) {
-  if (ImGui::GetIO().MouseDelta.x != 0 || ImGui::GetIO().MouseDelta.y != 0) points_by_keys_ = false;
+  if (mouse_has_moved()) points_by_keys_ = false;
   if (view.history.is_open()) return;
   if (pressed(actions.enter_thread)) view.jump({view.focus.block, view.focus.warp()}, view.focus.lane());
   const auto move = [&](const Action& across, const Action& down, bool by_block) {
@@ -67,8 +65,7 @@ void GridView::draw_map(const Painter& painter, Rect area, LaunchView& view, std
       : open.survey
           ? "Point to light its cells; click to step inside."
           : fmt::format("Replaying: {} of {} blocks…", format_count(blocks_done), format_count(shape.grid.count()));
-  const Style style{painter.theme.muted, 12};
-  painter.text({header.x, header.centre().y}, painter.fit(remark, style, header.width), style);
+  painter.label(header, remark, {painter.theme.muted, 12});
   move_by_keys(view);
 
   GridPicture picture{.survey = open.survey, .lit = users_};
@@ -131,7 +128,7 @@ void GridView::draw_buffers(const Painter& painter, Rect area, LaunchView& view)
 }
 
 void GridView::draw_pointing(Column& column, const LaunchView& view) const {
-  const Theme& theme = column.painter.theme;
+  const Theme& theme = column.theme;
   const LaunchShape& shape = view.launch().shape;
   if (cell_ && users_) {
     column.add("`" + replay::cell_name(*view.regions.find(cell_->region), cell_->offset) + "`",
@@ -173,15 +170,13 @@ void GridView::draw(const Painter& painter, Rect area, LaunchView& view) {
   Rect pointing = words.cut_bottom(below.height * 0.75F, panel_gap);
   panel(painter.named("launch"), words, "This launch");
   {
-    const ScrollArea scroll(painter.named("launch"), "launch", words);
-    scroll.scroll_by_keys(actions.scroll_figure);
-    Column column{scroll.painter(), {12, 0, scroll.visible().width - 14, 0}};
+    ScrollColumn column(painter.named("launch"), "launch", words);
+    column.scroll_by_keys(actions.scroll_figure);
     draw_launch_summary(column, view, view.open.survey.get());
     if (survey && !survey->problem.empty())
       column.add("It cannot be replayed: " + survey->problem + ".", {painter.theme.error, 12.5F});
     draw_agreement(column, view, view.open.survey.get(), shows_gpu_);
     draw_suspects(column, view, view.open.survey.get());
-    scroll.set_content(0, column.rest.y);
   }
   const Painter pointer = painter.named("pointer");
   panel(pointer, pointing, "Under the pointer");

@@ -3,7 +3,6 @@
 
 #include "front/ui/kernel/grid_map.h"
 #include "front/ui/kernel/launch_view.h"
-#include "front/ui/kit/prose.h"
 
 namespace warpstep::ui {
 

@@ -25,9 +25,7 @@ void draw_fate(Column& column, const replay::Survey& survey, Fate fate, const ch
   painter.fill(swatch, colour_of(painter.theme, fate), 2);
   if (fate == Fate::idle)
     painter.line({swatch.x, swatch.bottom() - 1}, {swatch.right() - 1, swatch.y}, painter.theme.panel, 2);
-  const Prose prose(painter, fmt::format("**{}** {}", format_count(count), meaning), {painter.theme.text, 12.5F},
-                    column.rest.width - 19);
-  column.rest.y += prose.draw({column.rest.x + 19, column.rest.y}) + 3;
+  column.add(fmt::format("**{}** {}", format_count(count), meaning), {painter.theme.text, 12.5F}, 3, 19);
 }
 
 std::string describe_difference(const Region& region, const replay::Survey& survey, const replay::Runs& runs) {
@@ -46,7 +44,7 @@ std::string describe_difference(const Region& region, const replay::Survey& surv
 }  // namespace
 
 void draw_launch_summary(Column& column, const LaunchView& view, const replay::Survey* survey) {
-  const Theme& theme = column.painter.theme;
+  const Theme& theme = column.theme;
   const LaunchShape& shape = view.launch().shape;
   const std::uint64_t threads = shape.block.count();
   const std::uint64_t total = std::min(shape.grid.count(), UINT64_MAX / threads) * threads;
@@ -81,7 +79,7 @@ void draw_launch_summary(Column& column, const LaunchView& view, const replay::S
 
 void draw_agreement(Column& column, const LaunchView& view, const replay::Survey* survey, bool& shows_gpu) {
   if (view.run.device().kind != DeviceKind::gpu) return;
-  const Theme& theme = column.painter.theme;
+  const Theme& theme = column.theme;
   column.add("This is the **simulator's replay** of the launch, from the GPU's own inputs.", {theme.text, 12.5F}, 3);
   if (survey == nullptr) return;
   const std::optional<KernelRun>& run = view.launch().run;

@@ -65,9 +65,7 @@ void KernelScreen::draw_header(const Painter& painter, Rect area) {
       navigator_.show(tab.view);
     if (tab.view == KernelView::races && races != 0) painter.dot({place.right() - 6, place.y + 6}, 3.5F, theme.error);
   }
-  navigator_.show(
-      tabs[(static_cast<std::size_t>(navigator_.view()) + tabs.size() + way_of(actions.kernel_view)) % tabs.size()]
-          .view);
+  navigator_.show(tabs[turned(navigator_.view(), way_of(actions.kernel_view), tabs.size())].view);
 
   const std::uint32_t last = last_launch_number(run_.trace().steps);
   const bool may_come = !run_.trace().is_finished();
@@ -88,10 +86,9 @@ void KernelScreen::draw_header(const Painter& painter, Rect area) {
   }
   draw_origin(painter, area);
   area.cut_left(8);
-  const Style code{theme.text, 13.5F, Face::code};
   const std::string call =
       fmt::format("{}<<<{}, {}>>>", launch.kernel, format_shape(launch.shape.grid), format_shape(launch.shape.block));
-  area.cut_left(painter.text({area.x, area.centre().y}, painter.fit(call, code, area.width), code), 10);
+  painter.cut_label(area, call, {theme.text, 13.5F, Face::code}, 10);
   const Style plain{theme.muted, 12.5F};
   if (const std::string line =
           run_.line_name(launch.location) +

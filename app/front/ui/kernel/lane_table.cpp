@@ -9,7 +9,6 @@
 #include "core/narration/launch_narration.h"
 #include "core/simulator/kernel.h"
 #include "front/ui/kernel/panels.h"
-#include "front/ui/kit/prose.h"
 
 namespace warpstep::ui {
 namespace {
@@ -123,14 +122,13 @@ float draw_row(const Painter& painter, float y, const Columns& columns, const La
   const float tier_height = tiers == 1 ? line_height : line_height - 3;
   const float height = tier_height * static_cast<float>(tiers);
   style.colour = values.changed != 0 ? theme.text : theme.muted;
-  painter.text({10, y + height / 2}, painter.fit(values.name, style, name_width - 4), style);
+  painter.text({10, y + height / 2}, values.name, style, name_width - 4);
   simulator::for_each_lane(columns.present, [&](std::uint32_t lane) {
     const Rect cell = columns.cell(lane, y + tier_height * static_cast<float>(lane % tiers), tier_height);
     if (has_lane(values.changed, lane))
       painter.fill(columns.cell(lane, y, height).inset(1, 1), faded(theme.changed, 0.22F), 2);
     style.colour = faded(theme.text, has_lane(columns.bright, lane) ? 1 : 0.32F);
-    painter.text_centred(cell.centre(), painter.fit(texts[lane], style, cell.width * static_cast<float>(tiers) - 2),
-                         style);
+    painter.text_centred(cell.centre(), texts[lane], style, cell.width * static_cast<float>(tiers) - 2);
   });
   painter.line({10, y + height}, {columns.cell(std::popcount(columns.present), y, 0).x, y + height},
                faded(theme.border, 0.6F));

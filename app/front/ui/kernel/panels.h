@@ -7,11 +7,10 @@
 
 namespace warpstep::ui {
 
-/// The words beside the map of a launch: what became of its threads, and whether a GPU agrees with the replay. `survey`
-/// is null until it is whole.
+/// What became of a launch's threads, in words. `survey` is null until it is whole.
 void draw_launch_summary(Column& column, const LaunchView& view, const replay::Survey* survey);
 
-/// Nothing on the simulator. `shows_gpu` is switched by its button.
+/// Whether a GPU agrees with the replay; nothing on the simulator. `shows_gpu` is switched by its button.
 void draw_agreement(Column& column, const LaunchView& view, const replay::Survey* survey, bool& shows_gpu);
 
 /// A link into the warp view for each mistake that the checks saw.

@@ -19,7 +19,7 @@ constexpr std::size_t max_differences = 6;
 bool has_race(const Launch& launch) { return launch.run && !launch.run->races.empty(); }
 
 void draw_verdict(Column& column, const LaunchView& view, const Contrast& contrast) {
-  const Theme& theme = column.painter.theme;
+  const Theme& theme = column.theme;
   const bool is_racy = has_race(view.launch());
   if (contrast.other.end == simulator::End::over_budget && contrast.tried == 1) {
     column.add("This order did not finish", {theme.warning, 16, Face::bold}, 4);
@@ -44,7 +44,7 @@ void draw_verdict(Column& column, const LaunchView& view, const Contrast& contra
 
 void draw_race_findings(Column& column, const LaunchView& view) {
   constexpr std::size_t max_findings = 2;
-  const Theme& theme = column.painter.theme;
+  const Theme& theme = column.theme;
   std::size_t count = 0;
   for (const Finding& finding : view.run.trace().findings) {
     const auto is_about = [&](const Race& race) {
@@ -136,8 +136,7 @@ void draw_table(const Painter& painter, Rect area, const LaunchView& view, const
   const auto draw_row = [&](const Row& row, Style style) {
     Rect line = area.cut_top(difference_height);
     for (const std::string& text : row)
-      painter.text({line.cut_left(area.width / 3).x, line.centre().y}, painter.fit(text, style, area.width / 3 - 10),
-                   style);
+      painter.text({line.cut_left(area.width / 3).x, line.centre().y}, text, style, area.width / 3 - 10);
   };
   draw_row({"", schedules()[0].name, schedules()[contrast.other.schedule].name}, {theme.muted, 12.5F, Face::bold});
   for (const Row& row : rows) draw_row(row, {theme.text, 13, Face::code});
@@ -145,7 +144,7 @@ void draw_table(const Painter& painter, Rect area, const LaunchView& view, const
 
 /// `shown` is the schedule of the result on screen, or 0.
 void draw_choices(Column& column, std::size_t shown, std::optional<std::size_t>& chosen) {
-  const Theme& theme = column.painter.theme;
+  const Theme& theme = column.theme;
   column.add(fmt::format("**{}.** {}", schedules()[0].name, schedules()[0].meaning), {theme.muted, 12}, 4);
   if (shown != 0)
     column.add(fmt::format("**{}.** {}", schedules()[shown].name, schedules()[shown].meaning), {theme.muted, 12}, 6);
@@ -171,14 +170,12 @@ void draw_races_view(const Painter& outer, Rect area, LaunchView& view) {
   Rect words = area.cut_left(340, panel_gap);
   panel(painter, words, "Two orders");
   {
-    const ScrollArea scroll(painter, "orders", words);
-    scroll.scroll_by_keys(actions.scroll_words);
-    Column column{scroll.painter(), {12, 0, scroll.visible().width - 14, 0}};
+    ScrollColumn column(painter, "orders", words);
+    column.scroll_by_keys(actions.scroll_words);
     if (contrast != nullptr) draw_verdict(column, view, *contrast);
     draw_choices(column, contrast != nullptr ? contrast->other.schedule : view.open.schedule.value_or(0),
                  view.open.schedule);
     draw_race_findings(column, view);
-    scroll.set_content(0, column.rest.y);
   }
   if (contrast == nullptr) {
     panel(painter, area, "Side by side");

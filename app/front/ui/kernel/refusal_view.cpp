@@ -7,8 +7,6 @@
 #include "core/model/value.h"
 #include "front/ui/host/panels.h"
 #include "front/ui/kernel/panels.h"
-#include "front/ui/kit/prose.h"
-#include "front/ui/kit/widgets.h"
 
 namespace warpstep::ui {
 namespace {
@@ -31,10 +29,7 @@ void draw_bar(const Painter& painter, Rect area, const LimitCheck& check) {
   const Rect bar = area.cut_top(22, 2);
   const Rect allowed{bar.x, bar.y, check.is_zero() ? bar.width : std::max(2.0F, bar.width / static_cast<float>(times)),
                      bar.height};
-  if (!check.is_zero()) {
-    painter.fill(bar, faded(theme.error, 0.35F), 3);
-    painter.outline(bar, theme.error, 3);
-  }
+  if (!check.is_zero()) painter.box(bar, faded(theme.error, 0.35F), theme.error, 3);
   painter.fill(allowed, faded(theme.device, check.is_zero() ? 0.25F : 1), 3);
   painter.line({allowed.right(), bar.y - 2}, {allowed.right(), bar.bottom() + 14}, theme.device, 2);
   const std::string limit = "limit " + format_count(check.most);
@@ -78,8 +73,7 @@ void draw_refusal(const Painter& painter, Rect area, const RunView& run, const L
   Rect words = area.cut_right(340, 6);
   panel(painter, words, "This launch");
   {
-    const ScrollArea scroll(painter, "refusal", words);
-    Column column{scroll.painter(), {12, 0, scroll.visible().width - 14, 0}};
+    ScrollColumn column(painter, "refusal", words);
     column.add("No thread ran", {theme.error, 16, Face::bold}, 4);
     column.add(fmt::format("The launch was refused with {}.", error_codes::error_label(launch.status)),
                {theme.text, 13});
@@ -88,7 +82,6 @@ void draw_refusal(const Painter& painter, Rect area, const RunView& run, const L
       if (finding.location == launch.location && !finding.fix.empty())
         column.add("**Fix:** " + finding.fix, {theme.text, 13});
     }
-    scroll.set_content(0, column.rest.y);
   }
   panel(painter, area, "Against the device's limits");
   area = area.inset(20, 6);

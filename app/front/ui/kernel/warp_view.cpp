@@ -122,8 +122,7 @@ void WarpView::draw_lanes(const Painter& painter, Rect area, LaunchView& view) {
   if (moment_ == nullptr) return;
   if (shows_access_) return draw_access(painter, header, area, view);
 
-  if (ImGui::GetIO().MouseDelta.x != 0 || ImGui::GetIO().MouseDelta.y != 0 || frames_since_move_ == 0)
-    points_by_keys_ = false;
+  if (mouse_has_moved() || frames_since_move_ == 0) points_by_keys_ = false;
   view.open.turn_lane(way_of(actions.lane));
   points_by_keys_ |= way_of(actions.lane) != 0;
   LaneTable table{view.regions, *moment_, warp, focus.lane(), {}, frames_since_move_ < 2};

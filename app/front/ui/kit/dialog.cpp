@@ -1,37 +1,28 @@
 #include "front/ui/kit/dialog.h"
 
-#include "front/ui/kit/overlay.h"
-#include "front/ui/kit/prose.h"
-
 namespace warpstep::ui {
 
 Dialog::Dialog(const Painter& painter, Rect area, const std::string& title, State& state, Point size)
     : painter_(painter), state_(state) {
+  if (state == State::open && !ImGui::IsPopupOpen(title.c_str())) state = State::closed;
   if (state == State::closed) return;
-  if (state == State::opening) ImGui::OpenPopup(title.c_str());
-  is_begun_ = begin_layer(title.c_str());
-  state = is_begun_ ? State::open : State::closed;
-  if (!is_begun_) return;
+  state = State::open;
+  overlay_.emplace(painter, title.c_str());
   const Theme& theme = painter.theme;
   painter.fill(whole_window(painter), faded(theme.window, 0.72F));
   const Rect card = area.inset(std::max(8.0F, (area.width - size.x) / 2), std::max(8.0F, (area.height - size.y) / 2));
-  painter.fill(card, theme.panel, 10);
-  painter.outline(card, theme.muted, 10);
+  painter.box(card, theme.panel, theme.muted, 10);
   body = card.inset(18, 14);
   painter.text({body.x, body.cut_top(26, 6).centre().y}, title, {theme.text, 16, Face::bold});
 }
 
 Dialog::~Dialog() {
-  if (!is_begun_) return;
   if (state_ == State::open) keep_keys();
-  ImGui::EndPopup();
 }
 
 void Dialog::close() {
   state_ = State::closed;
-  ImGui::CloseCurrentPopup();
-  use_up(ImGuiKey_Escape);
-  use_up(ImGuiKey_Enter);
+  overlay_->close();
 }
 
 bool Dialog::draw_buttons(const Button& action, const std::string& keys) {

@@ -1,8 +1,8 @@
 // A card in the middle of a dimmed window, which has the keys and the mouse until it closes.
 #pragma once
 
+#include "front/ui/kit/overlay.h"
 #include "front/ui/kit/text_view.h"
-#include "front/ui/kit/widgets.h"
 
 namespace warpstep::ui {
 
@@ -14,10 +14,8 @@ class Dialog {
   /// The card is no larger than `area` allows.
   Dialog(const Painter& painter, Rect area, const std::string& title, State& state, Point size);
   ~Dialog();
-  Dialog(const Dialog&) = delete;
-  Dialog& operator=(const Dialog&) = delete;
 
-  bool is_open() const { return is_begun_; }
+  bool is_open() const { return overlay_.has_value(); }
   /// Without the key that did so reaching anything else.
   void close();
   /// Cuts the row of buttons from the bottom of `body`: Cancel, which closes it, and `action`. True when that is
@@ -31,7 +29,7 @@ class Dialog {
  private:
   const Painter& painter_;
   State& state_;
-  bool is_begun_ = false;
+  std::optional<Overlay> overlay_;
 };
 
 }  // namespace warpstep::ui

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "front/ui/kit/prose.h"
 #include "front/ui/kit/typing.h"
 
 namespace warpstep::ui {
@@ -46,8 +45,7 @@ Menu::Menu(const Painter& outer, const char* id, State& state, Point corner, flo
   const ImVec2 origin = outer.pixel({});
   const Painter& painter =
       painter_.emplace(outer.named("dialog").within({(start.x - origin.x) / scale, (start.y - origin.y) / scale}));
-  painter.fill({0, 0, width, state.height}, painter.theme.panel, 8);
-  painter.outline({0, 0, width, state.height}, painter.theme.muted, 8);
+  painter.box({0, 0, width, state.height}, painter.theme.panel, painter.theme.muted, 8);
   rest_ = {menu_padding, menu_padding - 3, width - 2 * menu_padding, 0};
 
   const bool is_back_tab = ImGui::GetIO().KeyMods == ImGuiMod_Shift && ImGui::IsKeyPressed(ImGuiKey_Tab);
@@ -101,8 +99,7 @@ int Menu::draw_stepper(Rect area, const std::string& label, const std::string& v
   if (button(painter, area.cut_left(24, 3), {"[" + label + " before]", "", Icon::back})) way = -1;
   if (button(painter, area.cut_right(24, 3), {"[" + label + " after]", "", Icon::forward})) way = 1;
   painter.fill(area, painter.theme.card, 6);
-  const Style style{painter.theme.text, 12.5F};
-  painter.text_centred(area.centre(), painter.fit(value, style, area.width - 6), style);
+  painter.text_centred(area.centre(), value, {painter.theme.text, 12.5F}, area.width - 6);
   return way;
 }
 

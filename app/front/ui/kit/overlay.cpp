@@ -1,7 +1,5 @@
 #include "front/ui/kit/overlay.h"
 
-#include <imgui_internal.h>
-
 #include "front/ui/kit/typing.h"
 
 namespace warpstep::ui {
@@ -13,18 +11,13 @@ Rect whole_window(const Painter& painter) {
   return {-origin.x / scale, -origin.y / scale, size.x / scale, size.y / scale};
 }
 
-bool begin_layer(const char* id) {
-  ImGui::SetNextWindowPos({0, 0});
-  ImGui::SetNextWindowSize(ImGui::GetIO().DisplaySize);
-  return ImGui::BeginPopup(id, ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoScrollbar |
-                                   ImGuiWindowFlags_NoScrollWithMouse | ImGuiWindowFlags_NoNav |
-                                   ImGuiWindowFlags_NoBackground);
-}
-
 Overlay::Overlay(const Painter& painter, const char* id) : painter_(painter), is_new_(!ImGui::IsPopupOpen(id)) {
   if (is_new_) ImGui::OpenPopup(id);
+  ImGui::SetNextWindowPos({0, 0});
+  ImGui::SetNextWindowSize(ImGui::GetIO().DisplaySize);
   // It is open and has a size, so it always begins.
-  begin_layer(id);
+  ImGui::BeginPopup(id, ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse |
+                            ImGuiWindowFlags_NoNav | ImGuiWindowFlags_NoBackground);
 }
 
 void Overlay::dim(Rect lit) const {
@@ -37,13 +30,15 @@ void Overlay::dim(Rect lit) const {
 }
 
 Rect Overlay::card(Rect inner) const {
-  painter_.fill(inner.inset(-20, -18), painter_.theme.panel, 12);
-  painter_.outline(inner.inset(-20, -18), painter_.theme.muted, 12);
+  painter_.box(inner.inset(-20, -18), painter_.theme.panel, painter_.theme.muted, 12);
   return inner;
 }
 
-Rect Overlay::card(Rect area, float width, float height) const {
-  return card({area.centre().x - width / 2, area.centre().y - height / 2, width, height});
+Rect Overlay::card(Rect area, float width, float height, const char* title) const {
+  dim();
+  Rect inner = card({area.centre().x - width / 2, area.centre().y - height / 2, width, height});
+  painter_.text({inner.x, inner.cut_top(24, 10).centre().y}, title, {painter_.theme.text, 18, Face::bold});
+  return inner;
 }
 
 bool Overlay::struck(ImGuiKeyChord chord) const {
@@ -51,17 +46,19 @@ bool Overlay::struck(ImGuiKeyChord chord) const {
          (chord == ImGuiKey_Enter || ImGui::IsKeyPressed(static_cast<ImGuiKey>(chord & ~ImGuiMod_Mask_), false));
 }
 
-std::optional<std::size_t> Overlay::choose(Rect row, std::span<const char* const> labels, std::size_t& focus) const {
-  if (struck(ImGuiKey_Tab) || struck(ImGuiKey_RightArrow)) ++focus;
-  if (struck(ImGuiMod_Shift | ImGuiKey_Tab) || struck(ImGuiKey_LeftArrow)) focus += labels.size() - 1;
-  focus %= labels.size();
-  std::optional<std::size_t> chosen;
-  for (std::size_t i = labels.size(); i-- > 0;) {
-    const Rect place = row.cut_right(std::max(84.0F, button_width(painter_, labels[i]) + 8), 10);
-    if (button(painter_, place, {labels[i], "", Icon::none, i == focus})) chosen = i;
-    if (i == focus) draw_focus(painter_, place);
+std::optional<bool> Overlay::confirm(Rect row, const char* action, bool& is_on_action) const {
+  if (struck(ImGuiKey_Tab) || struck(ImGuiKey_RightArrow)) is_on_action = !is_on_action;
+  if (struck(ImGuiMod_Shift | ImGuiKey_Tab) || struck(ImGuiKey_LeftArrow)) is_on_action = !is_on_action;
+  std::optional<bool> answer;
+  for (const auto& [label, is_action] : {std::pair(action, true), {"Cancel", false}}) {
+    const Rect place = row.cut_right(std::max(84.0F, button_width(painter_, label) + 8), 10);
+    if (button(painter_, place, {label, "", Icon::none, is_action == is_on_action})) answer = is_action;
+    if (is_action == is_on_action) draw_focus(painter_, place);
   }
-  return struck(ImGuiKey_Enter) ? focus : chosen;
+  if (struck(ImGuiKey_Enter)) answer = is_on_action;
+  if (struck(ImGuiKey_Escape)) answer = answer.value_or(false);
+  if (answer.has_value()) close();
+  return answer;
 }
 
 void Overlay::close() const {

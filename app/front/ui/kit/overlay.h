@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <span>
 
 #include "front/ui/kit/widgets.h"
 
@@ -10,9 +9,6 @@ namespace warpstep::ui {
 
 /// The whole window, in the painter's units.
 Rect whole_window(const Painter& painter);
-
-/// Begins a clear popup that covers the window. False if it is not open.
-bool begin_layer(const char* id);
 
 /// Lives for one frame, and is open in each frame in which it is made. The painter draws into it while it lives.
 class Overlay {
@@ -26,12 +22,13 @@ class Overlay {
   void dim(Rect lit = {}) const;
   /// Draws a card, and returns the room inside it, which is `inner`.
   Rect card(Rect inner) const;
-  /// The same, in the middle of `area`.
-  Rect card(Rect area, float width, float height) const;
+  /// Dims all, and draws a card in the middle of `area`. Returns the room beneath its title.
+  Rect card(Rect area, float width, float height, const char* title) const;
   /// A key that is held does not count, and nor does the one that opened the overlay.
   bool struck(ImGuiKeyChord chord) const;
-  /// Buttons at the right of `row`. Tab, Left and Right move `focus`, and Enter presses. Returns the one pressed.
-  std::optional<std::size_t> choose(Rect row, std::span<const char* const> labels, std::size_t& focus) const;
+  /// Cancel and `action`, at the right of `row`. Tab, Left and Right move the focus, and Enter presses. Once either is
+  /// pressed, or Esc, it closes and returns whether that was `action`.
+  std::optional<bool> confirm(Rect row, const char* action, bool& is_on_action) const;
   /// Call it in the last frame, so that the key which closed it reaches nothing else.
   void close() const;
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
-#include <vector>
 
 #include "core/text/encoding.h"
 
@@ -51,6 +50,11 @@ void Painter::fill(Rect area, Colour colour, float radius, ImDrawFlags corners) 
 void Painter::outline(Rect area, Colour colour, float radius, float thickness) const {
   canvas().AddRect(pixel({area.x, area.y}), pixel({area.right(), area.bottom()}), colour, radius * scale_, 0,
                    stroke(thickness));
+}
+
+void Painter::box(Rect area, Colour colour, Colour edge, float radius, float thickness) const {
+  fill(area, colour, radius);
+  outline(area, edge, radius, thickness);
 }
 
 void Painter::line(Point from, Point to, Colour colour, float thickness) const {
@@ -113,7 +117,8 @@ float Painter::width(std::string_view text, const Style& style) const {
          scale_;
 }
 
-float Painter::text(Point at, std::string_view text, const Style& style) const {
+float Painter::text(Point at, std::string_view text, const Style& style, std::optional<float> room) const {
+  if (room) return this->text(at, fit(text, style, *room), style);
   if (text.empty()) return 0;
   const float height = font_size(style) / scale_;
   const Rect area{at.x, at.y - height / 2, width(text, style), height};
@@ -123,12 +128,22 @@ float Painter::text(Point at, std::string_view text, const Style& style) const {
   return area.width;
 }
 
-float Painter::text_right(Point at, std::string_view text, const Style& style) const {
+float Painter::text_right(Point at, std::string_view text, const Style& style, std::optional<float> room) const {
+  if (room) return text_right(at, fit(text, style, *room), style);
   return this->text({at.x - width(text, style), at.y}, text, style);
 }
 
-void Painter::text_centred(Point at, std::string_view text, const Style& style) const {
+void Painter::text_centred(Point at, std::string_view text, const Style& style, std::optional<float> room) const {
+  if (room) return text_centred(at, fit(text, style, *room), style);
   this->text({at.x - width(text, style) / 2, at.y}, text, style);
+}
+
+float Painter::label(Rect area, std::string_view text, const Style& style) const {
+  return this->text({area.x, area.centre().y}, text, style, area.width);
+}
+
+void Painter::cut_label(Rect& row, std::string_view text, const Style& style, float gap) const {
+  row.cut_left(label(row, text, style), gap);
 }
 
 std::string Painter::fit(std::string_view text, const Style& style, float room) const {

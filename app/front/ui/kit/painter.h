@@ -4,6 +4,7 @@
 #include <imgui.h>
 
 #include <array>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -57,6 +58,8 @@ class Painter {
 
   void fill(Rect area, Colour colour, float radius = 0, ImDrawFlags corners = 0) const;
   void outline(Rect area, Colour colour, float radius = 0, float thickness = 1) const;
+  /// Filled, and outlined in `edge`.
+  void box(Rect area, Colour colour, Colour edge, float radius = 0, float thickness = 1) const;
   void line(Point from, Point to, Colour colour, float thickness = 1) const;
   void path(std::span<const Point> points, Colour colour, float thickness) const;
   void dashed(std::span<const Point> points, Colour colour, float thickness) const;
@@ -66,12 +69,16 @@ class Painter {
   void image(Rect area, unsigned texture) const;
 
   float width(std::string_view text, const Style& style) const;
-  /// `at` is the left end of the text, at half its height. Returns the width.
-  float text(Point at, std::string_view text, const Style& style) const;
-  float text_right(Point at, std::string_view text, const Style& style) const;
-  void text_centred(Point at, std::string_view text, const Style& style) const;
   /// Cut short with an ellipsis where it is wider than `room`.
   std::string fit(std::string_view text, const Style& style, float room) const;
+  /// `at` is the left end of the text, at half its height. It is made to fit `room`, if given. Returns the width.
+  float text(Point at, std::string_view text, const Style& style, std::optional<float> room = {}) const;
+  float text_right(Point at, std::string_view text, const Style& style, std::optional<float> room = {}) const;
+  void text_centred(Point at, std::string_view text, const Style& style, std::optional<float> room = {}) const;
+  /// Text at the left of `area`, made to fit it. Returns the width.
+  float label(Rect area, std::string_view text, const Style& style) const;
+  /// The same, and then cuts the text and `gap` from `row`.
+  void cut_label(Rect& row, std::string_view text, const Style& style, float gap) const;
   /// Notes something for the log that has no text of its own.
   void record(Rect area, std::string_view text) const;
 
@@ -84,6 +91,8 @@ class Painter {
   ImVec2 origin_;
   const char* panel_;
 };
+
+inline bool mouse_has_moved() { return ImGui::GetIO().MouseDelta.x != 0 || ImGui::GetIO().MouseDelta.y != 0; }
 
 /// Keeps drawing and input inside an area while it lives.
 class Clip {

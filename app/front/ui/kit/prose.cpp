@@ -1,6 +1,7 @@
 #include "front/ui/kit/prose.h"
 
 #include <algorithm>
+#include <cfloat>
 
 #include "core/text/encoding.h"
 #include "core/text/markup.h"
@@ -53,6 +54,12 @@ void Prose::place(std::vector<Run>& word, float room) {
 float Prose::draw(Point top_left) const {
   for (const Run& run : runs_) painter_.text({top_left.x + run.at.x, top_left.y + run.at.y}, run.text, run.style);
   return height_;
+}
+
+void prose_label(const Painter& painter, Rect area, std::string_view text, const Style& style) {
+  const Clip clip(painter, area);
+  const Prose prose(painter, text, style, FLT_MAX);
+  prose.draw({area.x, area.centre().y - prose.height() / 2});
 }
 
 }  // namespace warpstep::ui

@@ -41,10 +41,14 @@ struct Column {
 
   const Painter& painter;
   Rect rest;
+  const Theme& theme = painter.theme;
 
-  void add(std::string_view text, const Style& style, float after = gap) {
-    rest.y += Prose(painter, text, style, rest.width).draw({rest.x, rest.y}) + after;
+  void add(std::string_view text, const Style& style, float after = gap, float indent = 0) {
+    rest.y += Prose(painter, text, style, rest.width - indent).draw({rest.x + indent, rest.y}) + after;
   }
 };
+
+/// One line of prose at the left of `area`, which cuts it off.
+void prose_label(const Painter& painter, Rect area, std::string_view text, const Style& style);
 
 }  // namespace warpstep::ui

@@ -3,12 +3,10 @@
 #include <fmt/format.h>
 
 #include <bit>
-#include <cmath>
 #include <utility>
 
-#include "core/figures/code_colours.h"
+#include "core/figures/shown_lines.h"
 #include "core/text/encoding.h"
-#include "front/ui/kit/prose.h"
 #include "front/ui/kit/widgets.h"
 
 namespace warpstep::ui {
@@ -22,7 +20,6 @@ constexpr float text_line_height = 18;
 constexpr float text_size = 12;
 constexpr float scroll_bar_size = 9;
 constexpr float note_gap = 5;
-/// A line is coloured this far, in bytes.
 
 /// The visible columns of a piece of a line, with tabs as spaces, and `?` for what has no glyph.
 struct TextPiece {

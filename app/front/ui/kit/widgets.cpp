@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "front/ui/kit/prose.h"
-
 namespace warpstep::ui {
 namespace {
 
@@ -47,8 +45,7 @@ void draw_tip(const Painter& painter, const std::string& text) {
       ImGui::GetStyle().FontScaleMain / painter.scale());
   const Prose prose(inner, text, {painter.theme.text, button_text_size}, 320);
   const Rect area{0, 0, prose.width() + 20, prose.height() + 14};
-  inner.fill(area, painter.theme.card, 6);
-  inner.outline(area, painter.theme.muted, 6);
+  inner.box(area, painter.theme.card, painter.theme.muted, 6);
   prose.draw({10, 7});
   ImGui::Dummy({area.width * inner.scale(), area.height * inner.scale()});
 }
@@ -59,9 +56,11 @@ float button_width(const Painter& painter, const std::string& label) {
   return painter.width(label, {0, button_text_size, Face::bold}) + 20;
 }
 
-bool button(const Painter& painter, Rect area, const Button& look) {
+bool button(const Painter& painter, Rect area, const Button& look, std::size_t number) {
   const Theme& theme = painter.theme;
+  ImGui::PushID(static_cast<int>(number));
   const bool clicked = painter.item(look.label, area) && look.is_enabled;
+  ImGui::PopID();
   const bool is_hot = ImGui::IsItemHovered() && look.is_enabled;
   if (ImGui::IsItemHovered() && !ImGui::IsItemActive() && !look.hint.empty()) tooltip(painter, look.hint);
   const bool is_lit = look.is_on && look.is_enabled;
@@ -70,7 +69,7 @@ bool button(const Painter& painter, Rect area, const Button& look) {
   const Colour colour = is_lit ? theme.on_accent : faded(theme.text, look.is_enabled ? 1 : 0.3F);
   if (look.icon == Icon::none) {
     const Style style{colour, button_text_size, is_lit ? Face::bold : Face::text};
-    painter.text_centred(area.centre(), painter.fit(look.label, style, area.width - 6), style);
+    painter.text_centred(area.centre(), look.label, style, area.width - 6);
   } else {
     draw_icon(painter, area.centre(), look.icon, colour);
     painter.record(area, look.label);
@@ -147,8 +146,7 @@ void placeholder(const Painter& painter, Rect area, std::string_view text) {
 Rect panel(const Painter& painter, Rect& area, std::string_view title) {
   painter.fill(area, painter.theme.panel, 8);
   Rect header = area.cut_top(30).inset(12, 0);
-  const Style style{painter.theme.muted, 12, Face::bold};
-  header.cut_left(painter.text({header.x, header.centre().y}, painter.fit(title, style, header.width), style), 12);
+  if (!title.empty()) painter.cut_label(header, title, {painter.theme.muted, 12, Face::bold}, 12);
   area.cut_bottom(4);
   return header;
 }

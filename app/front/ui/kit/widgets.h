@@ -21,9 +21,14 @@ inline Button play_button(bool is_playing, bool is_enabled) {
   return {.label = is_playing ? "Pause" : "", .icon = is_playing ? Icon::pause : Icon::play, .is_enabled = is_enabled};
 }
 
+/// The choice `way` places after `index` among `count`, where the first follows the last.
+std::size_t turned(auto index, int way, std::size_t count) {
+  return (static_cast<std::size_t>(index) + count + way) % count;
+}
+
 float button_width(const Painter& painter, const std::string& label);
-/// True when clicked.
-bool button(const Painter& painter, Rect area, const Button& look);
+/// True when clicked. `number` tells apart the buttons of a list, whose labels may be alike.
+bool button(const Painter& painter, Rect area, const Button& look, std::size_t number = SIZE_MAX);
 /// Fills in from the action what `look` leaves empty, and names its key in the hint.
 Button look_of(const Action& action, Button look = {});
 /// An action's button. True when it is clicked or its key is pressed, unless it is disabled.
@@ -77,6 +82,15 @@ class ScrollArea {
 
  private:
   Painter painter_;
+};
+
+/// A column in an area that scrolls while it lives. The content is as high as the column has grown by then.
+struct ScrollColumn : ScrollArea, Column {
+  ScrollColumn(const Painter& outer, const char* id, Rect area, float margin = 12)
+      : ScrollArea(outer, id, area), Column{ScrollArea::painter(), {margin, 0, visible().width - margin - 2, 0}} {}
+  ~ScrollColumn() { set_content(0, rest.y); }
+
+  using Column::painter;
 };
 
 }  // namespace warpstep::ui

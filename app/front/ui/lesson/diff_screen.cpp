@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "core/base/files.h"
-#include "core/figures/code_colours.h"
 #include "core/figures/shown_lines.h"
 #include "core/text/encoding.h"
 
@@ -71,8 +70,7 @@ void draw_piece(const Painter& painter, Point at, const Lettering& type, const C
     while (i + 1 < line.words.size() && line.words[i + 1].is_changed && is_here(line.words[i + 1])) ++i;
     const Rect box{x_of(begin) - 1, at.y - type.line_height() / 2 + 1, x_of(line.words[i].end) - x_of(begin) + 2,
                    type.line_height() - 2};
-    painter.fill(box, faded(tint, 0.24F), 3);
-    painter.outline(box, faded(tint, 0.7F), 3);  // An underline would turn < into ≤.
+    painter.box(box, faded(tint, 0.24F), faded(tint, 0.7F), 3);  // An underline would turn < into ≤.
     painter.record(box, fmt::format("[changed {}]", text.substr(begin, line.words[i].end - begin)));
   }
   for (const CodeWord& word : line.words) {
@@ -133,12 +131,12 @@ void DiffScreen::draw_buttons(const Painter& painter, Rect header, const course:
   if (const std::size_t count = changes_.size(); count > 1) {
     const bool goes_on =
         header_button(painter, header, actions.next_change, {fmt::format("Change {} of {}", change_ + 1, count)});
-    const std::size_t wanted = (change_ + count + (goes_on ? 1 : way_of(actions.next_change))) % count;
+    const std::size_t wanted = turned(change_, goes_on ? 1 : way_of(actions.next_change), count);
     if (std::exchange(change_, wanted) != wanted) frames_to_follow_ = 1;
   }
   if (pairs_.size() < 2) return;
   constexpr float gap = 4;
-  std::size_t wanted = (pair_ + pairs_.size() + way_of(actions.next_pair)) % pairs_.size();
+  std::size_t wanted = turned(pair_, way_of(actions.next_pair), pairs_.size());
   std::vector<std::string> labels;
   float needed = 0;
   for (const auto [before, after] : pairs_) {
@@ -148,9 +146,8 @@ void DiffScreen::draw_buttons(const Painter& painter, Rect header, const course:
   const float share = std::min(1.0F, header.width / needed);
   for (std::size_t i = 0; i < pairs_.size(); ++i) {
     const Rect place = header.cut_left((button_width(painter, labels[i]) + gap) * share - gap, gap).inset(0, 4);
-    ImGui::PushID(static_cast<int>(i));
-    if (button(painter, place, look_of(actions.next_pair, {labels[i], labels[i], Icon::none, i == pair_}))) wanted = i;
-    ImGui::PopID();
+    if (button(painter, place, look_of(actions.next_pair, {labels[i], labels[i], Icon::none, i == pair_}), i))
+      wanted = i;
   }
   if (wanted != pair_) load(lesson, wanted);
 }
@@ -166,11 +163,8 @@ void DiffScreen::draw_titles(const Painter& painter, Rect area, const course::Le
     const std::string tally = fmt::format("{}{} line{}", side.mark, count, count == 1 ? "" : "s");
     if (count > 0) chip(painter, {rest.cut_right(chip_width(painter, tally), 8).x, y}, tally, side.colour);
     const course::Variant& variant = lesson.variants[index];
-    const Style bold{theme.text, 15, Face::bold};
-    const Style code{theme.muted, 12, Face::code};
-    rest.cut_left(painter.text({rest.x, y}, painter.fit(variant.label, bold, rest.width), bold), 10);
-    if (rest.width > 40)
-      painter.text({rest.x, y}, painter.fit(variant.source.filename().string(), code, rest.width), code);
+    painter.cut_label(rest, variant.label, {theme.text, 15, Face::bold}, 10);
+    if (rest.width > 40) painter.label(rest, variant.source.filename().string(), {theme.muted, 12, Face::code});
   };
   draw_title(pairs_[pair_].before, removed(theme), &DiffRow::before);
   draw_title(pairs_[pair_].after, added(theme), &DiffRow::after);

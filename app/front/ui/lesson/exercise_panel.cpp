@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "core/figures/code_colours.h"
-#include "front/ui/kit/widgets.h"
 #include "front/ui/lesson/panels.h"
 
 namespace warpstep::ui {
@@ -103,9 +101,8 @@ void ExercisePanel::draw(const Painter& painter, Rect area) {
   follow(result_, {open_.is_checking(), open_.result()}, Part::result);
   follow(exercise_, &open_.exercise(), Part::task);
 
-  const ScrollArea scroll(painter, "exercise", area);
-  scroll.scroll_by_keys(actions.scroll_figure);
-  Column column{scroll.painter(), {12, 0, scroll.visible().width - 14, 0}};
+  ScrollColumn column(painter, "exercise", area);
+  column.scroll_by_keys(actions.scroll_figure);
   column.add(exercise_->task, {painter.theme.text, 14});
   column.add(fmt::format("**{}** runs your `main`, so that you can step through it. **{}** checks your answer, with a "
                          "`main` of the checker's own.",
@@ -120,12 +117,11 @@ void ExercisePanel::draw(const Painter& painter, Rect area) {
       column.add("You have edited your answer since this check.", {painter.theme.warning, 12}, 4);
     draw_result(column);
   }
-  scroll.set_content(0, column.rest.y);
   if (frames_to_scroll_ == 0) return;
   --frames_to_scroll_;
-  if (wanted_ == Part::task) scroll.scroll_to(0);
-  if (wanted_ == Part::help) scroll.reveal(help_top, result_top);
-  if (wanted_ == Part::result) scroll.reveal(result_top, column.rest.y);
+  if (wanted_ == Part::task) column.scroll_to(0);
+  if (wanted_ == Part::help) column.reveal(help_top, result_top);
+  if (wanted_ == Part::result) column.reveal(result_top, column.rest.y);
 }
 
 }  // namespace warpstep::ui

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "front/ui/kit/widgets.h"
 #include "front/ui/lesson/panels.h"
 
 namespace warpstep::ui {
@@ -75,14 +74,14 @@ std::optional<Rect> draw_question(Column& column, const RunView& run, LessonNote
 
 std::optional<Rect> draw_note(Column& column, const RunView& run, LessonNotes& notes) {
   const course::Note* note = notes.note();
-  if (note != nullptr && !note->text.empty()) column.add(note->text, {column.painter.theme.text, 13.5F});
+  if (note != nullptr && !note->text.empty()) column.add(note->text, {column.theme.text, 13.5F});
   return note != nullptr && note->question ? draw_question(column, run, notes) : std::nullopt;
 }
 
 void draw_earlier_note(Column& column, const LessonNotes& notes) {
   if (notes.latest() == nullptr || notes.note() != nullptr || notes.latest()->text.empty()) return;
-  column.add(fmt::format("From step {}", notes.latest_step()), {column.painter.theme.muted, 11.5F, Face::bold}, 2);
-  column.add(notes.latest()->text, {column.painter.theme.muted, 12.5F});
+  column.add(fmt::format("From step {}", notes.latest_step()), {column.theme.muted, 11.5F, Face::bold}, 2);
+  column.add(notes.latest()->text, {column.theme.muted, 12.5F});
 }
 
 }  // namespace warpstep::ui

@@ -1,4 +1,4 @@
-// The parts of a lesson that keep no state of their own.
+// The parts of a lesson that are each drawn by one call.
 #pragma once
 
 #include "core/course/verdict.h"
@@ -35,5 +35,18 @@ struct TourStops {
 /// A short tour of the program screen, for a first run. Call it after the panels, in each frame until it returns true:
 /// the tour has then ended or been skipped, and `current` is at the first stop again.
 bool draw_tour(const Painter& painter, Rect area, const TourStops& stops, std::size_t& current);
+
+/// Asks before code from a lesson that was not shipped is first compiled or run.
+class TrustPrompt {
+ public:
+  /// Call it after all else, in each frame until it answers: true for Trust, and false for Cancel. It stores nothing.
+  std::optional<bool> draw(const Painter& painter, Rect area, const course::Lesson& lesson);
+
+ private:
+  std::filesystem::path asked_;  ///< The lesson's file, of which the next two tell.
+  std::string folder_;
+  std::string files_;
+  bool is_on_trust_ = false;
+};
 
 }  // namespace warpstep::ui

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/model/value.h"
 #include "front/ui/lesson/panels.h"
 
 namespace warpstep::ui {
@@ -18,7 +17,7 @@ std::int64_t draw_slider(const Painter& painter, Rect row, const OpenProgram::Sl
   const Style label{has_keys ? theme.text : theme.muted, 12.5F};
   const Rect name = row.cut_left(std::min(150.0F, row.width * 0.34F));
   const Rect number = row.cut_right(44);
-  painter.text({name.x, name.centre().y}, painter.fit(slider.parameter->label, label, name.width - 4), label);
+  painter.text({name.x, name.centre().y}, slider.parameter->label, label, name.width - 4);
 
   const Rect reset = row.cut_right(50).inset(0, 2);
   ImGui::PushID(slider.parameter);

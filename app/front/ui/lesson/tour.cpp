@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "front/ui/kit/overlay.h"
-#include "front/ui/kit/prose.h"
 #include "front/ui/lesson/panels.h"
 
 namespace warpstep::ui {

@@ -1,10 +1,8 @@
-#include "front/ui/lesson/trust_prompt.h"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "front/ui/kit/overlay.h"
-#include "front/ui/kit/prose.h"
+#include "front/ui/lesson/panels.h"
 
 namespace warpstep::ui {
 namespace {
@@ -55,11 +53,10 @@ std::optional<bool> TrustPrompt::draw(const Painter& painter, Rect area, const c
     const fs::path folder = fs::canonical(lesson.file.parent_path() / ".", error);
     folder_ = as_code(error ? lesson.file.parent_path() : folder, 180);
     files_ = list_files(lesson, folder);
-    focus_ = 0;
+    is_on_trust_ = false;
   }
   const Theme& theme = painter.theme;
   const Overlay overlay(painter, "trust");
-  overlay.dim();
   const float width = std::min(540.0F, area.width - 60);
   constexpr float label_width = 58;
   const Prose warning(painter,
@@ -73,8 +70,8 @@ std::optional<bool> TrustPrompt::draw(const Painter& painter, Rect area, const c
                       "Warpstep will not ask again for this folder, even if its files change. **Lesson folders**, on "
                       "the home screen, takes the trust back.",
                       {theme.muted, 13}, width);
-  Rect card = overlay.card(area, width, warning.height() + folder.height() + files.height() + lasting.height() + 116);
-  painter.text({card.x, card.cut_top(24, 10).centre().y}, "Run the code in this folder?", {theme.text, 18, Face::bold});
+  const float height = warning.height() + folder.height() + files.height() + lasting.height() + 116;
+  Rect card = overlay.card(area, width, height, "Run the code in this folder?");
   card.cut_top(warning.draw({card.x, card.y}), 14);
   for (const auto& [label, prose] : {std::pair("Folder", &folder), std::pair("Files", &files)}) {
     painter.text({card.x, card.y + 9}, label, {theme.muted, 13, Face::bold});
@@ -82,11 +79,9 @@ std::optional<bool> TrustPrompt::draw(const Painter& painter, Rect area, const c
   }
   lasting.draw({card.x, card.y + 6});
 
-  const auto chosen = overlay.choose(card.cut_bottom(30), std::array{"Cancel", "Trust and run"}, focus_);
-  if (!chosen && !overlay.struck(ImGuiKey_Escape)) return std::nullopt;
-  overlay.close();
-  asked_.clear();
-  return chosen == 1;
+  const std::optional<bool> answer = overlay.confirm(card.cut_bottom(30), "Trust and run", is_on_trust_);
+  if (answer.has_value()) asked_.clear();
+  return answer;
 }
 
 }  // namespace warpstep::ui

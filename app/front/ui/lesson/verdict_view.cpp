@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "core/model/value.h"
-#include "front/ui/kit/widgets.h"
 #include "front/ui/lesson/panels.h"
 
 namespace warpstep::ui {
@@ -87,30 +86,28 @@ void draw_map(Column& column, const course::WrongBuffer& buffer) {
 }
 
 void draw_wrong_cells(Column& column, const course::WrongBuffer& buffer) {
-  const Theme& theme = column.painter.theme;
   column.add(fmt::format("Wrong cells in `{}`: **{} of {}**", buffer.name, format_count(buffer.wrong_count()),
                          format_count(buffer.cells.size())),
-             {theme.text, 13}, 4);
+             {column.theme.text, 13}, 4);
   if (buffer.cells.size() > 1) draw_map(column, buffer);
   for (std::size_t i = 0, listed = 0; i < buffer.cells.size() && listed < max_listed; ++i) {
     if (buffer.cells[i].state == CellState::right) continue;
-    column.add(buffer.describe(i) + ".", {theme.text, 12.5F}, 1);
+    column.add(buffer.describe(i) + ".", {column.theme.text, 12.5F}, 1);
     ++listed;
   }
   column.rest.y += 5;
 }
 
 void draw_remark(Column& column, const course::Remark& remark) {
-  const Theme& theme = column.painter.theme;
   std::string text = remark.message;
   if (!text.empty() && remark.line == 0) text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
-  column.add((remark.line > 0 ? fmt::format("**Line {}:** ", remark.line) : "") + text, {theme.text, 13}, 4);
-  if (!remark.fix.empty()) column.add("**Fix:** " + remark.fix, {theme.muted, 13}, 6);
+  column.add((remark.line > 0 ? fmt::format("**Line {}:** ", remark.line) : "") + text, {column.theme.text, 13}, 4);
+  if (!remark.fix.empty()) column.add("**Fix:** " + remark.fix, {column.theme.muted, 13}, 6);
 }
 
 void draw_marked(Column& column, bool is_right, const std::string& text, float room) {
   verdict_mark(column.painter, {column.rest.x + 8, column.rest.y + 9}, is_right);
-  column.rest.y += Prose(column.painter, text, {column.painter.theme.text, 13}, room - mark_room)
+  column.rest.y += Prose(column.painter, text, {column.theme.text, 13}, room - mark_room)
                        .draw({column.rest.x + mark_room, column.rest.y}) +
                    6;
 }
@@ -119,9 +116,9 @@ void draw_details(Column& outer, const course::CaseVerdict& one) {
   Column column{outer.painter, outer.rest};
   column.rest.cut_left(mark_room);
   for (const course::WrongBuffer& buffer : one.wrong) draw_wrong_cells(column, buffer);
-  if (!one.remark.empty()) column.add(one.remark, {outer.painter.theme.text, 13}, 4);
+  if (!one.remark.empty()) column.add(one.remark, {outer.theme.text, 13}, 4);
   if (one.wrong.empty() && !one.faults[0].kind.empty() && one.has_results)
-    column.add("The numbers came out right, but the program has a fault:", {outer.painter.theme.muted, 13}, 4);
+    column.add("The numbers came out right, but the program has a fault:", {outer.theme.muted, 13}, 4);
   for (const course::Remark& fault : one.faults) draw_remark(column, fault);
   outer.rest.y = column.rest.y + 4;
 }
@@ -158,11 +155,9 @@ std::optional<std::size_t> draw_verdict(Column& column, const course::Verdict& v
     const Button look = has_key ? look_of(actions.step_case, plain) : plain;
     const Rect place{column.rest.right() - button_width(painter, look.label), column.rest.y - 2,
                      button_width(painter, look.label), 22};
-    ImGui::PushID(static_cast<int>(i));
     if ((!one.passed() || (has_key && !verdict.passed())) &&
-        (button(painter, place, look) || (has_key && pressed(actions.step_case))))
+        (button(painter, place, look, i) || (has_key && pressed(actions.step_case))))
       to_step = i;
-    ImGui::PopID();
     draw_marked(column, one.passed(), "`" + one.label + "`", column.rest.width - place.width - 6);
     if (i == explained) draw_details(column, one);
   }

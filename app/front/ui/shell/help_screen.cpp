@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "front/ui/kit/prose.h"
 #include "front/ui/shell/shell.h"
 
 namespace warpstep::ui {

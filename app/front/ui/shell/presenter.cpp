@@ -44,7 +44,7 @@ void ProgramScreen::draw_presenter_bar(const Painter& painter, Rect bar) {
     const std::string_view part = run_.sources().line_text(at);
     line.append(part.substr(std::min(part.find_first_not_of(" \t"), part.size()))).append(" ");
   }
-  painter.text({bar.x, bar.centre().y}, painter.fit(line, code, bar.width - 6), code);
+  painter.text({bar.x, bar.centre().y}, line, code, bar.width - 6);
 }
 
 void ProgramScreen::follow_clicker() {
@@ -62,7 +62,7 @@ void ProgramScreen::follow_clicker() {
 void ProgramScreen::present(const Painter& painter, Rect area) {
   const Enlarged shown = in_run_.enlarged_panel();
   if (run_.shows_streams) {
-    timeline_.draw(painter, area, panel_gap, run_);
+    timeline_.draw(painter, area, run_);
     draw_way_on(painter.named("next"), area);
     return draw_words(painter, area);
   }

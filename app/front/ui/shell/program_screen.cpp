@@ -103,7 +103,7 @@ void ProgramScreen::draw_words(const Painter& painter, Rect area) {
 
 void ProgramScreen::draw_panels(const Painter& painter, Rect area) {
   const Rect all = area;
-  timeline_.draw(painter, area, panel_gap, run_);
+  timeline_.draw(painter, area, run_);
   stops_.timeline = {all.x, area.bottom() + panel_gap, all.width, all.height - area.height - panel_gap};
   const Clip panels(painter, area);
   const Rect whole = area;

@@ -4,7 +4,7 @@
 #include "core/session/navigator.h"
 #include "front/ui/buffers/buffers_panel.h"
 #include "front/ui/editor/editor_panel.h"
-#include "front/ui/host/step_panel.h"
+#include "front/ui/host/panels.h"
 #include "front/ui/host/timeline_panel.h"
 #include "front/ui/kernel/kernel_screen.h"
 #include "front/ui/lesson/exercise_panel.h"

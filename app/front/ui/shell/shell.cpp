@@ -1,7 +1,5 @@
 #include "front/ui/shell/shell.h"
 
-#include "front/ui/kit/typing.h"
-
 namespace warpstep::ui {
 
 void Shell::draw_notice(const Painter& painter, Rect& area) {
@@ -9,8 +7,7 @@ void Shell::draw_notice(const Painter& painter, Rect& area) {
   const Theme& theme = painter.theme;
   const Prose prose(painter, navigator_.notices.front(), {theme.text, 13}, area.width - 110);
   Rect bar = area.cut_top(std::max(prose.height(), 20.0F) + 12, panel_gap);
-  painter.fill(bar, faded(theme.warning, 0.14F), 8);
-  painter.outline(bar, theme.warning, 8);
+  painter.box(bar, faded(theme.warning, 0.14F), theme.warning, 8);
   prose.draw({bar.x + 12, bar.centre().y - prose.height() / 2});
   if (button(painter, bar.cut_right(84).cut_top(32).inset(5, 4), actions.dismiss)) navigator_.notices.pop_front();
 }

@@ -5,7 +5,7 @@
 #include "front/ui/home/open_dialog.h"
 #include "front/ui/home/reference_screen.h"
 #include "front/ui/lesson/diff_screen.h"
-#include "front/ui/lesson/trust_prompt.h"
+#include "front/ui/lesson/panels.h"
 #include "front/ui/shell/program_screen.h"
 
 namespace warpstep::ui {

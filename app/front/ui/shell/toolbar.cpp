@@ -55,9 +55,7 @@ void Shell::draw_tabs(const Painter& painter, Rect area) {
   for (const LessonTab& tab : all) needed += button_width(painter, tab.label) + 4;
   const Style style{painter.theme.text, 15, Face::bold};
   if (area.width - needed > 110) {
-    area.cut_left(painter.text({area.x, area.centre().y},
-                               painter.fit(navigator_.title(), style, area.width - needed - 14), style),
-                  14);
+    area.cut_left(painter.text({area.x, area.centre().y}, navigator_.title(), style, area.width - needed - 14), 14);
   }
   const float squeeze = std::min(1.0F, area.width / std::max(needed, 1.0F));
   program_.stops().tabs = {area.x, area.y, needed * squeeze, area.height};
@@ -72,10 +70,8 @@ void Shell::draw_tabs(const Painter& painter, Rect area) {
       action = {.keys = {actions.program_tab.keys[0] + static_cast<int>(i)}};
       has_key = pressed(actions.program_tab, i);
     }
-    ImGui::PushID(static_cast<int>(i));
-    const bool is_clicked =
-        button(painter, place, std::cmp_less(tab.variant, actions.program_tab.count) ? look_of(action, look) : look);
-    ImGui::PopID();
+    if (std::cmp_less(tab.variant, actions.program_tab.count)) look = look_of(action, look);
+    const bool is_clicked = button(painter, place, look, i);
     if (has_key && tab.kind == LessonTab::Kind::exercise && look.is_on) {
       navigator_.exercise.check();
     } else if (is_clicked || has_key) {

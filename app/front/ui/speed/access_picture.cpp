@@ -6,7 +6,6 @@
 #include "core/checks/requests.h"
 #include "core/diagnosis/evidence.h"
 #include "core/model/value.h"
-#include "front/ui/kit/widgets.h"
 #include "front/ui/speed/panels.h"
 
 namespace warpstep::ui {
@@ -60,8 +59,7 @@ class LaneRow {
     Rect room = caption_;
     room.cut_left(
         painter_.text({room.x, room.centre().y}, count, {is_ideal ? theme.good : theme.warning, 13, Face::bold}), 8);
-    const Style style{theme.text, 13};
-    painter_.text({room.x, room.centre().y}, painter_.fit(rest, style, room.width), style);
+    painter_.label(room, rest, {theme.text, 13});
   }
 
   void connect(std::uint32_t lane, Point to) const {
@@ -113,8 +111,7 @@ void draw_sectors(const Painter& painter, Rect area, const AccessPicture& access
     if (follows_gap(i) && gap >= 14) painter.text_centred({x - gap / 2, row.centre().y}, "…", {theme.muted, 12});
     const Rect box{x, row.y, width - (width > 40 ? 3 : 0), row.height};
     const Rect inside = box.inset(width > 40 ? 3 : 1, 3);
-    painter.fill(box, theme.card);
-    painter.outline(box, theme.muted);
+    painter.box(box, theme.card, theme.muted);
     for_each_lane(access.lanes, [&](std::uint32_t lane) {
       const std::uint64_t offset = access.addresses[lane] - sectors[i];
       if (offset >= sector_size) return;

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "core/model/value.h"
-#include "front/ui/kit/prose.h"
 #include "front/ui/speed/panels.h"
 
 namespace warpstep::ui {
@@ -22,8 +21,7 @@ Rect begin_section(Column& column, std::string_view title) {
 }
 
 void put_aside(const Painter& painter, Rect room, const std::string& text) {
-  const Style style{painter.theme.muted, 11.5F};
-  painter.text_right({room.right(), room.centre().y}, painter.fit(text, style, room.width), style);
+  painter.text_right({room.right(), room.centre().y}, text, {painter.theme.muted, 11.5F}, room.width);
 }
 
 /// A large figure, with words beside it.
@@ -31,12 +29,11 @@ void add_figure(Column& column, const std::string& figure, const std::string& wo
   const Painter& painter = column.painter;
   Rect row = column.rest.cut_top(26, 4);
   row.cut_left(painter.text({row.x, row.centre().y}, figure, {painter.theme.text, 21, Face::bold}), 9);
-  const Style style{painter.theme.text, body_size};
-  painter.text({row.x, row.centre().y + 2}, painter.fit(words, style, row.width), style);
+  painter.text({row.x, row.centre().y + 2}, words, {painter.theme.text, body_size}, row.width);
 }
 
 void add_verdict(Column& column, const LaunchSpeed& speed) {
-  const Theme& theme = column.painter.theme;
+  const Theme& theme = column.theme;
   const Rect room = begin_section(column, "What wastes most");
   if (!speed.counts.value) return column.add("The counts will show which line wastes most.", {theme.muted, body_size});
   const speed::SpeedVerdict& verdict = speed.counts.value->verdict;
@@ -67,7 +64,6 @@ void add_warp_places(Column& column, const speed::Occupancy& occupancy) {
 
 void add_limits(Column& column, const speed::Occupancy& occupancy) {
   const Painter& painter = column.painter;
-  const Theme& theme = painter.theme;
   const speed::BlockNeeds& needs = occupancy.needs;
   const std::array<std::string, speed::limiters.size()> asked = {
       fmt::format("{} a block", (needs.threads + 31) / 32), "", fmt::format("{} a thread", needs.registers),
@@ -75,7 +71,7 @@ void add_limits(Column& column, const speed::Occupancy& occupancy) {
   for (const speed::Limiter limiter : speed::limiters) {
     const auto index = static_cast<std::size_t>(limiter);
     const bool is_limit = limiter == occupancy.limiter;
-    const Style style{is_limit ? theme.text : theme.muted, 12, is_limit ? Face::bold : Face::text};
+    const Style style{is_limit ? painter.theme.text : painter.theme.muted, 12, is_limit ? Face::bold : Face::text};
     Rect row = column.rest.cut_top(17);
     const float middle = row.centre().y;
     const std::optional<std::uint32_t> blocks = occupancy.allowed[index];
@@ -85,13 +81,12 @@ void add_limits(Column& column, const speed::Occupancy& occupancy) {
                            style),
         4);
     painter.text({row.cut_left(100).x, middle}, name_of(limiter), style);
-    painter.text({row.x, middle}, painter.fit(asked[index], style, row.width), style);
+    painter.label(row, asked[index], style);
   }
   column.rest.y += 6;
 }
 
 void add_occupancy(Column& column, const LaunchSpeed& speed) {
-  const Theme& theme = column.painter.theme;
   const bool is_on_gpu = speed.program.state.trace.device_kind() == DeviceKind::gpu;
   put_aside(column.painter, begin_section(column, "Theoretical occupancy"),
             is_on_gpu ? speed.program.state.trace.device->name : "as on an H100");
@@ -99,14 +94,14 @@ void add_occupancy(Column& column, const LaunchSpeed& speed) {
     return column.add(speed.placed.is_busy
                           ? "Making an optimised build, to count its registers…"
                           : "It is unknown: " + speed.placed.problem + (speed.placed.problem.ends_with('.') ? "" : "."),
-                      {theme.muted, body_size});
+                      {column.theme.muted, body_size});
   }
   const auto& [occupancy, gpu] = *speed.placed.value;
   add_figure(column, speed::format_share(occupancy.share()),
              fmt::format("{} of a multiprocessor's {} warps", occupancy.warps, occupancy.max_warps));
   add_warp_places(column, occupancy);
   add_limits(column, occupancy);
-  column.add(speed::explain(occupancy, speed.launch.shape.grid.count(), gpu), {theme.text, body_size});
+  column.add(speed::explain(occupancy, speed.launch.shape.grid.count(), gpu), {column.theme.text, body_size});
 }
 
 bool add_time(Column& column, const LaunchSpeed& speed, const Button& timing) {

@@ -5,10 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "core/figures/code_colours.h"
 #include "core/model/value.h"
 #include "core/text/encoding.h"
-#include "front/ui/kit/prose.h"
 
 namespace warpstep::ui {
 namespace {
@@ -91,11 +89,7 @@ void draw_requests(const Painter& painter, Rect row, const std::string& label, b
     const Point at{columns.label.x - 10, row.centre().y};
     painter.triangle({at.x, at.y - 5}, {at.x + 5, at.y + 4}, {at.x - 5, at.y + 4}, theme.warning);
   }
-  {
-    const Clip clip(painter, columns.label);
-    const Prose words(painter, label, {is_wasteful ? theme.warning : theme.muted, figure_size}, FLT_MAX);
-    words.draw({columns.label.x, row.centre().y - words.height() / 2});
-  }
+  prose_label(painter, columns.label, label, {is_wasteful ? theme.warning : theme.muted, figure_size});
   put_right(painter, columns.requests, format_count(requests.count), plain);
   const std::string each = speed::format_mean(speed::pieces_per_request(requests));
   put_right(painter, columns.each,

@@ -3,7 +3,6 @@
 
 #include "core/figures/shown_lines.h"
 #include "core/session/speed_study.h"
-#include "core/syntax/tokens.h"
 #include "front/ui/kit/widgets.h"
 
 namespace warpstep::ui {

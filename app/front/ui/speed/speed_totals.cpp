@@ -23,39 +23,30 @@ struct Measure {
 };
 
 /// A total that is still growing would give a false ratio.
-Value total(const LaunchSpeed& speed, const auto& pick) {
+template <auto pick>
+Value total(const LaunchSpeed& speed) {
   const auto& counted = speed.counts.value;
   return counted && !speed.counts.is_busy ? Value(pick(counted->tally.total)) : std::nullopt;
 }
 
 template <MemoryUse use>
-Value sectors(const LaunchSpeed& speed) {
-  return total(speed, [](const TrafficCounts& counts) { return counts.global[use].pieces; });
+std::uint64_t sectors(const TrafficCounts& counts) {
+  return counts.global[use].pieces;
 }
+std::uint64_t global_requests(const TrafficCounts& counts) { return counts.global.all().count; }
+std::uint64_t wavefronts(const TrafficCounts& counts) { return counts.shared.all().pieces; }
+std::uint64_t bank_conflicts(const TrafficCounts& counts) { return speed::excess(counts.shared.all()); }
 
 std::string format_whole(double count) { return format_count(static_cast<std::uint64_t>(count)); }
 
 constexpr auto measures = std::to_array<Measure>({
-    {"global requests",
-     [](const LaunchSpeed& speed) {
-       return total(speed, [](const TrafficCounts& counts) { return counts.global.all().count; });
-     },
-     format_whole},
-    {"sectors loaded", sectors<MemoryUse::load>, format_whole},
-    {"sectors stored", sectors<MemoryUse::store>, format_whole},
-    {"sectors of atomics", sectors<MemoryUse::atomic>, format_whole},
-    {"shared wavefronts",
-     [](const LaunchSpeed& speed) {
-       return total(speed, [](const TrafficCounts& counts) { return counts.shared.all().pieces; });
-     },
-     format_whole},
-    {"bank conflicts",
-     [](const LaunchSpeed& speed) {
-       return total(speed, [](const TrafficCounts& counts) { return speed::excess(counts.shared.all()); });
-     },
-     format_whole},
-    {"active lanes", [](const LaunchSpeed& speed) { return total(speed, speed::active_share); }, speed::format_share,
-     "lower", "higher", true},
+    {"global requests", total<global_requests>, format_whole},
+    {"sectors loaded", total<sectors<MemoryUse::load>>, format_whole},
+    {"sectors stored", total<sectors<MemoryUse::store>>, format_whole},
+    {"sectors of atomics", total<sectors<MemoryUse::atomic>>, format_whole},
+    {"shared wavefronts", total<wavefronts>, format_whole},
+    {"bank conflicts", total<bank_conflicts>, format_whole},
+    {"active lanes", total<speed::active_share>, speed::format_share, "lower", "higher", true},
     {"occupancy",
      [](const LaunchSpeed& speed) {
        return speed.placed.value ? Value(speed.placed.value->occupancy.share()) : std::nullopt;
@@ -137,8 +128,7 @@ void draw_speed_totals(const Painter& painter, Rect area, const LaunchSpeed& lef
       : left.seconds() && right.seconds()
           ? "Times are of optimised builds. Bandwidth counts each byte read and each byte written once."
           : "Counts are not times. G measures both on the GPU.";
-  const Style style{painter.theme.muted, 12};
-  painter.text_centred(area.cut_top(total_height + 2).centre(), painter.fit(note, style, area.width), style);
+  painter.text_centred(area.cut_top(total_height + 2).centre(), note, {painter.theme.muted, 12}, area.width);
 }
 
 }  // namespace warpstep::ui

@@ -6,19 +6,10 @@
 
 #include "core/model/value.h"
 #include "core/narration/launch_narration.h"
-#include "core/simulator/sites.h"
-#include "front/ui/kit/prose.h"
 #include "front/ui/speed/panels.h"
 
 namespace warpstep::ui {
 namespace {
-
-/// Returns the whole of its header.
-Rect untitled_panel(const Painter& painter, Rect& area) {
-  const Rect header = Rect(area).cut_top(30).inset(12, 0);
-  panel(painter, area, "");
-  return header;
-}
 
 std::string title_of(const Launch& launch) {
   return fmt::format("{}, launch {}: {} {} of {}", launch.kernel, launch.number, format_shape(launch.shape.grid),
@@ -77,19 +68,14 @@ void SpeedView::draw_request(const Painter& painter, Rect area, const LaunchSpee
   const AccessCounts& access = line->accesses[index];
   const WarpRequest& request = access.worst;
   const std::string block_name = narration::index_name(speed.launch.shape.grid, request.block);
-  {
-    const Clip clip(painter, header);
-    const Prose words(
-        painter,
-        fmt::format("Line {}, the {}: warp {} of block {}{}", chosen.line.line, speed::describe(access), request.warp,
-                    block_name,
-                    access.requests.count == 1
-                        ? ""
-                        : fmt::format(", the {} of {}", speed::excess(access.requests) != 0 ? "worst" : "first",
-                                      format_count(access.requests.count))),
-        {painter.theme.text, 12.5F}, FLT_MAX);
-    words.draw({header.x, header.centre().y - words.height() / 2});
-  }
+  const std::string among = access.requests.count == 1
+                                ? ""
+                                : fmt::format(", the {} of {}", speed::excess(access.requests) != 0 ? "worst" : "first",
+                                              format_count(access.requests.count));
+  prose_label(painter, header,
+              fmt::format("Line {}, the {}: warp {} of block {}{}", chosen.line.line, speed::describe(access),
+                          request.warp, block_name, among),
+              {painter.theme.text, 12.5F});
   draw_access_picture(painter, area.inset(12, 2),
                       {access.is_shared, request.size, request.lanes, request.addresses, access.use});
 }
@@ -119,7 +105,7 @@ void SpeedView::draw_alone(const Painter& painter, Rect area, const LaunchSpeed&
 void SpeedView::draw_side(const Painter& painter, Rect area, Rect header, SpeedTable& table, const LaunchSpeed& speed) {
   const Theme& theme = painter.theme;
   const Style title{&table == &own_ ? theme.accent : theme.managed, 13, Face::bold};
-  painter.text({header.x, header.centre().y}, painter.fit(title_of(speed.launch), title, header.width), title);
+  painter.label(header, title_of(speed.launch), title);
   if (const auto& counted = speed.counts.value) {
     Rect row = area.cut_bottom(24).inset(12, 0);
     painter.line({row.x, row.y}, {row.right(), row.y}, theme.border);
@@ -130,7 +116,7 @@ void SpeedView::draw_side(const Painter& painter, Rect area, Rect header, SpeedT
                                                           : theme.warning,
                       13, Face::bold};
     const std::string line = verdict.location.known() ? fmt::format("Line {}: ", verdict.location.line) : "";
-    painter.text({row.x, row.centre().y + 1}, painter.fit(line + verdict.title, style, row.width), style);
+    painter.text({row.x, row.centre().y + 1}, line + verdict.title, style, row.width);
     if (painter.hovers(row)) tooltip(painter, verdict.message + " " + verdict.fix);
   }
   table.draw(painter, area, speed.program.state.program, speed.launch, speed.counts, worst_of(speed.counts));
@@ -141,8 +127,8 @@ void SpeedView::draw_comparison(const Painter& painter, Rect area, const LaunchS
   const Painter below = painter.named("totals");
   Rect totals = area.cut_bottom(std::min(totals_height_, area.height / 2), panel_gap);
   Rect left = area.cut_left((area.width - panel_gap) / 2, panel_gap);
-  Rect left_header = untitled_panel(painter, left);
-  Rect header = untitled_panel(painter, area);
+  Rect left_header = panel(painter, left, "");
+  Rect header = panel(painter, area, "");
   Rect totals_header = panel(below, totals, "Totals");
   draw_compare_button(painter, left_header);
   draw_side(painter, left, left_header, own_, own);

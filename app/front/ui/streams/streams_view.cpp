@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "core/narration/stream_words.h"
-#include "front/ui/kit/prose.h"
 #include "front/ui/streams/stream_marks.h"
 
 namespace warpstep::ui {
@@ -238,9 +237,7 @@ void StreamsView::draw_item(const Painter& painter, const Plot& plot, ItemId id,
 
   if (item.kind == ItemKind::record || item.kind == ItemKind::event_wait) {
     draw_event(painter, plot.anchor(id), 6, item.kind, colour);
-    const Style style{ink, 10};
-    if (plot.is_roomy())
-      painter.text_centred({box.centre().x, box.centre().y + 9}, painter.fit(label, style, box.width + 2), style);
+    if (plot.is_roomy()) painter.text_centred({box.centre().x, box.centre().y + 9}, label, {ink, 10}, box.width + 2);
   } else {
     painter.fill(box, theme.panel, 4);
     painter.fill(box, faded(colour, is_lit || is_focus ? 0.42F : is_faint ? 0.07F : 0.22F), 4);
@@ -260,10 +257,8 @@ void StreamsView::draw_item(const Painter& painter, const Plot& plot, ItemId id,
                                    ? format_bytes(item.call->bytes)
                                    : fmt::format("line {}", item.call->location.line);
     const Point middle{(from + to) / 2, box.centre().y};
-    if (room > 30)
-      painter.text_centred({middle.x, middle.y - (plot.is_roomy() ? 6.5F : 0)}, painter.fit(title, style, room), style);
-    if (room > 30 && plot.is_roomy())
-      painter.text_centred({middle.x, middle.y + 7.5F}, painter.fit(detail, {ink, 10}, room), {ink, 10});
+    if (room > 30) painter.text_centred({middle.x, middle.y - (plot.is_roomy() ? 6.5F : 0)}, title, style, room);
+    if (room > 30 && plot.is_roomy()) painter.text_centred({middle.x, middle.y + 7.5F}, detail, {ink, 10}, room);
   }
   if (is_focus || id == selected_) painter.outline(box, theme.text, 4, is_focus ? 2.4F : 1);
 }
@@ -294,8 +289,7 @@ void StreamsView::draw_plot(const Painter& painter, Rect area, RunView& run, con
     if (pointed_at != no_item) select(pointed_at, run, chart);
   }
   // A pointer that rests on an item must not hide what the keys select.
-  const ImVec2 moved = ImGui::GetIO().MouseDelta;
-  const bool is_pointing = moved.x != 0 || moved.y != 0 || (focus_.item == pointed_at && selected_ == seen_selected_);
+  const bool is_pointing = mouse_has_moved() || (focus_.item == pointed_at && selected_ == seen_selected_);
   seen_selected_ = selected_;
   focus_on(pointed_at != no_item && is_pointing ? pointed_at : selected_, run, chart);
 
@@ -305,8 +299,7 @@ void StreamsView::draw_plot(const Painter& painter, Rect area, RunView& run, con
     const Style style = lane_style(theme, lanes[i]);
     const bool has_note = lanes[i].kind == StreamKind::non_blocking && plot.is_roomy();
     painter.fill(strip, faded(theme.card, 0.6F), 4);
-    painter.text({labels.x, strip.centre().y - (has_note ? 6.5F : 0)}, painter.fit(lanes[i].name, style, labels.width),
-                 style);
+    painter.text({labels.x, strip.centre().y - (has_note ? 6.5F : 0)}, lanes[i].name, style, labels.width);
     if (has_note) painter.text({labels.x, strip.centre().y + 7.5F}, "non-blocking", {theme.muted, 10});
   }
   const Clip inside(painter, area.inset(-3, -3));
@@ -344,18 +337,15 @@ void StreamsView::draw_words(const Painter& outer, Rect area, const StreamChart&
           fmt::format("**Only the first {} calls are shown.**", format_count(max_listed_calls)));
   }
   const narration::Narration& words = focus_.item == no_item ? overview : focus_.words;
-  const ScrollArea scroll(outer, "stream words", area.inset(0, 4));
-  const Rect shown = scroll.visible();
-  if (const int way = way_of(actions.scroll_work)) scroll.scroll_to(std::max(0.0F, shown.y + way * shown.height / 2));
-  const Painter& painter = scroll.painter();
-  Column column{painter, {10, 4, shown.width - 12, 0}};
+  ScrollColumn column(outer, "stream words", area.inset(0, 4), 10);
+  const Rect shown = column.visible();
+  if (const int way = way_of(actions.scroll_work)) column.scroll_to(std::max(0.0F, shown.y + way * shown.height / 2));
+  column.rest.y = 4;
   column.add(words.title, {theme.text, 14, Face::bold}, 4);
   for (const std::string& sentence : words.sentences) column.add(sentence, {theme.text, 12.5F}, 4);
-  scroll.set_content(0, column.rest.y);
 }
 
 void StreamsView::draw(const Painter& painter, Rect area, RunView& run, const StreamChart& chart) {
-  const Theme& theme = painter.theme;
   Rect words = area;
   Rect header = panel(painter, area, "Streams, by order");
   if (chart.order.items.empty()) {
@@ -375,13 +365,11 @@ void StreamsView::draw(const Painter& painter, Rect area, RunView& run, const St
     takes_turns_ = !takes_turns_;
     to_reveal_ = selected_;
   }
-  const Style small{theme.muted, 12};
   const Rect caveat = area.cut_bottom(22);
-  painter.text({caveat.x, caveat.centre().y},
-               painter.fit("Widths are not times. A GPU may still serialise what may overlap: copies in one direction "
-                           "share an engine, and one kernel can fill the GPU.",
-                           small, caveat.width),
-               small);
+  painter.label(caveat,
+                "Widths are not times. A GPU may still serialise what may overlap: copies in one direction "
+                "share an engine, and one kernel can fill the GPU.",
+                {painter.theme.muted, 12});
   area.cut_top(3);
   follow_step(run, chart);
   draw_plot(painter, area, run, chart);
