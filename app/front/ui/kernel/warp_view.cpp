@@ -4,9 +4,8 @@
 
 #include "core/figures/use_lights.h"
 #include "core/narration/launch_narration.h"
-#include "front/ui/kernel/block_panel.h"
-#include "front/ui/kernel/lane_table.h"
-#include "front/ui/speed/access_picture.h"
+#include "front/ui/kernel/panels.h"
+#include "front/ui/speed/panels.h"
 
 namespace warpstep::ui {
 namespace {
@@ -123,8 +122,7 @@ void WarpView::draw_lanes(const Painter& painter, Rect area, LaunchView& view) {
   if (moment_ == nullptr) return;
   if (shows_access_) return draw_access(painter, header, area, view);
 
-  if (ImGui::GetIO().MouseDelta.x != 0 || ImGui::GetIO().MouseDelta.y != 0 || frames_since_move_ == 0)
-    points_by_keys_ = false;
+  if (mouse_has_moved() || frames_since_move_ == 0) points_by_keys_ = false;
   view.open.turn_lane(way_of(actions.lane));
   points_by_keys_ |= way_of(actions.lane) != 0;
   LaneTable table{view.regions, *moment_, warp, focus.lane(), {}, frames_since_move_ < 2};

@@ -1,8 +1,5 @@
 #include "front/ui/shell/shell.h"
 
-#include "front/ui/kit/typing.h"
-#include "front/ui/shell/help_screen.h"
-
 namespace warpstep::ui {
 
 void Shell::draw_notice(const Painter& painter, Rect& area) {
@@ -10,8 +7,7 @@ void Shell::draw_notice(const Painter& painter, Rect& area) {
   const Theme& theme = painter.theme;
   const Prose prose(painter, navigator_.notices.front(), {theme.text, 13}, area.width - 110);
   Rect bar = area.cut_top(std::max(prose.height(), 20.0F) + 12, panel_gap);
-  painter.fill(bar, faded(theme.warning, 0.14F), 8);
-  painter.outline(bar, theme.warning, 8);
+  painter.box(bar, faded(theme.warning, 0.14F), theme.warning, 8);
   prose.draw({bar.x + 12, bar.centre().y - prose.height() / 2});
   if (button(painter, bar.cut_right(84).cut_top(32).inset(5, 4), actions.dismiss)) navigator_.notices.pop_front();
 }
@@ -60,7 +56,7 @@ void Shell::draw_dialogs(const Painter& painter, Rect area) {
   if (navigator_.untrusted() != nullptr) {
     if (const auto is_trusted = trust_.draw(painter, area, *navigator_.untrusted()))
       navigator_.answer_trust(*is_trusted);
-  } else if (navigator_.is_touring() && tour_.draw(painter, area, program_.stops())) {
+  } else if (navigator_.is_touring() && draw_tour(painter, area, program_.stops(), tour_stop_)) {
     navigator_.end_tour();
   }
 }

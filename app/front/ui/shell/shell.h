@@ -5,10 +5,13 @@
 #include "front/ui/home/open_dialog.h"
 #include "front/ui/home/reference_screen.h"
 #include "front/ui/lesson/diff_screen.h"
-#include "front/ui/lesson/trust_prompt.h"
+#include "front/ui/lesson/panels.h"
 #include "front/ui/shell/program_screen.h"
 
 namespace warpstep::ui {
+
+/// The keys, and what the diagram's marks mean.
+void draw_help_screen(const Painter& outer, Rect area);
 
 class Shell {
  public:
@@ -38,7 +41,7 @@ class Shell {
   ProgramScreen program_;
   DiffScreen diff_;
   ReferenceScreen reference_;
-  Tour tour_;
+  std::size_t tour_stop_ = 0;
   TrustPrompt trust_;
   OpenDialog open_dialog_;
 };
