@@ -130,7 +130,8 @@ void measure_against_oclgrind() {
     std::ofstream(simulation) << (folder.path() / "workloads.cl").string() << '\n' << workload.simulation << '\n';
     const Cost theirs = cost_of({oclgrind, "--data-races", "--uninitialized", simulation});
     if (!theirs.output.empty()) throw UserError("Oclgrind has something to say:\n" + theirs.output);
-    const double launch = time_launch(capture(data_file(workload.file)), checks::usable_cores()).cpu_seconds;
+    const double launch =
+        time_launch(capture(data_file(workload.file)), std::thread::hardware_concurrency()).cpu_seconds;
     const double whole = whole_run(workload.file).cpu_seconds;
     print_figure(fmt::format("{}: Oclgrind / launch, CPU time", workload.name), theirs.cpu_seconds / launch, "x",
                  {Target::at_least, 300}, fmt::format("{:.1f} s, {:.1f} ms", theirs.cpu_seconds, 1e3 * launch));

@@ -54,7 +54,7 @@ std::vector<std::string> findings_of(const session::Trace& record) {
   std::vector<std::string> found;
   found.reserve(record.findings.size());
   for (const Finding& finding : record.findings)
-    found.push_back(finding.kind + ":" + std::to_string(finding.location.line));
+    found.push_back(name_of(finding.kind) + ":" + std::to_string(finding.location.line));
   return found;
 }
 

@@ -231,7 +231,7 @@ class Teller {
     }
     return html("<div class=\"finding {}\"><b>{}{}</b> <small>{}</small>\n{}{}{}</div>\n",
                 finding.severity == Severity::note ? "muted" : name_of(finding.severity), name_of(finding.severity),
-                place(finding.location), finding.kind, paragraphs(finding.message),
+                place(finding.location), name_of(finding.kind), paragraphs(finding.message),
                 related.empty() ? related : html("<ul class=\"aside\">{}</ul>\n", related),
                 finding.fix.empty() ? Html() : html("<p><b class=\"good\">Fix:</b> {}</p>", phrase(finding.fix)));
   }

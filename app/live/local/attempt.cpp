@@ -111,7 +111,7 @@ course::Attempt attempt(const course::Trial& trial, const AttemptOptions& bench)
     course::CaseRun& run = made.runs.emplace_back();
     for (const Finding& finding : std::span(trace.findings).first(std::min(trace.findings.size(), max_remarks)))
       run.findings.push_back(
-          {finding.severity, finding.kind, own_line(trial, finding.location), finding.message, finding.fix});
+          {finding.severity, name_of(finding.kind), own_line(trial, finding.location), finding.message, finding.fix});
     run.ending = ending_of(*trace.steps.back(), bench.timeout);
     run.results = take_results(results);
     count(trial, trace.steps, run);
