@@ -1,11 +1,8 @@
 #include "core/checks/batches.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <chrono>
 #include <condition_variable>
-#include <cstdlib>
 #include <system_error>
 
 #include "core/checks/undo_log.h"
@@ -15,7 +12,7 @@ namespace {
 
 using simulator::LaunchRequest;
 
-constexpr unsigned max_cores = 32;
+constexpr std::uint64_t max_cores = 32;
 /// In warp instructions, as are the next two. Setting a batch up takes about as long as five thousand.
 constexpr std::uint64_t batch_length = 100'000;
 /// Less work than this is done before another thread has started.
@@ -192,7 +189,8 @@ void Batches::plan(std::uint64_t length) {
   const std::uint64_t groups = blocks_ / group_size_;
   // A launch that looks far beyond its budget would only be run twice.
   if (length * groups / 2 > request_.budget) throw MustRunInOrder();
-  const std::uint64_t threads = std::min({std::uint64_t{cores_.count}, groups, length * groups / length_for_a_thread});
+  const std::uint64_t threads =
+      std::min({std::uint64_t{cores_.count}, max_cores, groups, length * groups / length_for_a_thread});
   {
     const std::scoped_lock lock(mutex_);
     batch_size_ *= std::max<std::uint64_t>(1, std::min(batch_length / length, groups / least_batches));
@@ -235,13 +233,6 @@ std::optional<CheckedLaunch> Batches::run() {
 }
 
 }  // namespace
-
-unsigned usable_cores() {
-  const char* chosen = std::getenv("WARPSTEP_CORES");
-  long count = chosen != nullptr ? std::strtol(chosen, nullptr, 10) : 0;
-  if (cpu_set_t allowed; count <= 0 && sched_getaffinity(0, sizeof allowed, &allowed) == 0) count = CPU_COUNT(&allowed);
-  return std::clamp<long>(count, 1, max_cores);
-}
 
 std::optional<CheckedLaunch> check_in_batches(const simulator::Kernel& kernel, const LaunchRequest& request,
                                               Indexing indexing, const Cores& cores) {

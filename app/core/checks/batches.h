@@ -21,9 +21,6 @@ struct Cores {
   };
 };
 
-/// Those that this process may use, or as many as WARPSTEP_CORES says.
-unsigned usable_cores();
-
 /// Empty, with memory as it was, when the launch has to be run in order. The memory map is used by one thread at a
 /// time, and only the calling one reports progress.
 std::optional<CheckedLaunch> check_in_batches(const simulator::Kernel& kernel, const simulator::LaunchRequest& request,

@@ -9,7 +9,12 @@ namespace warpstep::checks {
 
 class Bounds : public simulator::Observer {
  public:
-  void on_stray(simulator::Site site, bool fatal, const std::function<StrayAccess()>& describe) override;
+  void on_stray(simulator::Site site, bool fatal, const std::function<StrayAccess()>& describe) override {
+    const auto [entry, is_new] = by_site_.try_emplace(site, strays_.size());
+    if (is_new) return strays_.push_back(describe());
+    ++strays_[entry->second].count;
+    strays_[entry->second].fatal |= fatal;
+  }
 
   /// In the order in which they first happened.
   const std::vector<StrayAccess>& strays() const { return strays_; }

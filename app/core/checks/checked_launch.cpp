@@ -1,8 +1,9 @@
 #include "core/checks/checked_launch.h"
 
+#include <set>
+
 #include "core/checks/bounds.h"
-#include "core/checks/divergences.h"
-#include "core/checks/overlaps.h"
+#include "core/checks/check.h"
 #include "core/checks/races.h"
 
 namespace warpstep::checks {
@@ -12,19 +13,18 @@ using simulator::Actor;
 using simulator::BlockId;
 using simulator::Site;
 
-/// Hands each event to the checks that want it, so that an access costs one indirect call.
+/// The checks that every launch gets and that others build on. They are one observer, so that an access costs one
+/// indirect call.
 struct AllChecks : simulator::Observer {
   AllChecks(Dim3 block, CheckedLaunch& checked) : races(block), checked(checked) {}
 
   void on_block_start(BlockId block) override {
     if (checked.indexer) checked.indexer->on_block_start(block);
     races.ordering().start_block(block);
-    if (overlaps) overlaps->start_block(block);
   }
 
   void on_access(const simulator::WarpAccess& access) override {
     if (access.buffer.storage == Storage::shared) {
-      if (overlaps && access.buffer.variable->is_dynamic()) overlaps->check(access);
       return races.check(access, Footing::unknown);
     }
     if (checked.indexer) checked.indexer->on_access(access);
@@ -38,13 +38,12 @@ struct AllChecks : simulator::Observer {
     bounds.on_stray(site, fatal, describe);
   }
   void on_divergence(Site site, DivergenceKind kind, const std::function<Divergence()>& describe) override {
-    divergences.on_divergence(site, kind, describe);
+    if (diverged.emplace(site, kind).second) checked.divergences.push_back(describe());
   }
 
   Bounds bounds;
-  Divergences divergences;
+  std::set<std::pair<Site, DivergenceKind>> diverged;
   Races races;
-  std::optional<Overlaps> overlaps;
   CheckedLaunch& checked;
 };
 
@@ -54,13 +53,20 @@ CheckedLaunch check_in_order(const simulator::Kernel& kernel, simulator::LaunchR
   CheckedLaunch checked;
   if (indexing == Indexing::on) checked.indexer.emplace(request.grid.count());
   AllChecks checks(request.block, checked);
-  if (kernel.has_extern_aliases) checks.overlaps.emplace();
   request.observers.push_back(&checks);
+#define WARPSTEP_WATCH(name) std::pair(FindingKind::name, watch_##name(kernel)),
+  const std::array listed = {WARPSTEP_KERNEL_CHECKS(WARPSTEP_WATCH)};
+#undef WARPSTEP_WATCH
+  for (const auto& [kind, check] : listed) {
+    if (check) request.observers.push_back(check.get());
+  }
   checked.outcome = run_launch(kernel, request);
+  for (const auto& [kind, check] : listed) {
+    if (!check) continue;
+    for (Observation& seen : check->found) checked.observations.emplace_back(std::move(seen)).check = kind;
+  }
   checked.strays = checks.bounds.strays();
-  checked.divergences = checks.divergences.found();
   checked.races = checks.races.found();
-  if (checks.overlaps) checked.overlap = checks.overlaps->found();
   checked.are_races_complete = checks.races.is_complete();
   return checked;
 }

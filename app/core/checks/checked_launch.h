@@ -14,15 +14,15 @@ struct CheckedLaunch {
   std::vector<StrayAccess> strays;
   std::vector<Divergence> divergences;
   std::vector<Race> races;
-  std::optional<Overlap> overlap;
+  std::vector<Observation> observations;
   bool are_races_complete = true;
   Footprint footprint;
   std::optional<BlockIndexer> indexer;
 
   /// Whether it ran to its end, and no check has anything to say.
   bool is_clean() const {
-    return outcome.end == simulator::End::finished && outcome.unset_reads.empty() && outcome.bad_formats.empty() &&
-           strays.empty() && divergences.empty() && races.empty() && !overlap && are_races_complete;
+    return outcome.end == simulator::End::finished && outcome.unset_reads.empty() && strays.empty() &&
+           divergences.empty() && races.empty() && observations.empty() && are_races_complete;
   }
 };
 

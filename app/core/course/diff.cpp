@@ -97,18 +97,21 @@ void add_changed(std::vector<DiffRow>& rows, Lines before, Lines after) {
 std::vector<CodeLine> split_code(std::string_view text) {
   const SourceFile file{.text = std::string(text)};
   std::vector<CodeLine> lines;
-  Tokenizer tokenizer;
+  std::string shown;
   for (const std::string_view raw : file.lines()) {
-    CodeLine line{static_cast<int>(lines.size()) + 1, text::for_display(raw)};
+    CodeLine& line = lines.emplace_back(CodeLine{static_cast<int>(lines.size()) + 1, text::for_display(raw)});
     line.text.erase(line.text.find_last_not_of(' ') + 1);
-    for (const Token& token : tokenizer.split(line.text)) {
-      const std::size_t end = token.text.data() + token.text.size() - line.text.data();
+    shown += line.text + "\n";
+  }
+  const syntax::Highlighter code(std::move(shown));
+  for (CodeLine& line : lines) {
+    for (const Token& token : code.line(line.number - 1)) {
+      const std::size_t end = token.text.data() + token.text.size() - code.line_text(line.number - 1).data();
       for (std::size_t at = end - token.text.size(); at < end;) {
         line.words.push_back({at, std::min(line.text.find(' ', at), end), token.kind});
         at = line.text.find_first_not_of(' ', line.words.back().end);
       }
     }
-    lines.push_back(std::move(line));
   }
   return lines;
 }

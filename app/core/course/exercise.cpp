@@ -4,6 +4,8 @@
 
 #include <cctype>
 #include <limits>
+#include <magic_enum/magic_enum.hpp>
+#include <set>
 
 #include "core/course/measures.h"
 #include "core/course/table.h"
@@ -119,8 +121,12 @@ Exercise read_exercise(const Table& document) {
                     .tolerance = table.get<double>("tolerance", 1e-5),
                     .starter_line = table.line_of("starter"),
                     .solution_line = table.line_of("solution")};
+  std::set<std::string> finding_kinds;
+  for (const FindingKind kind : magic_enum::enum_values<FindingKind>()) {
+    if (kind != FindingKind::unknown) finding_kinds.insert(name_of(kind));
+  }
   for (const std::string& kind : exercise.forbidden) {
-    if (std::ranges::count(finding_kinds, kind) == 0)
+    if (!finding_kinds.contains(kind))
       table.fail("forbid", fmt::format("has `{}`, which is no kind of finding. They are {}", kind,
                                        fmt::join(finding_kinds, ", ")));
   }

@@ -21,7 +21,7 @@ std::vector<std::string> check_outcome(const Variant& variant, const RunMoment& 
   std::vector<std::string> problems;
   std::vector<std::string> kinds;
   for (const Finding& finding : findings) {
-    if (finding.severity != Severity::note) kinds.push_back(finding.kind);
+    if (finding.severity != Severity::note) kinds.push_back(name_of(finding.kind));
   }
   if (kinds != variant.findings) {
     problems.push_back(fmt::format("should give the findings [{}], but gives [{}]", fmt::join(variant.findings, ", "),

@@ -3,13 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <ranges>
 
 #include "core/base/files.h"
 #include "core/course/measures.h"
 #include "core/error_codes/error_codes.h"
-#include "core/model/value.h"
+#include "core/syntax/evaluate.h"
 
 namespace warpstep::course {
 namespace {
@@ -52,27 +51,20 @@ Value member(const Step& step, Value of, std::string_view name) {
   return of.member(*found);
 }
 
-Value evaluate(const Step& step, std::string_view text) {
-  const auto take_name = [&] {
-    const std::string_view name = text.substr(0, text.find_first_of("[.-"));
-    text.remove_prefix(name.size());
-    return name;
-  };
-  Value value = variable(step, take_name());
-  while (!text.empty()) {
-    if (text.starts_with('.') || text.starts_with("->")) {
-      text.remove_prefix(text[0] == '.' ? 1 : 2);
-      value = member(step, value, take_name());
-      continue;
-    }
-    std::uint64_t index = 0;
-    const auto [end, error] = std::from_chars(text.begin() + 1, text.end(), index);
-    if (text[0] != '[' || error != std::errc() || end == text.end() || *end != ']')
-      throw UserError("it may hold only names, members and indices that are numbers");
-    value = element(step, value, index);
-    text = {end + 1, text.end()};
-  }
-  return value;
+Value place_of(const Step& step, const syntax::Expression& path) {
+  using syntax::Form;
+  if (path.form == Form::name) return variable(step, path.symbol);
+  if (path.form == Form::member) return member(step, place_of(step, path.operands[0]), path.symbol);
+  if (path.is("*", 1)) return element(step, place_of(step, path.operands[0]), 0);
+  if (path.form != Form::subscript || path.operands[1].form != Form::number)
+    throw UserError("it may hold only names, members and indices that are numbers");
+  return element(step, place_of(step, path.operands[0]), syntax::evaluate({}, step, path.operands[1]).value_or(-1));
+}
+
+Value evaluate(const Step& step, std::string_view expression) {
+  const Sources sources{.files = {{.text = fmt::format("auto f() {{ return {}; }}", expression)}}};
+  const std::vector<syntax::Statement> parsed = syntax::statements_at(sources, {0, 1});
+  return place_of(step, parsed.size() == 1 ? parsed[0].expression : syntax::Expression());
 }
 
 std::string value_text(const Step& step, std::string_view expression) {

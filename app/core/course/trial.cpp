@@ -4,10 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <set>
 
 #include "core/base/files.h"
+#include "core/syntax/code.h"
 #include "core/syntax/tokens.h"
 
 namespace warpstep::course {
@@ -131,17 +131,14 @@ std::string main_of(const Exercise& exercise) {
 
 /// Undoes the learner's macros that would change the checker's code. Any other is left, for the call to use.
 std::string undo_macros(std::string_view own_text, const std::string& checkers) {
+  const syntax::Highlighter code(checkers);
   std::set<std::string_view> words;
-  const SourceFile code{.text = checkers};
-  for (const std::string_view line : code.lines()) {
-    for (const Token& token : Tokenizer().split(line)) words.insert(token.text);
+  for (std::size_t i = 0; i < code.line_count(); ++i) {
+    for (const Token& token : code.line(i)) words.insert(token.text);
   }
   std::string text = "#undef main\n";
-  for (std::size_t at = own_text.find("define"); at != std::string_view::npos; at = own_text.find("define", at + 1)) {
-    const std::string_view rest = own_text.substr(std::min(own_text.find_first_not_of(" \t", at + 6), own_text.size()));
-    const std::string_view name = rest.substr(0, rest.find_first_of(" \t(\r\n"));
-    const bool is_name = !name.empty() && std::isalpha(static_cast<unsigned char>(name[0])) != 0;
-    if (is_name && words.erase(name) != 0) text += fmt::format("#undef {}\n", name);
+  for (const std::string& name : syntax::macro_names({.files = {{.text = std::string(own_text)}}})) {
+    if (words.erase(name) != 0) text += fmt::format("#undef {}\n", name);
   }
   return text;
 }

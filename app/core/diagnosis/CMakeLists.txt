@@ -1,1 +1,1 @@
-warpstep_library(USES error_codes syntax PRIVATE fmt::fmt CUDA::cudart_static)
+warpstep_library(USES error_codes syntax PRIVATE fmt::fmt)

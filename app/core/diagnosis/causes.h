@@ -30,8 +30,13 @@ Finding explain_unset_host_read(const Evidence& evidence, const UnsetHostRead& r
 
 Finding explain_early_access(const Evidence& evidence, const EarlyAccess& access);
 Finding explain_stream_conflict(const Evidence& evidence, const Call& call, const StreamConflict& conflict);
-Finding explain_overlap(const Launch& launch, const Overlap& overlap);
-Finding explain_bad_format(const BadFormat& format);
+
+// The kind, the place and the numbers are filled in from the observation.
+#define WARPSTEP_DECLARE(name) \
+  Finding explain_##name(const Evidence& evidence, const Launch& launch, const Observation& seen);
+WARPSTEP_KERNEL_CHECKS(WARPSTEP_DECLARE)
+#undef WARPSTEP_DECLARE
+
 /// The launch printed, and the host never waited.
 Finding explain_lost_output(const Launch& launch);
 
@@ -44,8 +49,9 @@ std::optional<Finding> explain_symbol_call(const Evidence& evidence, const Call&
 std::optional<Finding> explain_direct_use(const CompilerMessage& message);
 
 Finding explain_host_overrun(const Evidence& evidence, const HostOverrun& overrun);
-/// For when the address of `variable` was given to a call. Empty unless it holds a pointer, which was surely meant.
-std::optional<std::string> advise_against_ampersand(const Region* variable);
+/// For when the address of `variable` was given to a call. Does nothing unless it holds a pointer, which was surely
+/// meant.
+bool advise_against_ampersand(const Region* variable, Finding& finding);
 Finding explain_early_timing(const Call& call);
 /// For a call that succeeded.
 std::optional<Finding> explain_doubtful_call(const Evidence& evidence, const Call& call);

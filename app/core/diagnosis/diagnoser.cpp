@@ -39,33 +39,41 @@ bool is_written_since(const Evidence& evidence, const Launch& launch, RegionId b
   return false;
 }
 
+/// That a line has run says nothing of a part of it that has a condition.
+bool runs_whole(const Sources& sources, SourceLocation line) {
+  const auto chooses = [](const Expression& part) { return part.is("?", 3) || part.is("&&") || part.is("||"); };
+  const std::vector<syntax::Statement> statements = syntax::statements_at(sources, line);
+  return std::ranges::none_of(statements, [&](const syntax::Statement& one) {
+    return (one.role == syntax::Role::condition && statements.size() > 1) || one.expression.find(chooses) != nullptr;
+  });
+}
+
 }  // namespace
 
 Diagnoser::Diagnoser(const Program& program) {
   for (const CompilerMessage& message : program.messages) {
-    // That a line has run says nothing of a part of it that has a condition.
-    const std::string_view line = program.sources.line_text(message.location);
-    const std::vector<std::string> words = names_in(line);
-    if (std::ranges::count(words, "if") != 0 || line.find('?') != std::string_view::npos) continue;
-    if (auto finding = explain_direct_use(message)) on_lines_.push_back(*std::move(finding));
+    auto finding = explain_direct_use(message);
+    if (finding && runs_whole(program.sources, message.location)) on_lines_.push_back(*std::move(finding));
   }
 }
 
 std::size_t Diagnoser::add(Finding finding) {
-  const auto same = std::ranges::find_if(findings_, [&](const Finding& other) {
-    return other.kind == finding.kind && other.location == finding.location;
-  });
+  const auto same = std::ranges::find(findings_, finding.identity(), &Finding::identity);
   if (same != findings_.end() && same->severity <= finding.severity) return same - findings_.begin();
   if (const auto cause = cause_of(finding)) {
-    add_consequence(*cause, finding.location, finding.message.substr(0, finding.message.find(". ")));
+    // Of several sentences a note takes the first, without its full stop.
+    if (!finding.detail.empty()) finding.message.pop_back();
+    add_consequence(*cause, finding.location, finding.message, finding.kind);
     return *cause;
   }
+  finding.message += std::exchange(finding.detail, {});
+  if (finding.range.begin != finding.location) finding.range = syntax::range_at(*sources_, finding.location);
   std::erase_if(finding.related, [](const Related& related) { return !related.location.known(); });
   if (finding.step == 0) finding.step = step_;
   // A copy that was only suspected of being short has shown what it leads to.
   const auto suspicion = std::ranges::find_if(findings_, [&](const Finding& other) {
-    return finding.kind == "uninitialized-read" && other.kind == "bad-copy" && other.severity == Severity::warning &&
-           other.regions == finding.regions;
+    return finding.kind == FindingKind::uninitialized_read && other.kind == FindingKind::bad_copy &&
+           other.severity == Severity::warning && other.regions == finding.regions;
   });
   const auto replaced = same != findings_.end() ? same : suspicion;
   Finding& added = replaced != findings_.end() ? *replaced : findings_.emplace_back();
@@ -78,36 +86,39 @@ std::optional<std::size_t> Diagnoser::cause_of(const Finding& finding) const {
   const auto leads_to_it = [&](const Finding& other) {
     // An error under a warning would not be seen, nor change the exit status.
     if (other.severity > finding.severity) return false;
-    if (other.kind == "bad-copy" && finding.kind == other.kind && finding.severity == Severity::warning)
+    if (other.kind == FindingKind::bad_copy && finding.kind == other.kind && finding.severity == Severity::warning)
       return other.regions == finding.regions;
     // One missing wait shows wherever that work's results are used.
-    if (other.kind == "missing-sync" && finding.kind == other.kind && !other.related.empty() &&
+    if (other.kind == FindingKind::missing_sync && finding.kind == other.kind && !other.related.empty() &&
         !finding.related.empty()) {
       return other.related[0].location == finding.related[0].location;
     }
     if (other.severity != Severity::error || finding.severity != Severity::error) return false;
-    if (other.kind == "size-overflow") {
+    if (other.kind == FindingKind::size_overflow) {
       return std::ranges::count(finding.related, other.related.front().location, &Related::location) != 0;
     }
     if (other.regions.empty() || finding.regions.empty()) return false;
     // A second misuse of the same bad memory is the same mistake.
-    if (other.kind == "use-after-free" || other.kind == "uninitialized-pointer")
+    if (other.kind == FindingKind::use_after_free || other.kind == FindingKind::uninitialized_pointer)
       return other.regions[0] == finding.regions[0];
     // Whatever went wrong with a buffer may have left it unwritten.
-    return finding.kind == "uninitialized-read" && std::ranges::count(other.regions, finding.regions[0]) != 0;
+    return finding.kind == FindingKind::uninitialized_read &&
+           std::ranges::count(other.regions, finding.regions[0]) != 0;
   };
   const auto cause = std::ranges::find_if(findings_, leads_to_it);
   return cause == findings_.end() ? std::nullopt : std::optional<std::size_t>(cause - findings_.begin());
 }
 
-void Diagnoser::add_consequence(std::size_t finding, SourceLocation location, std::string note) {
+void Diagnoser::add_consequence(std::size_t finding, SourceLocation location, std::string note, FindingKind kind) {
   std::vector<Related>& related = findings_[finding].related;
-  const auto is_known = [&](const Related& other) { return other.location == location && other.note == note; };
-  if (std::ranges::none_of(related, is_known)) related.push_back({location, std::move(note), step_});
+  const auto is_known = [&](const Related& other) { return other.location == location && other.kind == kind; };
+  if (kind == FindingKind::unknown || std::ranges::none_of(related, is_known))
+    related.push_back({location, std::move(note), step_, kind});
 }
 
 void Diagnoser::examine(const Evidence& evidence) {
   const Step& step = evidence.now();
+  sources_ = &evidence.sources;
   step_ = evidence.steps.size() - 1;
   for (const auto& launch : step.launches) {
     if (!is_failure(launch->status) || launch->status == step.errors.sticky) continue;
@@ -133,7 +144,8 @@ void Diagnoser::examine(const Evidence& evidence) {
     if (error == findings_.end()) {
       add(explain_unset_host_read(evidence, read));
     } else if (error->location != read.location) {
-      add_consequence(error - findings_.begin(), read.location, "the host reads a result here that was never written");
+      add_consequence(error - findings_.begin(), read.location, "the host reads a result here that was never written",
+                      FindingKind::uninitialized_read);
     }
   }
   for (const auto& launch : step.launches) {
@@ -156,7 +168,7 @@ void Diagnoser::examine_launch(const Evidence& evidence, const Launch& launch) {
   const std::optional<IndexTypo> typo = found.empty() ? std::nullopt : find_index_typo(evidence, launch);
   for (Finding& finding : found) {
     if (typo) typo->explain(finding);
-    if (finding.kind == "uninitialized-read" && !finding.cells.empty()) {
+    if (finding.kind == FindingKind::uninitialized_read && !finding.cells.empty()) {
       const MarkedBytes cell = finding.cells.front();
       if (auto tail = tails_.convict(cell.region, {static_cast<Address>(cell.offset), cell.size}))
         add(*std::move(tail));
@@ -173,12 +185,13 @@ void Diagnoser::examine_launch(const Evidence& evidence, const Launch& launch) {
 void Diagnoser::examine_success(const Evidence& evidence, const Call& call) {
   if (const Region* source = call.kind == CallKind::copy ? evidence.now().region_at(call.source) : nullptr) {
     if (auto tail = tails_.convict(source->id, {call.source - source->range.begin, call.bytes})) {
-      add_consequence(add(*std::move(tail)), call.location, "this copies them, although no thread came to them");
+      add_consequence(add(*std::move(tail)), call.location, "this copies them, although no thread came to them",
+                      FindingKind::unprocessed_tail);
     }
   }
   if (call.unfinished) add(explain_early_timing(call));
   if (call.is_unchecked) {
-    add({.kind = "unchecked-launch",
+    add({.kind = FindingKind::unchecked_launch,
          .severity = Severity::note,
          .location = call.location,
          .message = "This graph ran on the GPU, but its kernels were not checked: it holds work that Warpstep cannot "
@@ -196,7 +209,8 @@ void Diagnoser::examine_call(const Evidence& evidence, const Call& call) {
     const auto finding = std::exchange(uncollected_, std::nullopt);
     if (finding && is_failure(call.status) && call.location.line != findings_[*finding].location.line + 1) {
       add_consequence(*finding, call.location,
-                      fmt::format("`{}` finds that error only here, where it looks like a later call's", call.name));
+                      fmt::format("`{}` finds that error only here, where it looks like a later call's", call.name),
+                      FindingKind::cuda_error);
     }
     return;
   }
@@ -255,8 +269,8 @@ void Diagnoser::examine_end(const Evidence& evidence) {
   if (step.kind == StepKind::crash && std::ranges::none_of(step.early_accesses, &EarlyAccess::fatal)) {
     Finding crash = explain_crash(evidence);
     const auto first_error = std::ranges::find(findings_, Severity::error, &Finding::severity);
-    if (crash.kind == "crash" && first_error != findings_.end()) {
-      add_consequence(first_error - findings_.begin(), crash.location, crash.message);
+    if (crash.kind == FindingKind::crash && first_error != findings_.end()) {
+      add_consequence(first_error - findings_.begin(), crash.location, crash.message + crash.detail);
     } else {
       add(std::move(crash));
     }

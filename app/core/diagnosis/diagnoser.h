@@ -27,7 +27,8 @@ class Diagnoser {
 
   /// Returns the finding's index. One of the same kind at the same line is not added again.
   std::size_t add(Finding finding);
-  void add_consequence(std::size_t finding, SourceLocation location, std::string note);
+  /// Of those that give a kind, a line gets one of each.
+  void add_consequence(std::size_t finding, SourceLocation location, std::string note, FindingKind kind = {});
   /// The finding that this one only follows from, if there is one.
   std::optional<std::size_t> cause_of(const Finding& finding) const;
   void examine_launch(const Evidence& evidence, const Launch& launch);
@@ -37,6 +38,7 @@ class Diagnoser {
   void examine_end(const Evidence& evidence);
   bool has_error() const;
 
+  const Sources* sources_ = nullptr;  ///< Those of the step under examination.
   std::vector<Finding> findings_;
   std::size_t step_ = 0;
   std::vector<Refusal> refusals_;

@@ -4,9 +4,13 @@
 #include <span>
 
 #include "core/model/finding.h"
-#include "core/syntax/line_reader.h"
+#include "core/syntax/evaluate.h"
 
 namespace warpstep::diagnosis {
+
+using syntax::Expression;
+using syntax::Form;
+using syntax::PointerUse;
 
 /// The run up to and including the step under examination.
 struct Evidence {
@@ -16,7 +20,15 @@ struct Evidence {
 
   const Step& now() const { return *steps.back(); }
   std::vector<PointerUse> uses_on(SourceLocation location) const {
-    return read_pointer_uses(now(), sources.line_text(location));
+    return syntax::pointer_uses(sources, now(), location);
+  }
+  std::optional<std::int64_t> evaluate(const Expression& expression) const {
+    return syntax::evaluate(sources, now(), expression);
+  }
+  /// As it is written. For "<<<", of the launch's configuration.
+  std::optional<Expression> argument(std::string_view function, SourceLocation location, std::size_t index) const {
+    const std::vector<Expression> all = syntax::call_arguments(sources, location, function);
+    return index < all.size() ? std::optional(all[index]) : std::nullopt;
   }
 
   /// "line 12", or "line 12 of util.h".
@@ -24,6 +36,8 @@ struct Evidence {
   /// "device memory (from `cudaMalloc` on line 17)"
   std::string origin(const Region& region) const;
 };
+
+inline Numbers sizes(std::int64_t asked, std::int64_t limit) { return {.asked = asked, .limit = limit}; }
 
 /// "device", "host heap"
 std::string space_name(Space space);

@@ -29,9 +29,14 @@ Sort sort_of(char byte) {
 std::string_view indentation_of(std::string_view line) { return line.substr(0, line.find_first_not_of(" \t")); }
 bool is_all_blank(std::string_view text) { return indentation_of(text).size() == text.size(); }
 
-std::vector<Token> code_of(std::string_view line) {
-  std::vector<Token> tokens = Tokenizer().split(line);
-  std::erase_if(tokens, [](const Token& token) { return token.kind == TokenKind::comment; });
+/// Of the line by itself, without its comments.
+std::vector<std::string_view> code_of(std::string_view line) {
+  const syntax::Highlighter code{std::string(line)};
+  std::vector<std::string_view> tokens;
+  for (const Token& token : code.line(0)) {
+    if (token.kind != TokenKind::comment)
+      tokens.push_back(line.substr(token.text.data() - code.line_text(0).data(), token.text.size()));
+  }
   return tokens;
 }
 
@@ -248,8 +253,8 @@ bool TextBuffer::redo() { return replay(redo_, undo_); }
 std::string_view TextBuffer::statement_indentation(std::size_t line, std::string_view head) const {
   std::ptrdiff_t unopened = 0;
   for (std::size_t at = line; line - at < lines_searched; head = this->line(--at)) {
-    const std::vector<Token> code = code_of(head);
-    unopened += std::ranges::count(code, ")", &Token::text) - std::ranges::count(code, "(", &Token::text);
+    const std::vector<std::string_view> code = code_of(head);
+    unopened += std::ranges::count(code, ")") - std::ranges::count(code, "(");
     if (unopened <= 0) return indentation_of(this->line(at));
     if (at == 0) break;
   }
@@ -260,8 +265,9 @@ std::optional<std::string_view> TextBuffer::block_indentation(std::size_t line) 
   int depth = 1;
   for (std::size_t back = 1; back <= std::min(line, lines_searched); ++back) {
     const std::string_view text = this->line(line - back);
-    for (std::vector<Token> code = code_of(text); !code.empty(); code.pop_back()) {
-      const std::string_view token = code.back().text;
+    if (text.find_first_of("{}") == std::string_view::npos) continue;
+    for (std::vector<std::string_view> code = code_of(text); !code.empty(); code.pop_back()) {
+      const std::string_view token = code.back();
       depth += token == "}" ? 1 : token == "{" ? -1 : 0;
       if (depth == 0) return statement_indentation(line - back, text.substr(0, token.data() - text.data()));
     }
@@ -300,8 +306,8 @@ void TextBuffer::break_line() {
   while (range.begin > start_of(current) && is_blank(text_[range.begin - 1])) --range.begin;
   while (range.end < text_.size() && is_blank(text_[range.end])) ++range.end;
   const std::string_view head = part({start_of(current), range.begin});
-  const std::vector<Token> code = code_of(head);
-  const std::string_view last = code.empty() ? "" : code.back().text;
+  const std::vector<std::string_view> code = code_of(head);
+  const std::string_view last = code.empty() ? "" : code.back();
   std::string text = ending_;
   text += last == "{" || last == ";" ? statement_indentation(current, head) : indentation_of(line(current));
   const std::string closing = last == "{" && text_[range.end] == '}' ? text : "";

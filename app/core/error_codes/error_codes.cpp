@@ -1,42 +1,61 @@
 #include "core/error_codes/error_codes.h"
 
-#include <cuda_runtime_api.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <csignal>
 #include <map>
+
+#include "core/model/step.h"
 
 namespace warpstep::error_codes {
 namespace {
 
-struct Signal {
+// NOLINTNEXTLINE(performance-enum-size): each is a Status.
+enum : Status {
+#define CUDA_ERROR(name, status, message) name = (status),
+#include "cuda_errors.inc"
+#undef CUDA_ERROR
+};
+
+struct Words {
   const char* name;
   const char* meaning;
 };
 
-const std::map<int, Signal>& signals() {
-  static const std::map<int, Signal> table = {
-      {SIGSEGV, {"SIGSEGV", "The CPU touched an address that the program may not use."}},
-      {SIGBUS, {"SIGBUS", "The CPU touched memory that is mapped but cannot be reached."}},
-      {SIGABRT,
+Words cuda_words(Status status) {
+  switch (status) {
+#define CUDA_ERROR(name, status, message) \
+  case name: return { #name, message      \
+    };
+#include "cuda_errors.inc"
+#undef CUDA_ERROR
+    default: return {"unrecognized error code", "unrecognized error code"};
+  }
+}
+
+/// By their numbers on x86-64 Linux.
+const std::map<int, Words>& signals() {
+  static const std::map<int, Words> table = {
+      {signal_segv, {"SIGSEGV", "The CPU touched an address that the program may not use."}},
+      {signal_bus, {"SIGBUS", "The CPU touched memory that is mapped but cannot be reached."}},
+      {6,
        {"SIGABRT",
         "The program aborted: an assertion failed, an exception was not caught, or the heap was found damaged."}},
-      {SIGFPE, {"SIGFPE", "An integer was divided by zero."}},
-      {SIGILL, {"SIGILL", "The CPU met an invalid instruction, as when a function ends without returning its value."}},
-      {SIGKILL, {"SIGKILL", "The program was killed from outside, perhaps for using too much memory."}},
-      {SIGPIPE, {"SIGPIPE", "The program wrote to a pipe that nobody reads any more."}},
-      {SIGINT, {"SIGINT", "The program was interrupted."}},
-      {SIGTERM, {"SIGTERM", "The program was asked to end."}},
+      {8, {"SIGFPE", "An integer was divided by zero."}},
+      {4, {"SIGILL", "The CPU met an invalid instruction, as when a function ends without returning its value."}},
+      {9, {"SIGKILL", "The program was killed from outside, perhaps for using too much memory."}},
+      {13, {"SIGPIPE", "The program wrote to a pipe that nobody reads any more."}},
+      {2, {"SIGINT", "The program was interrupted."}},
+      {15, {"SIGTERM", "The program was asked to end."}},
   };
   return table;
 }
 
 }  // namespace
 
-std::string error_name(Status status) { return cudaGetErrorName(static_cast<cudaError_t>(status)); }
+std::string error_name(Status status) { return cuda_words(status).name; }
 
-std::string error_message(Status status) { return cudaGetErrorString(static_cast<cudaError_t>(status)); }
+std::string error_message(Status status) { return cuda_words(status).meaning; }
 
 const std::vector<ErrorCode>& explained_codes() {
   using enum ErrorOrigin;

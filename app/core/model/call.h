@@ -16,6 +16,8 @@
 namespace warpstep {
 
 constexpr Status status_invalid_value = 1;
+constexpr Status status_cudart_unloading = 4;
+constexpr Status status_invalid_symbol = 13;
 constexpr Status status_not_ready = 600;
 /// "Not ready" answers a question, and is no failure.
 constexpr bool is_failure(Status status) { return status != 0 && status != status_not_ready; }

@@ -1,7 +1,6 @@
 // What Warpstep has to say about a program. One record feeds the window, the terminal and the JSON report.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -19,38 +18,45 @@ constexpr std::string_view name_of(Severity severity) {
   return severity == Severity::error ? "error" : severity == Severity::warning ? "warning" : "note";
 }
 
-constexpr auto finding_kinds = std::to_array<std::string_view>({"bad-copy",
-                                                                "bad-fill",
-                                                                "bad-format",
-                                                                "barrier-divergence",
-                                                                "crash",
-                                                                "cuda-error",
-                                                                "data-race",
-                                                                "device-reads-host-memory",
-                                                                "host-reads-device-memory",
-                                                                "invalid-free",
-                                                                "invalid-launch",
-                                                                "kernel-fault",
-                                                                "leak",
-                                                                "misaligned-access",
-                                                                "missing-sync",
-                                                                "out-of-bounds",
-                                                                "overlapping-arrays",
-                                                                "size-overflow",
-                                                                "symbol-misuse",
-                                                                "unchecked-launch",
-                                                                "uninitialized-pointer",
-                                                                "uninitialized-read",
-                                                                "unprocessed-tail",
-                                                                "use-after-free"});
-
-using FindingKind = std::string;
-inline std::string_view name_of(const FindingKind& kind) { return kind; }
+/// What a fix tells the learner to do, where a kind of finding has several. Recordings store the names.
+enum class Advice : std::uint8_t {
+  usual,
+  add_ampersand,
+  add_barrier,
+  add_barrier_in_loop,
+  add_fence,
+  allocate_array,
+  check_allocation,
+  check_bounds,
+  check_offset,
+  copy_direction,
+  correct_index,
+  drop_ampersand,
+  drop_quotes,
+  flatten_rows,
+  free_once,
+  initialize_source,
+  initialize_variable,
+  keep_index_positive,
+  matching_release,
+  pass_by_reference,
+  pass_by_value,
+  round_grid_up,
+  size_in_bytes,
+  size_shared_memory,
+  split_launch,
+  swap_arguments,
+  unhide_member,
+  use_atomic,
+  use_dim3,
+  use_pitch,
+};
 
 struct Related {
   SourceLocation location;
   std::string note;
-  std::size_t step = 0;  ///< The first step at which it is true, if that is after the finding's.
+  std::size_t step = 0;                     ///< The first step at which it is true, if that is after the finding's.
+  FindingKind kind = FindingKind::unknown;  ///< If it stands for a finding that follows from this one.
 };
 
 /// Bytes of a region that a finding is about. They may lie outside it, as those of an access past the end do.
@@ -60,23 +66,38 @@ struct MarkedBytes {
   std::uint64_t size = 0;
 };
 
-using FindingId = std::tuple<std::size_t, SourceLocation, std::string>;
+/// A run has at most one finding of a kind on a line.
+struct FindingId {
+  FindingKind kind = FindingKind::unknown;
+  SourceLocation location;
 
-/// Text may put code between backticks.
+  auto operator<=>(const FindingId&) const = default;
+};
+
+/// Text may put code between backticks. It is for people, and no logic reads it.
 struct Finding {
-  std::string kind;  ///< One of `finding_kinds`.
+  FindingKind kind = FindingKind::unknown;
   Severity severity = Severity::error;
   SourceLocation location;
+  SourceRange range;  ///< The code at fault. If it is known, it starts at `location`.
   std::string message;
+  /// While it is being worded, `message` is one sentence and these are the rest, each after a space. The diagnoser
+  /// joins them.
+  std::string detail;
+  Advice advice = Advice::usual;
   std::string fix;
   std::vector<Related> related;  ///< The cause first, then the consequences.
   std::size_t step = 0;          ///< The first step at which it can be seen.
   std::vector<RegionId> regions;
   std::vector<MarkedBytes> cells;
+  Numbers numbers;
 
   /// The same for as long as the run goes on, although the list of findings is sorted anew as it grows.
-  FindingId identity() const { return {step, location, message}; }
-  bool is_about_freed_memory() const { return kind == "use-after-free" || kind == "invalid-free"; }
+  FindingId identity() const { return {kind, location}; }
+  bool is_about_freed_memory() const {
+    return kind == FindingKind::use_after_free || kind == FindingKind::invalid_free;
+  }
+  void advise(Advice which, std::string text) { advice = which, fix = std::move(text); }
 };
 
 }  // namespace warpstep

@@ -8,6 +8,7 @@
 
 #include "core/model/address.h"
 #include "core/model/device.h"
+#include "core/model/finding_kind.h"
 #include "core/model/source.h"
 
 namespace warpstep {
@@ -153,24 +154,27 @@ struct Divergence {
   void serialize(auto& io) { io(kind, waiting, other, arrived, missing); }
 };
 
-/// A store to one `extern __shared__` array replaced a value that was then read from another.
-struct Overlap {
-  std::string read_array;
-  std::string written_array;
-  std::string written_element;
-  ThreadAt writer;
-  ThreadAt reader;
+/// The figures of a finding. Each is 0 where it does not apply.
+struct Numbers {
+  std::uint64_t count = 0;  ///< Of the accesses, pairs, elements or blocks that it sums up.
+  std::int64_t asked = 0;   ///< The size or the offset that the program used. For memory, in bytes.
+  std::int64_t limit = 0;   ///< What there was, in the same unit.
+  Status status = 0;
 
-  void serialize(auto& io) { io(read_array, written_array, written_element, writer, reader); }
+  void serialize(auto& io) { io(count, asked, limit, status); }
 };
 
-/// Part of a `printf` format that the host's C library knows, and a GPU does not.
-struct BadFormat {
-  std::string specification;
-  bool is_surplus = false;  ///< It is for an argument past the last that a GPU takes.
+/// What a check of `WARPSTEP_KERNEL_CHECKS` saw. It fills what it needs, and says what in its first lines.
+struct Observation {
+  FindingKind check = FindingKind::unknown;
   ThreadAt by;
+  MemoryPlace place;
+  ThreadAt other;
+  MemoryPlace other_place;
+  std::string text;  ///< The program's own, such as a format.
+  Numbers numbers;
 
-  void serialize(auto& io) { io(specification, is_surplus, by); }
+  void serialize(auto& io) { io(check, by, place, other, other_place, text, numbers); }
 };
 
 /// How much of one allocation a kernel read or wrote.
@@ -194,8 +198,7 @@ struct KernelRun {
   std::vector<Divergence> divergences;
   std::vector<Race> races;
   std::vector<UnsetRead> unset_reads;
-  std::vector<BadFormat> bad_formats;  ///< The first of each call.
-  std::optional<Overlap> overlap;
+  std::vector<Observation> observations;
   std::vector<Coverage> coverage;
   std::vector<RegionId> written;
   std::string unchecked;                     ///< Why it was not checked in full; empty when it was.
@@ -209,12 +212,11 @@ struct KernelRun {
     for (Divergence& divergence : divergences) visit(divergence.waiting), visit(divergence.other);
     for (Race& race : races) visit(race.first.by), visit(race.second.by);
     for (UnsetRead& read : unset_reads) visit(read.by), visit(read.used_by);
-    for (BadFormat& format : bad_formats) visit(format.by);
-    if (overlap) visit(overlap->writer), visit(overlap->reader);
+    for (Observation& seen : observations) visit(seen.by), visit(seen.other);
   }
   void serialize(auto& io) {
-    io(fault, faulted, lacks_cooperation, ignores_block, printed, strays, divergences, races, unset_reads, bad_formats,
-       overlap, coverage, written, unchecked, agreement);
+    io(fault, faulted, lacks_cooperation, ignores_block, printed, strays, divergences, races, unset_reads, observations,
+       coverage, written, unchecked, agreement);
   }
 };
 

@@ -2,11 +2,15 @@
 #pragma once
 
 #include <compare>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace warpstep {
+namespace syntax {
+struct File;
+}
 
 struct SourceLocation {
   int file = 0;  ///< Index into Sources::files; 0 is the first file that was opened.
@@ -16,12 +20,24 @@ struct SourceLocation {
   auto operator<=>(const SourceLocation&) const = default;
 };
 
+/// Columns count bytes from 1, and are 0 when unknown. The end is just past the last byte.
+struct SourceRange {
+  SourceLocation begin;
+  int column = 0;
+  int end_line = 0;
+  int end_column = 0;
+
+  bool operator==(const SourceRange&) const = default;
+};
+
 struct SourceFile {
   std::string name;           ///< As the learner knows it: from the first file's folder.
   std::string compiled_name;  ///< As the compiler saw it, relative to Sources::compile_directory.
   std::string text;
   std::vector<std::string> aliases;  ///< Other compiled names, for a header that is reached in several ways.
   std::string path;                  ///< From the working directory, so that an editor can open it.
+  /// Filled by core/syntax at its first question, and shared with copies. `text` must not change after that.
+  std::shared_ptr<std::shared_ptr<syntax::File>> parsed = std::make_shared<std::shared_ptr<syntax::File>>();
 
   /// The text without line endings, a line an element. The views point into `text`.
   std::vector<std::string_view> lines() const;

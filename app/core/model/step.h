@@ -80,6 +80,10 @@ struct HostOverrun {
   SourceLocation location;
 };
 
+/// Numbered as on x86-64 Linux, where programs run, whichever system shows the run.
+constexpr int signal_bus = 7;
+constexpr int signal_segv = 11;
+
 struct Crash {
   int signal = 0;
   std::optional<Address> address;  ///< The CPU gives none for an address that no process could have.

@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "core/model/value.h"
-#include "core/syntax/source_text.h"
+#include "core/syntax/code.h"
 
 namespace warpstep::narration {
 namespace {
@@ -32,8 +32,8 @@ void find_holders(const Step& step, Holders& holders) {
 
 /// `queue` for `cudaStreamCreate(&queue)`.
 std::string as_written(const Sources& sources, const Call& creation) {
-  const std::vector<std::string> arguments = diagnosis::call_arguments(sources, creation.location, creation.name);
-  return !arguments.empty() && arguments[0].starts_with('&') ? arguments[0].substr(1) : "";
+  const auto arguments = syntax::call_arguments(sources, creation.location, creation.name);
+  return !arguments.empty() && arguments[0].is("&", 1) ? arguments[0].operands[0].text() : "";
 }
 
 }  // namespace

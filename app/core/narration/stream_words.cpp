@@ -53,7 +53,6 @@ class Teller {
   }
 
   Narration explain(std::span<const ItemId> overlapping) {
-    const std::string title = noun(item_);
     say(what());
     if (item_.has_failed()) {
       say("Nothing waits for it, and it overlaps with nothing.");
@@ -64,7 +63,7 @@ class Teller {
       tell_dependencies();
       tell_notes();
     }
-    return {capitalised(title.starts_with("the ") ? title.substr(4) : title), std::move(sentences_)};
+    return {capitalised(bare_noun(item_)), std::move(sentences_)};
   }
 
  private:
@@ -78,16 +77,20 @@ class Teller {
   std::string event(const StreamItem& item) const { return "`" + order_.events[item.event] + "`"; }
 
   std::string noun(const StreamItem& item) const {
+    return (item.kind == ItemKind::launch ? "" : "the ") + bare_noun(item);
+  }
+
+  std::string bare_noun(const StreamItem& item) const {
     switch (item.kind) {
       case ItemKind::launch: return "kernel `" + item_label(order_, item) + "`";
-      case ItemKind::copy: return std::string("the copy ") + direction_words(item.direction());
-      case ItemKind::fill: return "the fill";
-      case ItemKind::release: return "the freeing of a block";
-      case ItemKind::host_function: return "the host function";
-      case ItemKind::graph: return "the graph";
-      case ItemKind::record: return "the record of " + event(item);
-      case ItemKind::event_wait: return "the wait for " + event(item);
-      default: return "the host's wait";
+      case ItemKind::copy: return std::string("copy ") + direction_words(item.direction());
+      case ItemKind::fill: return "fill";
+      case ItemKind::release: return "freeing of a block";
+      case ItemKind::host_function: return "host function";
+      case ItemKind::graph: return "graph";
+      case ItemKind::record: return "record of " + event(item);
+      case ItemKind::event_wait: return "wait for " + event(item);
+      default: return "host's wait";
     }
   }
 

@@ -2,10 +2,27 @@
 // zero, false or empty is right for the recordings that lack it.
 #pragma once
 
+#include <magic_enum/magic_enum.hpp>
+
+#include "core/model/launch_capture.h"
+#include "core/model/traffic.h"
 #include "core/recording/recording.h"
-#include "core/recording/words.h"
 
 namespace warpstep::recording {
+
+/// An enumerator is stored as its name, so none may be renamed. A test lists them all.
+auto word_of(auto value) { return magic_enum::enum_name(value); }
+inline std::string word_of(FindingKind kind) { return name_of(kind); }
+
+/// What a field that is left out stands for.
+template <class Enum>
+inline constexpr Enum default_word{};
+template <>
+inline constexpr StepKind default_word<StepKind> = StepKind::line;
+
+/// A later release may add to these without a new version, since a word that is not known can be read as the default.
+template <class Enum>
+constexpr bool is_open_ended = std::is_same_v<Enum, FindingKind> || std::is_same_v<Enum, Advice>;
 
 /// Text that may be long and must be exact. It is stored as an entry of bytes; other text may be cut short.
 struct Exact {
@@ -42,9 +59,9 @@ void fields(auto& io, const T& /*whole*/, auto&&... pairs) {
 void describe(auto& io, SourceLocation& it) { fields(io, it, "file", it.file, "line", it.line); }
 void describe(auto& io, AddressRange& it) { fields(io, it, "begin", it.begin, "size", it.size); }
 void describe(auto& io, Dim3& it) { fields(io, it, "x", it.x, "y", it.y, "z", it.z); }
-/// Its aliases and its path are of the machine that made it.
+/// Its aliases and its path are of the machine that made it, and it can be parsed again.
 void describe(auto& io, SourceFile& it) {
-  fields<2>(io, it, "name", it.name, "compiled_name", it.compiled_name, "text", Exact{it.text});
+  fields<3>(io, it, "name", it.name, "compiled_name", it.compiled_name, "text", Exact{it.text});
 }
 /// All but the folder.
 void describe(auto& io, Sources& it) { fields<1>(io, it, "files", it.files); }
@@ -131,9 +148,9 @@ void describe(auto& io, Coverage& it) {
   fields(io, it, "region", it.region, "bytes", it.bytes, "end", it.end, "first_gap", it.first_gap,
          "bytes_written", it.bytes_written);
 }
-/// Its bad formats and its overlap are saved as findings.
+/// Its observations are saved as findings.
 void describe(auto& io, KernelRun& it) {
-  fields<2>(io, it, "fault", it.fault, "faulted", it.faulted, "lacks_cooperation", it.lacks_cooperation,
+  fields<1>(io, it, "fault", it.fault, "faulted", it.faulted, "lacks_cooperation", it.lacks_cooperation,
          "ignores_block", it.ignores_block, "printed", it.printed, "strays", it.strays, "divergences", it.divergences,
          "races", it.races, "unset_reads", it.unset_reads, "coverage", it.coverage, "written", it.written,
          "unchecked", it.unchecked, "agreement", it.agreement);
@@ -216,11 +233,21 @@ void describe(auto& io, Step& it) {
          "errors", it.errors, "output", Exact{it.output}, "crash", it.crash, "exit_code", it.exit_code,
          "stop_reason", it.stop_reason, "is_unsupported", it.is_unsupported);
 }
-void describe(auto& io, Related& it) { fields(io, it, "location", it.location, "note", it.note, "step", it.step); }
+void describe(auto& io, Related& it) {
+  fields(io, it, "location", it.location, "note", it.note, "step", it.step, "kind", it.kind);
+}
+void describe(auto& io, SourceRange& it) {
+  fields(io, it, "begin", it.begin, "column", it.column, "end_line", it.end_line, "end_column", it.end_column);
+}
+void describe(auto& io, Numbers& it) {
+  fields(io, it, "count", it.count, "asked", it.asked, "limit", it.limit, "status", it.status);
+}
 void describe(auto& io, MarkedBytes& it) { fields(io, it, "region", it.region, "offset", it.offset, "size", it.size); }
+/// Its detail has become part of its message.
 void describe(auto& io, Finding& it) {
-  fields(io, it, "kind", it.kind, "severity", it.severity, "location", it.location, "message", it.message,
-         "fix", it.fix, "related", it.related, "step", it.step, "regions", it.regions, "cells", it.cells);
+  fields<1>(io, it, "kind", it.kind, "severity", it.severity, "location", it.location, "message", it.message,
+         "fix", it.fix, "related", it.related, "step", it.step, "regions", it.regions, "cells", it.cells,
+         "range", it.range, "advice", it.advice, "numbers", it.numbers);
 }
 void describe(auto& io, course::Choice& it) { fields(io, it, "text", it.text, "why", it.why, "is_right", it.is_right); }
 void describe(auto& io, course::Question& it) { fields(io, it, "text", it.text, "choices", it.choices); }

@@ -190,11 +190,12 @@ class Reader {
   template <class T>
   void get(T& value) {
     if constexpr (std::is_enum_v<T>) {
-      static constexpr auto words = words_of(T());
+      constexpr auto all = magic_enum::enum_values<T>();
       const std::string_view text = tree_->text();
-      const auto word = text.empty() ? words.begin() : std::ranges::find(words, text, &Word<T>::second);
-      if (word == words.end()) tree_->refuse("is none of the words that it may be");
-      value = word->first;
+      const auto found = std::ranges::find_if(all, [&](T one) { return word_of(one) == text; });
+      if (found == all.end() && !text.empty() && !is_open_ended<T>)
+        tree_->refuse("is none of the words that it may be");
+      value = found == all.end() ? default_word<T> : *found;
     } else if constexpr (std::is_same_v<T, bool>) {
       value = tree_->flag();
     } else if constexpr (std::is_integral_v<T>) {

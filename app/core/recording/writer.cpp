@@ -86,8 +86,7 @@ class Writer {
   template <class T>
   void put(const T& value) {
     if constexpr (std::is_enum_v<T>) {
-      static constexpr auto words = words_of(T());
-      if (value != words[0].first) tree_->put(std::ranges::find(words, value, &Word<T>::first)->second);
+      if (value != default_word<T>) tree_->put(word_of(value));
     } else if constexpr (std::is_same_v<T, bool>) {
       tree_->put(value);
     } else if constexpr (std::is_integral_v<T>) {

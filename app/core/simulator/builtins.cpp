@@ -77,13 +77,6 @@ bool is_known_to_a_gpu(std::string_view specification) {
          (is_integer || !has("ll"));
 }
 
-void note_bad_format(const Caller& caller, std::string_view specification, bool is_surplus) {
-  Grid& grid = *caller.warp.grid;
-  if (grid.bad_format_calls.insert(&caller.op).second)
-    grid.outcome.bad_formats.push_back(
-        {std::string(specification), is_surplus, caller.warp.describe(caller.op, caller.lane)});
-}
-
 /// The arguments lie one after another, each aligned to its size. Returns how many were used, as device printf does.
 /// What a GPU would get wrong is printed as it stands.
 std::uint32_t print(const Caller& caller, std::string& out) {
@@ -113,8 +106,8 @@ std::uint32_t print(const Caller& caller, std::string& out) {
       continue;
     }
     const std::uint32_t size = is_real || is("ps") || (is_wide && !is("c")) ? 8 : 4;
-    if (const bool is_surplus = used >= max_printf_arguments; is_surplus || !is_known_to_a_gpu(written)) {
-      note_bad_format(caller, written, is_surplus);
+    if (used >= max_printf_arguments || !is_known_to_a_gpu(written)) {
+      caller.warp.grid->tell(&Observer::on_bad_format, caller.warp.actor(caller.op, 1U << caller.lane), written, used);
       for (auto stars = std::ranges::count(written, '*'); stars > 0; --stars) pass(4);
       pass(size);
       out += written;

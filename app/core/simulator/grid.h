@@ -1,8 +1,6 @@
 // What all the blocks of a running launch share.
 #pragma once
 
-#include <set>
-
 #include "core/simulator/launch.h"
 #include "core/simulator/unset.h"
 
@@ -16,7 +14,6 @@ struct Grid {
   bool runs_short_forms = !is_traced && !kernel.reads_clock;
   Sites sites{kernel, request.grid, request.block};
   UnsetOrigins origins;
-  std::set<const Op*> bad_format_calls;
   Bytes parameters;
   Buffer parameter_buffer;
   std::array<std::uint8_t, 8> barrier_words{};

@@ -176,6 +176,7 @@ void decode_routine(Layout& layout, Routine& routine) {
       row->second(decoder);
       describe_operands(op);
       layout.kernel.reads_clock |= op.reads_clock;
+      layout.kernel.prints |= std::ranges::count(op.source->operands, "vprintf", &ptx::Operand::name) != 0;
     } catch (const Undecodable&) {
       op.control = Control::unsupported;
     }

@@ -175,6 +175,7 @@ struct Kernel {
   std::vector<AddressRange> constant_memory;  ///< The module's `.const` variables.
   bool uses_grid_barrier = false;
   bool uses_block_index = false;
+  bool prints = false;
   bool reads_clock = false;
   bool has_extern_aliases = false;       ///< It has several `extern __shared__` arrays.
   std::uint32_t static_shared_size = 0;  ///< Dynamic shared memory starts here.

@@ -64,7 +64,6 @@ struct Outcome {
   ThreadAt ended_by;
   std::string printed;
   std::vector<UnsetRead> unset_reads;
-  std::vector<BadFormat> bad_formats;
   std::uint64_t warp_instructions = 0;
 };
 

@@ -21,6 +21,9 @@ struct Actor {
   BlockId block;
   std::uint32_t warp;
   LaneMask lanes;
+
+  /// Slow: for what is reported, and not for each event.
+  ThreadAt describe(std::uint32_t lane) const { return sites.describe(site, block.number, warp * warp_size + lane); }
 };
 
 /// The lanes of an access that use the bytes after those of the lane below, or the same ones. Some may be missing.
@@ -65,6 +68,8 @@ class Observer {
   /// One lane's access outside all valid memory.
   virtual void on_stray(Site /*site*/, bool /*fatal*/, const std::function<StrayAccess()>& /*describe*/) {}
   virtual void on_divergence(Site /*site*/, DivergenceKind /*kind*/, const std::function<Divergence()>& /*describe*/) {}
+  /// One lane's `printf` has a conversion that a GPU gets wrong, for the value after the first `used`.
+  virtual void on_bad_format(const Actor& /*actor*/, std::string_view /*conversion*/, std::uint32_t /*used*/) {}
 };
 
 /// For a run that may have to be taken back. It is told beforehand, and may throw.

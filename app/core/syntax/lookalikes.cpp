@@ -90,14 +90,18 @@ std::optional<Lookalike> find_lookalike(std::string_view line, std::size_t from)
 
 std::vector<Lookalike> lookalikes_in_code(const std::vector<std::string_view>& lines) {
   std::vector<Lookalike> found;
-  Tokenizer tokenizer;
+  std::string text;
+  for (const std::string_view line : lines) (text += line) += '\n';
+  const Highlighter code(std::move(text));
   for (std::size_t i = 0; i < lines.size(); ++i) {
-    for (const Token& token : tokenizer.split(lines[i])) {
+    if (!find_lookalike(lines[i])) continue;
+    for (const Token& token : code.line(i)) {
       // A string that opens with a plain quote may close with a curly one.
       const bool is_closed = token.text.size() > 1 && token.text.back() == token.text[0];
       if (token.kind == TokenKind::comment || (token.kind == TokenKind::text && is_closed)) continue;
       if (!find_lookalike(token.text)) continue;
-      found.push_back(find_lookalike(lines[i], token.text.data() - lines[i].data()).value_or(Lookalike()));
+      found.push_back(
+          find_lookalike(code.line_text(i), token.text.data() - code.line_text(i).data()).value_or(Lookalike()));
       found.back().line = static_cast<int>(i) + 1;
       break;
     }

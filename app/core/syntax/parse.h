@@ -19,7 +19,7 @@ Tree parse(std::string text, Deadline deadline);
 bool is_keyword(std::string_view word);
 
 /// Calls `visit(node)` in the order of the text, and goes into a node if that returns true. It does not recurse.
-void walk(TSNode root, const auto& visit) {
+void walk(TSNode root, auto visit) {
   TSTreeCursor cursor = ts_tree_cursor_new(root);
   for (bool is_done = false; !is_done;) {
     if (visit(ts_tree_cursor_current_node(&cursor)) && ts_tree_cursor_goto_first_child(&cursor)) continue;

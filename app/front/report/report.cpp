@@ -19,7 +19,9 @@ Json located(const Sources& sources, SourceLocation location, Json entry) {
 }
 
 Json describe(const Sources& sources, const Finding& finding) {
-  Json entry = located(sources, finding.location, {{"kind", finding.kind}, {"severity", name_of(finding.severity)}});
+  Json entry =
+      located(sources, finding.location, {{"kind", name_of(finding.kind)}, {"severity", name_of(finding.severity)}});
+  entry["column"] = finding.range.column > 0 ? Json(finding.range.column) : Json();
   entry["message"] = finding.message;
   entry["fix"] = finding.fix;
   entry["related"] = Json::array();

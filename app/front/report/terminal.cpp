@@ -16,18 +16,18 @@ std::string Terminal::paint(std::string_view code, std::string_view text) const 
   return uses_colour_ ? fmt::format("\033[{}m{}\033[0m", code, text) : std::string(text);
 }
 
-void Terminal::print_label(SourceLocation location, std::string_view label, const std::string& text) const {
+void Terminal::print_label(SourceLocation location, Severity label, const std::string& text) const {
   const std::string& file = sources_.files.at(location.file).path;
   const std::string place = location.known() ? fmt::format("{}:{}:", file, location.line) : file + ":";
-  const char* colour = label == "error" ? "1;31" : label == "warning" ? "1;35" : "1;36";
-  fmt::print(stderr, "{} {} {}\n", paint("1", place), paint(colour, fmt::format("{}:", label)), text);
+  const char* colour = label == Severity::error ? "1;31" : label == Severity::warning ? "1;35" : "1;36";
+  fmt::print(stderr, "{} {} {}\n", paint("1", place), paint(colour, fmt::format("{}:", name_of(label))), text);
 }
 
 void Terminal::print_heading(SourceLocation location, const std::string& text) const {
-  print_label(location, "note", text);
+  print_label(location, Severity::note, text);
 }
 
-void Terminal::print_entry(SourceLocation location, std::string_view label, const std::string& text) const {
+void Terminal::print_entry(SourceLocation location, Severity label, const std::string& text) const {
   print_label(location, label, text);
   if (location.known()) fmt::print(stderr, "{:>5} | {}\n", location.line, text::as_utf8(sources_.line_text(location)));
 }
@@ -37,13 +37,13 @@ void Terminal::print_fix(const std::string& fix) const {
 }
 
 void Terminal::print(const Finding& finding) const {
-  print_entry(finding.location, name_of(finding.severity), fmt::format("{} [{}]", finding.message, finding.kind));
-  for (const Related& related : finding.related) print_entry(related.location, "note", related.note);
+  print_entry(finding.location, finding.severity, fmt::format("{} [{}]", finding.message, finding.kind));
+  for (const Related& related : finding.related) print_entry(related.location, Severity::note, related.note);
   print_fix(finding.fix);
 }
 
 void Terminal::print(const CompilerMessage& message) const {
-  print_entry(message.location, name_of(message.severity), message.text);
+  print_entry(message.location, message.severity, message.text);
   print_fix(message.fix);
 }
 

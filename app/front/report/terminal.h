@@ -21,8 +21,8 @@ class Terminal {
   void print_heading(SourceLocation location, const std::string& text) const;
 
  private:
-  void print_label(SourceLocation location, std::string_view label, const std::string& text) const;
-  void print_entry(SourceLocation location, std::string_view label, const std::string& text) const;
+  void print_label(SourceLocation location, Severity label, const std::string& text) const;
+  void print_entry(SourceLocation location, Severity label, const std::string& text) const;
   void print_fix(const std::string& fix) const;
   std::string paint(std::string_view code, std::string_view text) const;
 

@@ -6,6 +6,7 @@
 #include "core/model/device_lines.h"
 #include "core/model/launch_soundness.h"
 #include "core/model/value.h"
+#include "core/syntax/code.h"
 
 namespace warpstep::recorder {
 namespace {
@@ -278,8 +279,9 @@ void Recorder::record_call(protocol::CallMade& made) {
   blocks.note_call();
   if (made.allocated) {
     // CUDA's header turns the C++ form of one into the other.
-    const bool is_renamed = call.name == "cudaHostAlloc" &&
-                            sources_.line_text(call.location).find("cudaMallocHost") != std::string_view::npos;
+    const auto is_short_form = [](const syntax::Expression& part) { return part.symbol == "cudaMallocHost"; };
+    const bool is_renamed =
+        call.name == "cudaHostAlloc" && !syntax::find_at(sources_, call.location, is_short_form).empty();
     blocks.add(*made.allocated, is_renamed ? "cudaMallocHost" : call.name, call.location);
   }
   for (const RegionId id : made.released) blocks.release(id, call.location);

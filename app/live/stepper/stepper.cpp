@@ -6,7 +6,7 @@
 #include <array>
 #include <cstddef>
 
-#include "core/syntax/tokens.h"
+#include "core/syntax/code.h"
 #include "live/os/command.h"
 
 namespace warpstep::stepper {
@@ -222,11 +222,14 @@ void Stepper::stop_stepping() {
 // Unoptimised code either reads eax in the very next instruction or never does.
 bool Stepper::uses_result(const HostFrame& frame) const {
   // A status that is returned stays in eax untouched.
-  const std::vector<Token> tokens = Tokenizer().split(sources_.line_text(frame.location));
-  const auto returns_call = [](const Token& first, const Token& second) {
-    return first.text == "return" && second.text.starts_with("cuda");
+  const auto returns_call = [](const syntax::Statement& statement) {
+    const syntax::Expression& value = statement.expression;
+    return statement.role == syntax::Role::returned && value.form == syntax::Form::call &&
+           value.symbol.starts_with("cuda");
   };
-  if (std::ranges::adjacent_find(tokens, returns_call) != tokens.end()) return true;
+  const auto [known, is_new] = returning_lines_.try_emplace(frame.location);
+  if (is_new) known->second = std::ranges::any_of(syntax::statements_at(sources_, frame.location), returns_call);
+  if (known->second) return true;
   std::array<std::uint8_t, 3> code{};
   breakpoints_.read_code(frame.pc + 1, code);
   // add rsp, n: the call had arguments on the stack.

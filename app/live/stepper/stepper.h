@@ -87,6 +87,7 @@ class Stepper {
   bool handle_in_background(const Halt& halt);
 
   const Sources& sources_;
+  mutable std::map<SourceLocation, bool> returning_lines_;  ///< Whether each returns a CUDA call's status.
   Tracee tracee_;
   PageCache memory_{tracee_};
   DebugInfo debug_info_;

@@ -1,5 +1,9 @@
 #include "preload/runtime/checked_run.h"
 
+#include <sched.h>
+
+#include <cstdlib>
+
 #include "core/checks/batches.h"
 #include "core/checks/traffic.h"
 #include "preload/runtime/runtime.h"
@@ -10,6 +14,14 @@ namespace {
 bool is_constant(RegionId id) {
   const Allocation* allocation = Runtime::instance().allocations.find(id);
   return allocation != nullptr && allocation->space == Space::constant;
+}
+
+/// Those that this process may use, or as many as WARPSTEP_CORES says.
+unsigned usable_cores() {
+  const char* chosen = std::getenv("WARPSTEP_CORES");
+  long count = chosen != nullptr ? std::strtol(chosen, nullptr, 10) : 0;
+  if (cpu_set_t allowed; count <= 0 && sched_getaffinity(0, sizeof allowed, &allowed) == 0) count = CPU_COUNT(&allowed);
+  return std::clamp<long>(count, 1, CPU_SETSIZE);
 }
 
 }  // namespace
@@ -27,7 +39,7 @@ CheckedRun run_checked(const simulator::Kernel& kernel, const Launch& launch, co
   checks::CheckedLaunch checked;
   try {
     checked = check_launch(kernel, request, wishes.capture ? checks::Indexing::on : checks::Indexing::off,
-                           {checks::usable_cores(), start_own_thread});
+                           {usable_cores(), start_own_thread});
   } catch (const CannotStage&) {
     checked.outcome = {simulator::End::unsupported, "a launch over this much memory"};
   }
@@ -41,8 +53,7 @@ CheckedRun run_checked(const simulator::Kernel& kernel, const Launch& launch, co
                 .divergences = std::move(checked.divergences),
                 .races = std::move(checked.races),
                 .unset_reads = std::move(outcome.unset_reads),
-                .bad_formats = std::move(outcome.bad_formats),
-                .overlap = std::move(checked.overlap),
+                .observations = std::move(checked.observations),
                 .coverage = checked.footprint.coverage()};
   for (const Coverage& used : run.coverage) {
     if (used.bytes_written != 0) run.written.push_back(used.region);

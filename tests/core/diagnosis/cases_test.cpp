@@ -29,7 +29,7 @@ TEST_P(Cases, TheBugIsExplainedAndTheFixIsClean) {
   const auto expected = nlohmann::json::parse(read_file(folder / "case.json"));
   const auto bug = run(folder / "bug.cu", {device});
   ASSERT_THAT(findings_of(bug), ::testing::SizeIs(1));
-  EXPECT_EQ(bug.findings[0].kind, expected["kind"].get<std::string>());
+  EXPECT_EQ(name_of(bug.findings[0].kind), expected["kind"].get<std::string>());
   EXPECT_THAT(expected["lines"].get<std::vector<int>>(), ::testing::Contains(bug.findings[0].location.line));
   EXPECT_THAT(bug.findings[0].fix, Not(IsEmpty()));
 

@@ -49,9 +49,9 @@ TEST_P(Scenarios, HaveTheMarkedFindingsAndNoOthers) {
     std::vector<std::string> found;
     std::string text;
     for (const Finding& finding : record.findings) {
-      found.push_back(std::string(name_of(finding.severity)) + " " + finding.kind + ":" +
+      found.push_back(std::string(name_of(finding.severity)) + " " + name_of(finding.kind) + ":" +
                       std::to_string(finding.location.line));
-      EXPECT_THAT(finding_kinds, ::testing::Contains(finding.kind));
+      EXPECT_NE(finding.range.column, 0) << scenario;
       text += finding.message + " " + finding.fix;
       for (const Related& related : finding.related) text += " " + related.note;
     }
@@ -66,7 +66,7 @@ TEST_P(Scenarios, HaveTheMarkedFindingsAndNoOthers) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Scenarios,
-                         ::testing::Combine(::testing::Values("races", "unwritten", "streams", "sizes"),
+                         ::testing::Combine(::testing::Values("races", "unwritten", "streams", "sizes", "spellings"),
                                             ::testing::Values(DeviceRequest::simulator, DeviceRequest::gpu)),
                          [](const auto& test) {
                            return std::get<0>(test.param) +

@@ -5,6 +5,7 @@
 #include <random>
 #include <set>
 
+#include "core/base/wire.h"
 #include "core/model/type_repair.h"
 #include "core/recording/support.h"
 #include "core/replay/survey.h"
@@ -91,6 +92,28 @@ TEST(RecordingFormat, UnknownFieldsAndTablesArePassedOver) {
   std::vector<Entry> entries = unpack(changed_sample(Table::step, [](Json& step) { step["weather"] = {1, "fine"}; }));
   entries.insert(entries.begin(), {static_cast<Table>('?'), {1, 2, 3}});
   EXPECT_EQ(tour_of_steps(recording::decode(pack(entries))), tour_of_steps(recording::load(sample_recording())));
+}
+
+TEST(RecordingFormat, AFindingKeepsItsData) {
+  recording::Recording run = recording::load(sample_recording());
+  run.findings.at(0).range = {{0, 14}, 3, 15, 9};
+  run.findings[0].advice = Advice::use_atomic;
+  run.findings[0].numbers = {2, -4, 256, 700};
+  const Finding kept = recording::decode(recording::encode(run)).findings.at(0);
+  EXPECT_EQ(kept.identity(), run.findings[0].identity());
+  EXPECT_EQ(kept.range, run.findings[0].range);
+  EXPECT_EQ(kept.advice, Advice::use_atomic);
+  EXPECT_EQ(wire::encode(kept.numbers), wire::encode(run.findings[0].numbers));
+}
+
+TEST(RecordingFormat, AFindingOfALaterKindStillOpens) {
+  const std::string file = changed_sample(Table::run, [](Json& run) {
+    run["findings"][0]["kind"] = "bad-weather";
+    run["findings"][0]["advice"] = "stay_indoors";
+  });
+  const Finding finding = recording::decode(file).findings.at(0);
+  EXPECT_EQ(finding.kind, FindingKind::unknown);
+  EXPECT_EQ(finding.message, recording::load(sample_recording()).findings[0].message);
 }
 
 TEST(RecordingFormat, ABadFileIsRefusedWithItsCause) {

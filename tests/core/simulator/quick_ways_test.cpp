@@ -33,6 +33,7 @@ void expect_same(CheckedLaunch found, CheckedLaunch wanted) {
                                   .divergences = checked.divergences,
                                   .races = checked.races,
                                   .unset_reads = checked.outcome.unset_reads,
+                                  .observations = checked.observations,
                                   .coverage = checked.footprint.coverage()});
   };
   EXPECT_EQ(found.outcome.end, wanted.outcome.end);

@@ -12,39 +12,37 @@ namespace {
 std::optional<Finding> explain_fill_value(const Evidence& evidence, const Call& call, const Region& block) {
   const Type& element = block.type->innermost();
   if (!element.is_number() || element.size < 2 || call.bytes < element.size) return std::nullopt;
-  const std::vector<std::string> arguments = call_arguments(evidence.sources, call.location, call.name);
-  const std::size_t index = call.name.find("2D") != std::string::npos ? 2 : 1;
-  const std::string given = index < arguments.size() ? arguments[index] : std::to_string(call.value);
-  const std::string defined = with_definitions(evidence.sources, {given, call.location}).back().text;
+  const auto written = evidence.argument(call.name, call.location, call.name.find("2D") != std::string::npos ? 2 : 1);
+  const std::string given = written ? written->text() : std::to_string(call.value);
+  const Expression defined = written ? resolved(evidence.sources, *written) : Expression();
   const bool is_float = element.kind == TypeKind::floating;
   const bool is_byte = call.value >= -128 && call.value <= 255;
   const bool is_lost_fraction =
-      call.value == 0 && defined.find('.') != std::string::npos && std::strtod(defined.c_str(), nullptr) != 0;
+      call.value == 0 && defined.is_real() && std::strtod(std::string(defined.symbol).c_str(), nullptr) != 0;
   // A byte in hexadecimal is a pattern chosen on purpose, as are all ones and the bytes that make a large int.
-  const bool is_pattern = call.value == 255 || defined.find("0x") != std::string::npos ||
-                          defined.find("0X") != std::string::npos ||
+  const bool is_pattern = call.value == 255 || defined.find(std::mem_fn(&Expression::is_hexadecimal)) != nullptr ||
                           (!is_float && (call.value == -1 || call.value == 127 || call.value == 63));
   if (!is_lost_fraction && (call.value == 0 || (is_byte && is_pattern))) return std::nullopt;
   const std::uint64_t bits = (0x0101'0101'0101'0101U * (call.value & 0xFFU)) >> (64 - 8 * element.size);
   // As with 0x3f3f3f3f, each element may come out as the value that was given.
   if (!is_float && !is_lost_fraction && static_cast<std::uint32_t>(bits) == static_cast<std::uint32_t>(call.value))
     return std::nullopt;
-  return Finding{
-      .kind = "bad-fill",
-      .message = fmt::format(
-          "`{}` sets each byte, not each `{}`. With `{}`, every byte of {} becomes {}, so each element is {}.",
-          call.name, element.name, given, block_name(block), call.value & 0xFF, format_number(element, bits)),
-      .fix = "Fill it with a small kernel, or copy the values from the host. `cudaMemset` is for zeros.",
-      .regions = {block.id},
-      .cells = {{block.id, static_cast<std::int64_t>(call.target - block.range.begin), call.bytes}}};
+  return Finding{.kind = FindingKind::bad_fill,
+                 .message = fmt::format("`{}` sets each byte, not each `{}`.", call.name, element.name),
+                 .detail = fmt::format(" With `{}`, every byte of {} becomes {}, so each element is {}.", given,
+                                       block_name(block), call.value & 0xFF, format_number(element, bits)),
+                 .fix = "Fill it with a small kernel, or copy the values from the host. `cudaMemset` is for zeros.",
+                 .regions = {block.id},
+                 .cells = {{block.id, static_cast<std::int64_t>(call.target - block.range.begin), call.bytes}}};
 }
 
 std::optional<Finding> explain_swapped_fill(const Evidence& evidence, const Call& call, const Region& block) {
   const auto size = size_argument(evidence, call.name, call.location);
-  if (call.value == 0 || !size || size->text != "0") return std::nullopt;
-  return Finding{.kind = "bad-fill",
+  if (call.value == 0 || !size || size->form != Form::number) return std::nullopt;
+  return Finding{.kind = FindingKind::bad_fill,
                  .message = fmt::format("`{}` is asked to set 0 bytes of {} to {}, so it does nothing.", call.name,
                                         block_name(block), call.value),
+                 .advice = Advice::swap_arguments,
                  .fix = "Swap the two: the value comes first, and then the size in bytes.",
                  .regions = {block.id}};
 }
@@ -57,71 +55,78 @@ bool copies_a_pointer(const Step& step, const Call& call, const Region& block) {
 }
 
 /// What a function returns, or a `size_t` that it was passed, is worked out elsewhere and is most often in bytes.
-bool is_handed_down(const Sources& sources, const Written& size) {
-  if (size.text.ends_with("()")) return !size.text.ends_with(".size()");
-  return !definition_of(sources, size.text, size.location) &&
-         declared_type(sources, size.text, size.location) == "size_t";
+bool is_handed_down(const Sources& sources, const Expression& size) {
+  if (size.form == Form::call) return size.arguments().empty() && size.symbol != "size";
+  const syntax::Declaration* name = size.form == Form::name ? declaration_of(sources, size.symbol, size.site) : nullptr;
+  return name != nullptr && plain_type(sources, name->type, size.site) == "size_t" &&
+         (name->entity == syntax::Entity::parameter || definitions_of(sources, size).empty());
 }
 
 /// The count of elements was given where bytes are wanted.
 std::optional<Finding> explain_short_transfer(const Evidence& evidence, const Call& call, const Region& block) {
   const Type& element = block.type->innermost();
   if (!call.is_flat || element.size < 2 || call.bytes >= block.range.size) return std::nullopt;
+  const bool is_count = call.bytes * element.size == block.range.size && call.bytes != element.size;
+  if (!is_count && call.bytes != sizeof(Address)) return std::nullopt;
   const auto size = size_argument(evidence, call.name, call.location);
-  const bool is_count = call.bytes * element.size == block.range.size;
-  const std::vector<std::string> names = size ? names_in(size->text) : std::vector<std::string>();
-  const bool is_pointer_size =
-      call.bytes == sizeof(Address) && names.size() == 2 && names[0] == "sizeof" && !size_of(Step(), names[1]);
-  if (!size || (!is_count && !is_pointer_size) || (call.bytes == element.size && !is_pointer_size)) return std::nullopt;
+  const auto mistake = find_size_mistake(evidence, size, element.size);
+  if (!mistake || !(is_count || (mistake->measure && mistake->measure->is_pointer))) return std::nullopt;
   if (is_handed_down(evidence.sources, *size) || copies_a_pointer(evidence.now(), call, block)) return std::nullopt;
   const char* verb = call.kind == CallKind::fill ? "sets" : "copies";
-  const std::string question = question_size(evidence, *size, verb, element.name, element.size);
-  if (question.empty()) return std::nullopt;
-  return Finding{
-      .kind = "bad-copy",
-      .severity = Severity::warning,
-      .message = fmt::format("{} holds {}, but `{}` {} only {} of them. {}", block_name(block), holding(block),
-                             call.name, verb, format_count(call.bytes / element.size), question),
-      .fix = "Give the size in bytes.",
-      .regions = {block.id}};
+  Finding finding{.kind = FindingKind::bad_copy,
+                  .severity = Severity::warning,
+                  .range = size->range,
+                  .message = fmt::format("{} holds {}, but `{}` {} only {} of them.", block_name(block), holding(block),
+                                         call.name, verb, format_count(call.bytes / element.size)),
+                  .fix = "Give the size in bytes.",
+                  .regions = {block.id},
+                  .numbers = sizes(call.bytes, block.range.size)};
+  question_size(evidence, *mistake, verb, element.name, finding);
+  return finding;
 }
 
 }  // namespace
 
-std::optional<std::string> advise_against_ampersand(const Region* variable) {
-  if (variable == nullptr || !variable->is_variable || !variable->type->is_pointer_like()) return std::nullopt;
-  if (variable->type->kind == TypeKind::container)
-    return fmt::format("Pass `{0}.data()`, not `&{0}`: that is the object, and not its elements.", variable->name);
-  return fmt::format("Pass `{0}`, not `&{0}`: that is where the pointer itself is kept.", variable->name);
+bool advise_against_ampersand(const Region* variable, Finding& finding) {
+  if (variable == nullptr || !variable->is_variable || !variable->type->is_pointer_like()) return false;
+  finding.advise(
+      Advice::drop_ampersand,
+      variable->type->kind == TypeKind::container
+          ? fmt::format("Pass `{0}.data()`, not `&{0}`: that is the object, and not its elements.", variable->name)
+          : fmt::format("Pass `{0}`, not `&{0}`: that is where the pointer itself is kept.", variable->name));
+  return true;
 }
 
 Finding explain_host_overrun(const Evidence& evidence, const HostOverrun& overrun) {
   const Region& block = overrun.buffer;
   const bool writes = overrun.access == AccessKind::write;
   Finding finding{
-      .kind = "bad-copy",
+      .kind = FindingKind::bad_copy,
       .location = overrun.location,
       .message = fmt::format("`{}` {} {}{}, but {} has room for {}.", overrun.call, writes ? "writes" : "reads",
                              overrun.is_flat ? "" : "across ", counted(overrun.range.size, "byte"), block_name(block),
                              counted(block.range.end() - overrun.range.begin, "byte")),
-      .fix = advise_against_ampersand(&block).value_or(
-          overrun.is_flat ? "Use one size, in bytes, for the host's buffer and for this call."
-                          : "Give the host's side its own pitch: the bytes in one of its rows."),
+      .advice = overrun.is_flat ? Advice::usual : Advice::use_pitch,
+      .fix = overrun.is_flat ? "Use one size, in bytes, for the host's buffer and for this call."
+                             : "Give the host's side its own pitch: the bytes in one of its rows.",
       .related = {{block.created, "it gets its size here"}},
-      .regions = {block.id}};
-  const std::string_view made = evidence.sources.line_text(block.created);
-  if (const std::string question = question_allocation(evidence, block); !question.empty()) {
-    finding.message += " " + question;
-  } else if (block.type->innermost().is_pointer_like() && block.range.size > block.type->innermost().size) {
-    finding.message += " It holds pointers to the rows, and the rows themselves lie elsewhere.";
-    finding.fix = "Keep the matrix in one flat array, indexed by `row * width + column`; or copy it a row at a time.";
+      .regions = {block.id},
+      .numbers = sizes(overrun.range.size, block.range.end() - overrun.range.begin)};
+  advise_against_ampersand(&block, finding);
+  const auto makes_one = [](const Expression& part) { return part.form == Form::new_one && !part.operands.empty(); };
+  const bool is_miscounted = question_allocation(evidence, block, finding);
+  if (!is_miscounted && block.type->innermost().is_pointer_like() && block.range.size > block.type->innermost().size) {
+    finding.detail += " It holds pointers to the rows, and the rows themselves lie elsewhere.";
+    finding.advise(Advice::flatten_rows,
+                   "Keep the matrix in one flat array, indexed by `row * width + column`; or copy it a row at a time.");
   } else if (block.allocator == "new" && block.count() == 1 &&
-             made.find("new " + block.type->name + "(") != std::string_view::npos) {
-    finding.fix = fmt::format("`new {0}(n)` makes one `{0}`. For an array, write `new {0}[n]`.", block.type->name);
+             !syntax::find_at(evidence.sources, block.created, makes_one).empty()) {
+    finding.advise(Advice::allocate_array,
+                   fmt::format("`new {0}(n)` makes one `{0}`. For an array, write `new {0}[n]`.", block.type->name));
   }
-  finding.message += " CUDA cannot check the host's side, so it reports no error.";
+  finding.detail += " CUDA cannot check the host's side, so it reports no error.";
   if (writes && !block.is_variable)
-    finding.message += " Warpstep cut the copy short, since it would have wrecked the heap.";
+    finding.detail += " Warpstep cut the copy short, since it would have wrecked the heap.";
   return finding;
 }
 

@@ -1,5 +1,4 @@
 // Why the runtime refused a call.
-#include <cuda_runtime_api.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -24,6 +23,7 @@ struct Side {
 
 /// A folded loop may fail a hundred thousand times, so only so many calls on each side of one are looked at.
 constexpr std::size_t nearby_calls = 1024;
+constexpr int inferred_direction = 4;  // cudaMemcpyDefault
 
 std::optional<Region> block_allocated_by(std::span<const Call> calls, Address address) {
   for (const Call& call : calls | std::views::reverse) {
@@ -71,10 +71,11 @@ std::optional<Finding> explain_release(const Evidence& evidence, const Call& cal
   if (side.pointer.state == PointerState::never_set && side.use)
     return explain_unset_pointer(evidence, *side.use, "`" + call.name + "` refuses it");
   if (block == nullptr) return std::nullopt;
-  Finding finding{.kind = "invalid-free", .related = {{block->created, "it comes from here"}}, .regions = {block->id}};
+  Finding finding{
+      .kind = FindingKind::invalid_free, .related = {{block->created, "it comes from here"}}, .regions = {block->id}};
   if (block->life == Life::freed) {
     finding.message = fmt::format("`{}` was freed already, on {}.", side.name, evidence.line(block->ended));
-    finding.fix = "Free it once. If two objects share the pointer, only one may own it.";
+    finding.advise(Advice::free_once, "Free it once. If two objects share the pointer, only one may own it.");
   } else if (call.target != block->range.begin && side.is_cuda()) {
     finding.message =
         fmt::format("`{}` points {} into its allocation, but `{}` needs the address that `{}` gave.", side.name,
@@ -83,11 +84,11 @@ std::optional<Finding> explain_release(const Evidence& evidence, const Call& cal
   } else {
     finding.message =
         fmt::format("`{}` points to {}, which `{}` cannot release.", side.name, evidence.origin(*block), call.name);
-    finding.fix = block->is_variable ? "Do not free it." : fmt::format("Release it with {}.", proper_release(*block));
-    if (const auto advice = advise_against_ampersand(block)) {
+    finding.advise(Advice::matching_release,
+                   block->is_variable ? "Do not free it." : fmt::format("Release it with {}.", proper_release(*block)));
+    if (advise_against_ampersand(block, finding)) {
       finding.message = fmt::format("`{}` is given the address of the variable `{}`, and not what that points to.",
                                     call.name, block->name);
-      finding.fix = *advice;
     }
   }
   return finding;
@@ -98,22 +99,21 @@ std::optional<Finding> explain_side(const Evidence& evidence, const Call& call, 
   const bool is_unset = side.pointer.state == PointerState::null || side.pointer.state == PointerState::never_set;
   if (is_unset && side.use) return explain_unset_pointer(evidence, *side.use, "`" + call.name + "` refuses it");
   if (side.pointer.state == PointerState::null) {
-    return Finding{.kind = "bad-copy",
+    return Finding{.kind = FindingKind::bad_copy,
                    .message = fmt::format("`{}` is given a null pointer.", call.name),
                    .fix = "Allocate both sides first. A `std::vector` has no elements until it is given a size."};
   }
-  if (const auto advice = advise_against_ampersand(block); advice && call.bytes > block->range.size) {
-    Finding finding{
-        .kind = "bad-copy",
-        .message = fmt::format("`{}` is given the address of the variable `{}`, and not what that points to.",
-                               call.name, block->name),
-        .fix = *advice};
+  Finding finding{.kind = FindingKind::bad_copy};
+  if (block != nullptr && call.bytes > block->range.size && advise_against_ampersand(block, finding)) {
+    finding.message = fmt::format("`{}` is given the address of the variable `{}`, and not what that points to.",
+                                  call.name, block->name);
     if (call.symbol && block->stand_in != 0) {
-      finding.message = fmt::format(
-          "`{}` is asked for {}, but `{}` is only a pointer. The call copies the variable itself, and does not follow "
-          "it.",
-          call.name, counted(call.bytes, "byte"), block->name);
-      finding.fix = "Declare it as an array; or fill a buffer from `cudaMalloc`, and copy that pointer to the symbol.";
+      finding.message = fmt::format("`{}` is asked for {}, but `{}` is only a pointer.", call.name,
+                                    counted(call.bytes, "byte"), block->name);
+      finding.detail = " The call copies the variable itself, and does not follow it.";
+      finding.advise(
+          Advice::allocate_array,
+          "Declare it as an array; or fill a buffer from `cudaMalloc`, and copy that pointer to the symbol.");
     }
     if (const Region* meant = follow(evidence.now(), Value::of(*block)).target) finding.regions.push_back(meant->id);
     return finding;
@@ -121,17 +121,18 @@ std::optional<Finding> explain_side(const Evidence& evidence, const Call& call, 
   if (side.pointer.state == PointerState::dangling)
     return explain_dangling_pointer(evidence, side.name, side.pointer, "`" + call.name + "` is given it");
   if (!side.is_cuda() || block->range.contains(side.pointer.address, call.bytes)) return std::nullopt;
-  const std::string question = question_allocation(evidence, *block);
-  return Finding{.kind = "bad-copy",
-                 .message = fmt::format("`{}` is asked for {}, but `{}` has room for {}.{}", call.name,
-                                        counted(call.bytes, "byte"), side.name,
-                                        counted(block->range.end() - side.pointer.address, "byte"),
-                                        question.empty() ? "" : " " + question),
-                 .fix = side.pointer.address == block->range.begin
-                            ? "Use one size, in bytes, for the allocation and for this call."
-                            : "Check the offset and the size: together they must stay within the allocation.",
-                 .related = {{block->created, "it is allocated here"}},
-                 .regions = {block->id}};
+  const std::uint64_t room = block->range.end() - side.pointer.address;
+  finding.message = fmt::format("`{}` is asked for {}, but `{}` has room for {}.", call.name,
+                                counted(call.bytes, "byte"), side.name, counted(room, "byte"));
+  finding.fix = "Use one size, in bytes, for the allocation and for this call.";
+  if (side.pointer.address != block->range.begin)
+    finding.advise(Advice::check_offset,
+                   "Check the offset and the size: together they must stay within the allocation.");
+  finding.related = {{block->created, "it is allocated here"}};
+  finding.regions = {block->id};
+  finding.numbers = sizes(call.bytes, room);
+  question_allocation(evidence, *block, finding);
+  return finding;
 }
 
 /// A side that points to nothing known, but lies beyond a block that a pointer on the line points into.
@@ -144,9 +145,10 @@ std::optional<Finding> explain_moved_side(const Evidence& evidence, const Call& 
     // Counting bytes for elements overshoots by no more than an element's size.
     if (distance > block->range.size * std::max<std::uint64_t>(block->type->size, 2)) continue;
     return Finding{
-        .kind = "bad-copy",
+        .kind = FindingKind::bad_copy,
         .message = fmt::format("`{}` is given an address {} after `{}`, but that block holds only {}.", call.name,
                                counted(distance, "byte"), use.name, counted(block->range.size, "byte")),
+        .advice = Advice::check_offset,
         .fix = "Check the offset. Adding to a pointer counts elements, so an offset takes no `sizeof`.",
         .related = {{block->created, "it is allocated here"}},
         .regions = {block->id}};
@@ -163,15 +165,16 @@ std::optional<Finding> explain_transfer(const Evidence& evidence, const Call& ca
   if (auto finding = explain_moved_side(evidence, call, source)) return finding;
   if (auto finding = explain_side(evidence, call, source)) return finding;
   const int actual = (source.is_cuda() ? 2 : 0) + (target.is_cuda() ? 1 : 0);
-  if (call.direction == actual || call.direction == cudaMemcpyDefault) return std::nullopt;
+  if (call.direction == actual || call.direction == inferred_direction) return std::nullopt;
   const bool is_swapped = call.direction == (target.is_cuda() ? 2 : 0) + (source.is_cuda() ? 1 : 0);
   const auto place = [](const Side& side) { return side.is_cuda() ? "Device" : "Host"; };
   const auto space = [](const Side& side) { return side.is_cuda() ? space_name(side.pointer.target->space) : "host"; };
   return Finding{
-      .kind = "bad-copy",
+      .kind = FindingKind::bad_copy,
       .message =
           fmt::format("`{}` is in {} memory and `{}` is in {} memory, which is not what the copy's direction says.",
                       target.name, space(target), source.name, space(source)),
+      .advice = Advice::copy_direction,
       .fix = fmt::format("The destination comes first. {}To copy into `{}`, the direction is `cudaMemcpy{}To{}`.",
                          is_swapped ? fmt::format("To copy into `{}`, swap the two pointers. ", source.name) : "",
                          target.name, place(source), place(target))};
@@ -188,21 +191,24 @@ Finding explain_failed_call(const Evidence& evidence, const Call& call) {
   const bool is_transfer = call.kind == CallKind::copy || call.kind == CallKind::fill;
   const bool is_release = call.kind == CallKind::release;
   std::optional<Finding> cause = explain_symbol_call(evidence, call);
-  if (!cause && call.status == cudaErrorInvalidValue && is_transfer) cause = explain_transfer(evidence, call);
-  if (!cause && call.status == cudaErrorInvalidValue && is_release) cause = explain_release(evidence, call);
-  Finding finding = cause.value_or(Finding{.kind = is_transfer                                          ? "bad-copy"
-                                                   : is_release && call.status == cudaErrorInvalidValue ? "invalid-free"
-                                                                                                        : "cuda-error",
-                                           .message = error_codes::error_meaning(call.status),
-                                           .fix = error_codes::error_code(call.status).remedy});
+  if (!cause && call.status == status_invalid_value && is_transfer) cause = explain_transfer(evidence, call);
+  if (!cause && call.status == status_invalid_value && is_release) cause = explain_release(evidence, call);
+  Finding finding =
+      cause.value_or(Finding{.kind = is_transfer                                         ? FindingKind::bad_copy
+                                     : is_release && call.status == status_invalid_value ? FindingKind::invalid_free
+                                                                                         : FindingKind::cuda_error,
+                             .message = error_codes::error_meaning(call.status),
+                             .fix = error_codes::error_code(call.status).remedy});
   // A program may try a call that it knows can fail.
-  if (finding.kind == "cuda-error" && (call.result_used || call.status == cudaErrorCudartUnloading))
+  if (finding.kind == FindingKind::cuda_error && (call.result_used || call.status == status_cudart_unloading))
     finding.severity = Severity::warning;
   if (call.kind == CallKind::allocate)
-    finding.message += fmt::format(" The call asked for {}.", format_bytes(call.bytes));
-  finding.message += fmt::format(" `{}` returns {}{}.", call.name, error_codes::error_label(call.status),
-                                 call.result_used ? "" : ", and the program does not look");
+    finding.detail += fmt::format(" The call asked for {}.", format_bytes(call.bytes));
+  finding.detail += fmt::format(" `{}` returns {}{}.", call.name, error_codes::error_label(call.status),
+                                call.result_used ? "" : ", and the program does not look");
   finding.location = call.location;
+  finding.range = syntax::range_at(evidence.sources, call.location, call.name);
+  finding.numbers.status = call.status;
   // What the call should have written is still unwritten, and that is its consequence.
   for (const Address side : {call.target, call.source}) {
     const Region* block = is_transfer ? evidence.now().region_at(side) : nullptr;

@@ -29,12 +29,15 @@ std::string suggest_shape(const LaunchShape& shape, std::uint64_t most) {
 
 void describe(const Launch& launch, const LimitCheck& limit, Finding& finding) {
   const std::string most = format_count(limit.most);
+  finding.detail.clear();
+  finding.numbers = sizes(limit.asked, limit.most);
   if (limit.is_zero()) {
     finding.message =
         fmt::format("`{}` is launched with {} = 0, and an empty launch is an error.", launch.kernel, limit.label);
-    finding.fix =
+    finding.advise(
+        Advice::round_grid_up,
         "Round the number of blocks up, as in `(n + threads - 1) / threads`, and skip the launch when there is no "
-        "work.";
+        "work.");
   } else if (limit.kind == LimitKind::threads_per_block || limit.kind == LimitKind::launch_bound) {
     const Dim3 block = launch.shape.block;
     finding.message =
@@ -54,19 +57,20 @@ void describe(const Launch& launch, const LimitCheck& limit, Finding& finding) {
 }  // namespace
 
 Finding explain_refused_launch(const Evidence& evidence, const Launch& launch) {
-  Finding finding{.kind = "invalid-launch",
+  Finding finding{.kind = FindingKind::invalid_launch,
                   .location = launch.location,
-                  .message = fmt::format("The launch of `{}` was refused. {}", launch.kernel,
-                                         error_codes::error_meaning(launch.status)),
+                  .message = fmt::format("The launch of `{}` was refused.", launch.kernel),
+                  .detail = " " + error_codes::error_meaning(launch.status),
                   .fix = error_codes::error_code(launch.status).remedy};
   const std::vector<LimitCheck> limits = check_limits(launch.shape, evidence.device);
   // A zero says more than the product that it spoils.
   auto broken = std::find_if(limits.begin() + 1, limits.end(), std::mem_fn(&LimitCheck::is_zero));
   if (broken == limits.end()) broken = std::ranges::find_if(limits, &LimitCheck::broken);
   if (broken != limits.end()) describe(launch, *broken, finding);
-  finding.message += fmt::format(" The kernel never runs, and error {} waits to be collected.",
-                                 error_codes::error_label(launch.status));
+  finding.detail += fmt::format(" The kernel never runs, and error {} waits to be collected.",
+                                error_codes::error_label(launch.status));
   finding.fix += " Call `cudaGetLastError()` after each launch.";
+  finding.numbers.status = launch.status;
   return finding;
 }
 

@@ -50,13 +50,14 @@ bool blame_shadowing(const Evidence& evidence, const PointerUse& use, Finding& f
         continue;
       }
       const std::string& function = step->frames[local.frame].function;
-      finding.message += fmt::format(
+      finding.detail += fmt::format(
           " `{}` has a {} that is also called `{}` ({}). It hides the member, so it got the address instead.", function,
           local.is_parameter ? "parameter" : "local", member, evidence.line(local.created));
-      finding.fix = local.is_parameter
-                        ? fmt::format("Write `this->{}` where the member is meant, or rename the parameter.", member)
-                        : fmt::format("Remove the declaration of `{0}` on {1}, so that `{0}` there means the member.",
-                                      member, evidence.line(local.created));
+      finding.advise(Advice::unhide_member,
+                     local.is_parameter
+                         ? fmt::format("Write `this->{}` where the member is meant, or rename the parameter.", member)
+                         : fmt::format("Remove the declaration of `{0}` on {1}, so that `{0}` there means the member.",
+                                       member, evidence.line(local.created)));
       finding.related.push_back(
           {local.created, fmt::format("this `{}` hides the member, and ends when `{}` returns", member, function)});
       note_orphan(evidence, *step, local, finding);
@@ -79,12 +80,14 @@ bool blame_copy(const Evidence& evidence, const PointerUse& use, Finding& findin
         continue;
       }
       const SourceLocation call = step.frames[parameter.frame - 1].location;
-      if (evidence.sources.line_text(call).find(use.name) == std::string_view::npos) continue;
+      const auto is_the_pointer = [&](const Expression& part) { return part.text() == use.name; };
+      if (syntax::find_at(evidence.sources, call, is_the_pointer).empty()) continue;
       const std::string& function = step.frames[parameter.frame].function;
-      finding.message += fmt::format(" `{}` received it by value, so {} set only the copy, `{}`.", function,
-                                     evidence.line(step.location), parameter.name);
-      finding.fix = fmt::format("Declare the parameter as a reference, `{}& {}`, or return the pointer.",
-                                parameter.type->name, parameter.name);
+      finding.detail += fmt::format(" `{}` received it by value, so {} set only the copy, `{}`.", function,
+                                    evidence.line(step.location), parameter.name);
+      finding.advise(Advice::pass_by_reference,
+                     fmt::format("Declare the parameter as a reference, `{}& {}`, or return the pointer.",
+                                 parameter.type->name, parameter.name));
       finding.related.push_back({step.location, fmt::format("this sets `{}`, which is a copy", parameter.name)});
       finding.related.push_back({call, fmt::format("`{}` is passed by value here", use.name)});
       note_orphan(evidence, step, parameter, finding);
@@ -102,8 +105,9 @@ bool blame_failed_allocation(const Evidence& evidence, const PointerUse& use, Fi
           {call.location,
            call.status != 0 ? fmt::format("`{}` failed here with {}", call.name, error_codes::error_label(call.status))
                             : fmt::format("`{}` was asked for 0 bytes here", call.name)});
-      finding.fix =
-          fmt::format("Check the size that {} asks for, and the status that it returns.", evidence.line(call.location));
+      finding.advise(Advice::check_allocation,
+                     fmt::format("Check the size that {} asks for, and the status that it returns.",
+                                 evidence.line(call.location)));
       return true;
     }
   }
@@ -115,7 +119,7 @@ bool blame_failed_allocation(const Evidence& evidence, const PointerUse& use, Fi
 Finding explain_unset_pointer(const Evidence& evidence, const PointerUse& use, const std::string& outcome) {
   const Region& holder = *use.value.region;
   Finding finding{
-      .kind = "uninitialized-pointer",
+      .kind = FindingKind::uninitialized_pointer,
       .message = fmt::format("`{}` {}, so {}.", use.name,
                              use.pointer.state == PointerState::null ? "is null" : "was never set", outcome),
       .fix = fmt::format("Point `{}` at memory before it is used, with `cudaMalloc` or `cudaMallocManaged`; or with "
@@ -134,11 +138,11 @@ Finding explain_dangling_pointer(const Evidence& evidence, const std::string& na
                                  const std::string& outcome) {
   const Region* block = pointer.target;
   if (block == nullptr) {
-    return {.kind = "use-after-free",
+    return {.kind = FindingKind::use_after_free,
             .message = fmt::format("`{}` points to a local of a function that has returned, but {}.", name, outcome),
             .fix = "Keep the data in memory that outlives the function."};
   }
-  return {.kind = "use-after-free",
+  return {.kind = FindingKind::use_after_free,
           .message = fmt::format("`{}` points to memory that was freed on {}, but {}.", name,
                                  evidence.line(block->ended), outcome),
           .fix =

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <csignal>
 
 #include "core/diagnosis/causes.h"
 #include "core/error_codes/error_codes.h"
@@ -35,15 +34,15 @@ Finding explain_device_access(const Evidence& evidence, const Region& block, con
   const std::string name = use != nullptr ? use->name : block.name;
   const std::string what = use != nullptr && use->is_dereferenced() ? "`" + use->expression + "`" : "it";
   Finding finding{
-      .kind = "host-reads-device-memory",
+      .kind = FindingKind::host_reads_device_memory,
       .message =
           fmt::format("`{}` points to {}, so the CPU cannot read or write {}.", name, evidence.origin(block), what),
       .related = {{block.created, "this memory is on the GPU; only kernels and CUDA's copies can reach it"}},
       .regions = {block.id}};
   if (crash.inside.starts_with("cuda")) {
-    finding.message += fmt::format(" `{}` runs on the CPU too, and crashed when it tried.", crash.inside);
+    finding.detail += fmt::format(" `{}` runs on the CPU too, and crashed when it tried.", crash.inside);
   } else if (!crash.inside.empty()) {
-    finding.message += fmt::format(" The crash came inside `{}`.", crash.inside);
+    finding.detail += fmt::format(" The crash came inside `{}`.", crash.inside);
   }
   finding.fix =
       block.type->kind == TypeKind::record && block.type->holds_pointers()
@@ -57,10 +56,11 @@ Finding explain_device_access(const Evidence& evidence, const Region& block, con
 }
 
 Finding explain_unset_index(const PointerUse& use, const Value& index) {
-  return {.kind = "uninitialized-read",
-          .message = fmt::format(
-              "`{0}` was never given a value, so `{1}` is far outside `{2}`. The pointer `{2}` itself is fine.",
-              use.unset_name, use.expression, use.name),
+  return {.kind = FindingKind::uninitialized_read,
+          .message = fmt::format("`{0}` was never given a value, so `{1}` is far outside `{2}`.", use.unset_name,
+                                 use.expression, use.name),
+          .detail = fmt::format(" The pointer `{}` itself is fine.", use.name),
+          .advice = Advice::initialize_variable,
           .fix = fmt::format("Give `{}` a value where it is declared.", use.unset_name),
           .related = {{index.region->created, fmt::format("`{}` is declared here without a value", use.unset_name)}},
           .regions = {index.region->id}};
@@ -79,7 +79,7 @@ std::optional<Finding> explain_use(const Evidence& evidence, const PointerUse& u
   if (is_device_only(target->space)) return explain_device_access(evidence, *target, &use);
   if (use.unset_value) return explain_unset_index(use, *use.unset_value);
   if (!use.index || target->range.contains(use.address.value_or(0))) return std::nullopt;
-  return Finding{.kind = "out-of-bounds",
+  return Finding{.kind = FindingKind::out_of_bounds,
                  .message = fmt::format("`{}` holds {}, but `{}` is element {}.", use.name, holding(*target),
                                         use.expression, *use.index),
                  .fix = "Check the index, and the size that was allocated.",
@@ -94,11 +94,12 @@ std::optional<Finding> explain_bad_free(const Evidence& evidence, const std::vec
     if (use.pointer.state == PointerState::never_set) return explain_unset_pointer(evidence, use, "freeing it crashes");
     if (block == nullptr || (block->space == Space::heap && block->life != Life::freed)) continue;
     const bool twice = block->life == Life::freed;
-    return Finding{.kind = "invalid-free",
+    return Finding{.kind = FindingKind::invalid_free,
                    .message = twice
                                   ? fmt::format("`{}` was freed already, on {}.", use.name, evidence.line(block->ended))
                                   : fmt::format("`{}` points to {}, which `free` and `delete` cannot release.",
                                                 use.name, evidence.origin(*block)),
+                   .advice = twice ? Advice::free_once : Advice::matching_release,
                    .fix = twice                ? "Free it once."
                           : block->is_variable ? "Do not free it."
                                                : fmt::format("Release it with {}.", proper_release(*block)),
@@ -113,17 +114,19 @@ std::optional<Finding> find_cause(const Evidence& evidence, const Crash& crash) 
   const std::vector<PointerUse> uses = evidence.uses_on(step.location);
   if (crash.inside.ends_with("free") || crash.inside.starts_with("operator delete"))
     return explain_bad_free(evidence, uses);
-  if (crash.signal != SIGSEGV && crash.signal != SIGBUS) return std::nullopt;
+  if (crash.signal != signal_segv && crash.signal != signal_bus) return std::nullopt;
   for (const PointerUse& use : uses) {
     auto finding = fits(use, crash) ? explain_use(evidence, use, crash) : std::nullopt;
-    if (finding && finding->kind == "uninitialized-pointer" && crash.inside.starts_with("cudaMalloc") &&
+    if (finding && finding->kind == FindingKind::uninitialized_pointer && crash.inside.starts_with("cudaMalloc") &&
         !use.is_dereferenced()) {
-      finding->fix =
-          fmt::format("Pass `&{}`: `{}` needs to know where to store the new pointer.", use.name, crash.inside);
+      finding->advise(
+          Advice::add_ampersand,
+          fmt::format("Pass `&{}`: `{}` needs to know where to store the new pointer.", use.name, crash.inside));
     }
+    if (finding) finding->range = use.range;
     if (finding) return finding;
   }
-  // The line hides its pointer in a cast or a macro, or goes on over several lines.
+  // The line hides its pointer, as behind a cast or a call.
   if (const Region* block = crash.address ? step.region_at(*crash.address) : nullptr) {
     if (block->life == Life::freed)
       return explain_dangling_pointer(evidence, block->name, classify(step, block->range.begin),
@@ -152,19 +155,20 @@ Finding explain_crash(const Evidence& evidence) {
   Finding finding =
       find_cause(evidence, crash)
           .value_or(
-              Finding{.kind = "crash",
-                      .message = fmt::format("The program ended with {}{}. {}", error_codes::signal_name(crash.signal),
-                                             crash.inside.empty() ? "" : " inside `" + crash.inside + "`",
-                                             error_codes::signal_meaning(crash.signal)),
+              Finding{.kind = FindingKind::crash,
+                      .message = fmt::format("The program ended with {}{}.", error_codes::signal_name(crash.signal),
+                                             crash.inside.empty() ? "" : " inside `" + crash.inside + "`"),
+                      .detail = " " + error_codes::signal_meaning(crash.signal),
                       .fix = "Look at the values that this line uses, and at what the program printed last."});
   const AddressRange stack_edge{step.dead_stack.end() - null_page_size, 2 * null_page_size};
-  if (finding.kind == "crash" && crash.address &&
+  if (finding.kind == FindingKind::crash && crash.address &&
       (stack_edge.contains(*crash.address) || step.dead_stack.contains(*crash.address))) {
+    finding.detail.clear();
     finding.message = "The host's stack overflowed: the calls go too deep, or a local array is too large.";
     finding.fix = "Check that the recursion ends, and keep large arrays in a `std::vector`.";
     if (is_above_locals(step, *crash.address)) {
       finding.message = "The program ran past the end of a local array, and off the host's stack.";
-      finding.fix = "Check the index or the size that this line uses against the array's own.";
+      finding.advise(Advice::check_bounds, "Check the index or the size that this line uses against the array's own.");
     }
   }
   finding.location = step.location;

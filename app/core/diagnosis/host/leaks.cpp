@@ -16,7 +16,7 @@ std::vector<Finding> explain_leaks(const Evidence& evidence) {
   std::vector<Finding> findings;
   for (const auto& [location, blocks] : by_line) {
     const Region& first = *blocks.front();
-    Finding finding{.kind = "leak",
+    Finding finding{.kind = FindingKind::leak,
                     .severity = Severity::warning,
                     .location = location,
                     .fix = fmt::format("Call {} after the last use.", proper_release(first))};
@@ -25,6 +25,7 @@ std::vector<Finding> explain_leaks(const Evidence& evidence) {
       bytes += block->range.size;
       finding.regions.push_back(block->id);
     }
+    finding.numbers = {.count = blocks.size(), .asked = static_cast<std::int64_t>(bytes)};
     finding.message = blocks.size() == 1
                           ? fmt::format("The {} of {} memory for {} are never freed.", format_bytes(bytes),
                                         space_name(first.space), block_name(first))

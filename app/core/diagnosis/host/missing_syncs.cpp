@@ -22,7 +22,9 @@ std::string name_cell(const Step& step, Address address, Finding& finding) {
 std::string name_at(const Evidence& evidence, const EarlyAccess& access, Finding& finding) {
   std::string name = name_cell(evidence.now(), access.address, finding);
   for (const PointerUse& use : evidence.uses_on(access.location)) {
-    if (use.address && access.address - *use.address < use.value.type->target->size) return "`" + use.expression + "`";
+    if (!use.address || access.address - *use.address >= use.value.type->target->size) continue;
+    finding.range = use.range;
+    return "`" + use.expression + "`";
   }
   return name;
 }
@@ -63,26 +65,26 @@ Finding explain_early_access(const Evidence& evidence, const EarlyAccess& access
   if (!step.in_flight.empty())
     work = {step.in_flight.back()->kernel, step.in_flight.back()->number, 0, step.in_flight.back()->location};
   work = access.work.value_or(work);
-  Finding finding{.kind = "missing-sync",
+  Finding finding{.kind = FindingKind::missing_sync,
                   .location = access.location,
                   .fix = fmt::format("Call `cudaDeviceSynchronize()` between the {} and this line.",
                                      work.launch != 0 ? "launch" : "call")};
   const std::string name = name_at(evidence, access, finding);
   if (access.fatal) {
-    finding.message = fmt::format(
-        "The host touches {} while `{}` may still be running. Where `concurrentManagedAccess` is 0, as on Windows, all "
-        "managed memory belongs to the GPU until the host has waited, so the program crashes.",
-        name, work.name);
+    finding.message = fmt::format("The host touches {} while `{}` may still be running.", name, work.name);
+    finding.detail =
+        " Where `concurrentManagedAccess` is 0, as on Windows, all managed memory belongs to the GPU until the host "
+        "has waited, so the program crashes.";
   } else {
     const Region* block = step.region_at(access.address);
     const bool is_managed = block != nullptr && block->space == Space::managed;
     finding.message = fmt::format("The host {} {} while `{}` may still be {} it.", verb(access.access), name, work.name,
                                   access.work_writes ? "writing" : "reading");
-    finding.message += evidence.device.kind == DeviceKind::gpu || !is_managed
-                           ? " In this run the work had finished, because Warpstep waited for it; on its own the "
-                             "program may get wrong values."
-                           : " On Linux that gives old or half-written values, with no error.";
-    if (is_managed && work.launch != 0) finding.message += " On Windows it is a crash.";
+    finding.detail += evidence.device.kind == DeviceKind::gpu || !is_managed
+                          ? " In this run the work had finished, because Warpstep waited for it; on its own the "
+                            "program may get wrong values."
+                          : " On Linux that gives old or half-written values, with no error.";
+    if (is_managed && work.launch != 0) finding.detail += " On Windows it is a crash.";
   }
   finding.related.push_back({work.location, started_note(work) + ", and nothing waits for it"});
   if (const Call* wait = access.work ? vain_wait(evidence, work) : nullptr) {
@@ -95,14 +97,15 @@ Finding explain_early_access(const Evidence& evidence, const EarlyAccess& access
 Finding explain_stream_conflict(const Evidence& evidence, const Call& call, const StreamConflict& conflict) {
   const Step& step = evidence.now();
   const Work& earlier = conflict.earlier;
-  Finding finding{.kind = "missing-sync", .location = call.location};
+  Finding finding{.kind = FindingKind::missing_sync, .location = call.location};
   const std::string name = name_cell(step, conflict.address, finding);
   const std::string other = stream_name(step, earlier.stream);
-  finding.message = fmt::format(
-      "This {} in {} {} {} while `{}` in {} may still be {} it. Work in different streams can run in any order.",
-      call.kind == CallKind::launch ? "kernel" : "`" + call.name + "`", stream_name(step, call.stream),
-      call.kind == CallKind::release ? "frees" : verb(conflict.access), name, earlier.name, other,
-      conflict.earlier_access == AccessKind::write ? "writing" : "reading");
+  finding.message =
+      fmt::format("This {} in {} {} {} while `{}` in {} may still be {} it.",
+                  call.kind == CallKind::launch ? "kernel" : "`" + call.name + "`", stream_name(step, call.stream),
+                  call.kind == CallKind::release ? "frees" : verb(conflict.access), name, earlier.name, other,
+                  conflict.earlier_access == AccessKind::write ? "writing" : "reading");
+  finding.detail = " Work in different streams can run in any order.";
   finding.fix =
       "If each stream should have a part of its own, check the offsets. Otherwise put both in one stream; or record an "
       "event after the first, and give it to `cudaStreamWaitEvent` before the second.";
@@ -112,23 +115,21 @@ Finding explain_stream_conflict(const Evidence& evidence, const Call& call, cons
 
 Finding explain_early_timing(const Call& call) {
   const Work work = call.unfinished.value_or(Work());
-  return {.kind = "missing-sync",
+  return {.kind = FindingKind::missing_sync,
           .severity = Severity::warning,
           .location = call.location,
-          .message = fmt::format("The time is asked for while `{}` may still be running. On its own the program may "
-                                 "get `cudaErrorNotReady`, and no time.",
-                                 work.name),
+          .message = fmt::format("The time is asked for while `{}` may still be running.", work.name),
+          .detail = " On its own the program may get `cudaErrorNotReady`, and no time.",
           .fix = "Call `cudaEventSynchronize` on the second event first.",
           .related = {{work.location, started_note(work) + ", and nothing waits for it"}}};
 }
 
 Finding explain_lost_output(const Launch& launch) {
-  return {.kind = "missing-sync",
+  return {.kind = FindingKind::missing_sync,
           .severity = Severity::note,
           .location = launch.location,
-          .message = fmt::format("`{}` calls `printf`, but the program ends without waiting for it. CUDA does not "
-                                 "promise to show the text then.",
-                                 launch.kernel),
+          .message = fmt::format("`{}` calls `printf`, but the program ends without waiting for it.", launch.kernel),
+          .detail = " CUDA does not promise to show the text then.",
           .fix = "Call `cudaDeviceSynchronize()` after the launch."};
 }
 

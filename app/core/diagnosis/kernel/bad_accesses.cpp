@@ -29,7 +29,7 @@ Finding explain_host_pointer(const Evidence& evidence, const Launch& launch, con
   const Region* target = route.pointer.target;
   const Region* holder = route.value.region;
   const bool is_reference = holder != nullptr && route.value.type->kind == TypeKind::reference;
-  Finding finding{.kind = "device-reads-host-memory",
+  Finding finding{.kind = FindingKind::device_reads_host_memory,
                   .message = fmt::format("`{}` {} {}, which the GPU cannot reach, but {} it in `{}`.", route.path,
                                          is_reference ? "refers to" : "points to",
                                          target != nullptr ? evidence.origin(*target) : "ordinary host memory",
@@ -42,16 +42,18 @@ Finding explain_host_pointer(const Evidence& evidence, const Launch& launch, con
     if (target->created.known()) finding.related.push_back({target->created, "this is host memory"});
   }
   if (is_reference)
-    finding.fix = fmt::format(
-        "Take `{}` by value, so that the kernel gets its own copy; or keep the object in managed memory.", route.path);
+    finding.advise(
+        Advice::pass_by_value,
+        fmt::format("Take `{}` by value, so that the kernel gets its own copy; or keep the object in managed memory.",
+                    route.path));
   if (holder != nullptr && is_cuda_space(holder->space)) {
-    finding.message +=
+    finding.detail +=
         fmt::format(" The pointer itself is in {} memory, but that does not carry over to what it points to.",
                     space_name(holder->space));
     finding.regions.push_back(holder->id);
   }
   if (launch.run && launch.run->fault == 0 && evidence.device.pageable_memory_access) {
-    finding.message += " It worked here only because this system has `pageableMemoryAccess`; on most it is error 700.";
+    finding.detail += " It worked here only because this system has `pageableMemoryAccess`; on most it is error 700.";
   }
   return finding;
 }
@@ -65,24 +67,27 @@ Finding explain_out_of_bounds(const Evidence& evidence, const Launch& launch, co
                               const Route& route) {
   const Region& block = *route.pointer.target;
   const PlaceName name = name_place(evidence, launch, stray.place);
-  Finding finding{.kind = "out-of-bounds",
+  Finding finding{.kind = FindingKind::out_of_bounds,
                   .message = fmt::format("`{}` {} {}, but {} {}.", route.path,
                                          route.pointer.address == block.range.begin ? "holds" : "points into",
                                          holding(block), actor(launch, stray), name.cell),
-                  .fix = advise_on_pitch(block).value_or(
-                      stray.place.address < block.range.begin && is_first(stray.by)
-                          ? "Check that the index cannot go below 0, as `i - 1` does for the first thread."
-                          : "Keep each thread's index inside the buffer, with a guard such as `if (i < n)`. If there "
-                            "is one, check how the index is worked out, and the size that was allocated.")};
+                  .advice = Advice::check_bounds,
+                  .fix =
+                      "Keep each thread's index inside the buffer, with a guard such as `if (i < n)`. If there is one, "
+                      "check how the index is worked out, and the size that was allocated.",
+                  .numbers = sizes(stray.place.address - block.range.begin, block.range.size)};
+  if (stray.place.address < block.range.begin && is_first(stray.by))
+    finding.advise(Advice::keep_index_positive,
+                   "Check that the index cannot go below 0, as `i - 1` does for the first thread.");
+  advise_on_pitch(block, finding);
   // The size is in question only if the access would fit, were the size a count of elements.
   const std::uint64_t offset = stray.place.address - block.range.begin;
   const bool would_fit = offset < block.range.size * block.type->size;
-  if (const std::string question = would_fit ? question_allocation(evidence, block) : ""; !question.empty()) {
-    finding.message += " " + question;
+  if (would_fit && question_allocation(evidence, block, finding)) {
     finding.fix = fmt::format(
         "Give `{}` the size in bytes. If that is right already, guard the index with `if (i < n)`.", block.allocator);
   }
-  finding.message += count_remark(stray) + silence_remark(launch, stray);
+  finding.detail += count_remark(stray) + silence_remark(launch, stray);
   if (block.created.known())
     finding.related.push_back({block.created, fmt::format("{} are allocated here", format_bytes(block.range.size))});
   name.mark(finding);
@@ -92,7 +97,7 @@ Finding explain_out_of_bounds(const Evidence& evidence, const Launch& launch, co
 /// The host's name for a pointer that is unset as it is passed, since the host is where that is mended.
 PointerUse as_host_use(const Evidence& evidence, const Step& step, const Launch& launch, const Route& route) {
   if (route.value.region->space == Space::parameter) {
-    for (const PointerUse& use : read_pointer_uses(step, evidence.sources.line_text(launch.location))) {
+    for (const PointerUse& use : syntax::pointer_uses(evidence.sources, step, launch.location)) {
       if (!use.is_dereferenced() && use.pointer.address == route.pointer.address) return use;
     }
   }
@@ -106,13 +111,14 @@ std::optional<Finding> explain_numbers_as_pointer(const Launch& launch, const St
   const bool may_be_hosts = address >> 32U == 0 || (address >= 0x5000'0000'0000 && address < 0x8000'0000'0000);
   if (holder == nullptr || !is_cuda_space(holder->space) || holder->type->kind != TypeKind::pointer || may_be_hosts)
     return std::nullopt;
-  return Finding{.kind = "uninitialized-pointer",
-                 .message = fmt::format("`{}` is {}, which is no address, but {} through it in `{}`. Was {} filled "
-                                        "with numbers, and not with pointers to rows?",
-                                        route.path, format_address(address), actor(launch, stray), launch.kernel,
-                                        block_name(*holder)),
-                 .fix = "A 2D array is one flat block. Take a plain pointer, and index it by `row * width + column`.",
-                 .regions = {holder->id}};
+  return Finding{
+      .kind = FindingKind::uninitialized_pointer,
+      .message = fmt::format("`{}` is {}, which is no address, but {} through it in `{}`.", route.path,
+                             format_address(address), actor(launch, stray), launch.kernel),
+      .detail = fmt::format(" Was {} filled with numbers, and not with pointers to rows?", block_name(*holder)),
+      .advice = Advice::flatten_rows,
+      .fix = "A 2D array is one flat block. Take a plain pointer, and index it by `row * width + column`.",
+      .regions = {holder->id}};
 }
 
 /// An object's first word leads to its table of virtual functions.
@@ -122,12 +128,13 @@ std::optional<Finding> explain_virtual_call(const Launch& launch, const StrayAcc
   const Address table = object.contents ? object.contents->read_bits(0, sizeof(Address)).value_or(0) : 0;
   if (!stray.fatal || table == 0 || !AddressRange{table, max_table_size}.contains(stray.place.address))
     return std::nullopt;
-  return Finding{.kind = "device-reads-host-memory",
-                 .message = fmt::format("In `{}`, {} calls a virtual function through `{}`. The object was constructed "
-                                        "on the host, so its table of virtual functions is in host memory.",
-                                        launch.kernel, full_thread_name(launch, stray.by), route.path),
-                 .fix = "Construct the object in a kernel, with `new`; or do without `virtual`.",
-                 .regions = {object.id}};
+  return Finding{
+      .kind = FindingKind::device_reads_host_memory,
+      .message = fmt::format("In `{}`, {} calls a virtual function through `{}`.", launch.kernel,
+                             full_thread_name(launch, stray.by), route.path),
+      .detail = " The object was constructed on the host, so its table of virtual functions is in host memory.",
+      .fix = "Construct the object in a kernel, with `new`; or do without `virtual`.",
+      .regions = {object.id}};
 }
 
 Finding explain_global_stray(const Evidence& evidence, const Launch& launch, const StrayAccess& stray) {
@@ -166,7 +173,7 @@ Finding explain_global_stray(const Evidence& evidence, const Launch& launch, con
       break;
     default: break;
   }
-  return {.kind = "out-of-bounds",
+  return {.kind = FindingKind::out_of_bounds,
           .message = fmt::format("In `{}`, {} address {}, which is in no allocation.", launch.kernel,
                                  actor(launch, stray), format_address(stray.place.address)),
           .fix = "Check the pointer and the index that this line uses."};
@@ -175,40 +182,41 @@ Finding explain_global_stray(const Evidence& evidence, const Launch& launch, con
 Finding explain_shared_stray(const Evidence& evidence, const Launch& launch, const StrayAccess& stray) {
   const DeviceVariable& variable = stray.place.variable;
   const PlaceName name = name_place(evidence, launch, stray.place);
-  Finding finding{.kind = "out-of-bounds",
+  Finding finding{.kind = FindingKind::out_of_bounds,
                   .fix = "Check the index against the array's size, and that against the size of the block."};
   if (name.variable.empty()) {
     finding.message =
         fmt::format("In `{}`, {} far outside the block's shared memory.", launch.kernel, actor(launch, stray));
     return finding;
   }
-  finding.message = fmt::format("The shared array {} holds {}, but {} {}.", name.variable,
+  finding.message = fmt::format("The shared array {} holds {}, but {} {}.", as_code(name.variable),
                                 counted(stray.place.holder.size / variable.element_size, variable.element),
                                 actor(launch, stray), name.cell);
   if (stray.place.offset() < 0) {
-    finding.fix = "Check that the index cannot go below 0. A halo needs room in front, and an offset on each index.";
+    finding.advise(Advice::keep_index_positive,
+                   "Check that the index cannot go below 0. A halo needs room in front, and an offset on each index.");
   } else if (stray.by.block != Dim3{0, 0, 0}) {
-    finding.fix = "Each block has an array of its own, so index it by `threadIdx`, and not by the index in the grid.";
+    finding.advise(Advice::correct_index,
+                   "Each block has an array of its own, so index it by `threadIdx`, and not by the index in the grid.");
   } else if (variable.is_dynamic()) {
     finding.fix += " The launch's third argument gives that size, in bytes.";
   }
   if (variable.is_dynamic()) {
-    const std::vector<std::string> configuration = call_arguments(evidence.sources, launch.location, "<<<");
-    const std::string question = configuration.size() < 3
-                                     ? ""
-                                     : question_size(evidence, {configuration[2], launch.location}, "gives it",
-                                                     variable.element, variable.element_size);
-    finding.message += stray.place.holder.size == 0 ? " It is `extern`, and the launch gives it no size."
-                       : question.empty()           ? ""
-                                                    : " " + question;
+    const auto mistake =
+        find_size_mistake(evidence, evidence.argument("<<<", launch.location, 2), variable.element_size);
+    if (stray.place.holder.size == 0) finding.detail += " It is `extern`, and the launch gives it no size.";
+    if (stray.place.holder.size != 0 && mistake)
+      question_size(evidence, *mistake, "gives it", variable.element, finding);
     const bool is_too_small = stray.place.holder.size / variable.element_size < launch.shape.block.count();
-    if (!question.empty() || (is_too_small && stray.place.offset() >= 0))
-      finding.fix = fmt::format(
-          "An `extern __shared__` array gets its size, in bytes, from the launch's third argument: `<<<blocks, "
-          "threads, count * sizeof({})>>>`.",
-          variable.element);
+    if (mistake || (is_too_small && stray.place.offset() >= 0))
+      finding.advise(
+          Advice::size_shared_memory,
+          fmt::format(
+              "An `extern __shared__` array gets its size, in bytes, from the launch's third argument: `<<<blocks, "
+              "threads, count * sizeof({})>>>`.",
+              variable.element));
   }
-  finding.message += count_remark(stray) + silence_remark(launch, stray);
+  finding.detail += count_remark(stray) + silence_remark(launch, stray);
   return finding;
 }
 
@@ -217,7 +225,7 @@ Finding explain_bad_release(const Launch& launch, const StrayAccess& stray) {
   const char* problem = place.storage != Storage::heap ? "memory that did not come from `malloc` or `new` in a kernel"
                         : place.offset() == 0          ? "a block that was freed already"
                                                        : "a pointer into the middle of a block";
-  return {.kind = "invalid-free",
+  return {.kind = FindingKind::invalid_free,
           .message = fmt::format("In `{}`, {} frees {}.", launch.kernel, full_thread_name(launch, stray.by), problem),
           .fix = "Let one thread free each block once, by the pointer that it was given."};
 }
@@ -226,20 +234,20 @@ Finding explain_kind(const Evidence& evidence, const Launch& launch, const Stray
   const MemoryPlace& place = stray.place;
   if (stray.kind == StrayKind::bad_free) return explain_bad_release(launch, stray);
   if (stray.kind == StrayKind::own_atomic) {
-    return {
-        .kind = "kernel-fault",
-        .message = fmt::format("In `{}`, {} applies an atomic function to a variable of its own. Each thread has its "
-                               "own copy of a local or a parameter, and atomics are meant only for global and shared "
-                               "memory. A GPU may stop with error 717, or change just that copy.",
-                               launch.kernel, full_thread_name(launch, stray.by)),
-        .fix =
-            "For a value that threads add to together, pass a pointer to memory from `cudaMalloc`, or declare it "
-            "`__shared__`. A thread's own variable needs no atomic."};
+    return {.kind = FindingKind::kernel_fault,
+            .message = fmt::format("In `{}`, {} applies an atomic function to a variable of its own.", launch.kernel,
+                                   full_thread_name(launch, stray.by)),
+            .detail =
+                " Each thread has its own copy of a local or a parameter, and atomics are meant only for global and "
+                "shared memory. A GPU may stop with error 717, or change just that copy.",
+            .fix =
+                "For a value that threads add to together, pass a pointer to memory from `cudaMalloc`, or declare it "
+                "`__shared__`. A thread's own variable needs no atomic."};
   }
   if (stray.kind == StrayKind::misaligned) {
     const PlaceName name = name_place(evidence, launch, place);
     Finding finding{
-        .kind = "misaligned-access",
+        .kind = FindingKind::misaligned_access,
         .message = fmt::format("In `{0}`, {1} {2} bytes at {3}, but that address is {4} past a multiple of {2}.",
                                launch.kernel, actor(launch, stray), place.size, name.cell,
                                counted(place.address % place.size, "byte")),
@@ -249,27 +257,29 @@ Finding explain_kind(const Evidence& evidence, const Launch& launch, const Stray
     return finding;
   }
   if (stray.kind == StrayKind::freed) {
-    return {.kind = "use-after-free",
-            .message = fmt::format("In `{}`, {} memory that a kernel has freed.{}", launch.kernel, actor(launch, stray),
-                                   count_remark(stray)),
+    return {.kind = FindingKind::use_after_free,
+            .message = fmt::format("In `{}`, {} memory that a kernel has freed.", launch.kernel, actor(launch, stray)),
+            .detail = count_remark(stray),
             .fix = "Free it after its last use by any thread, with a barrier between if threads share it."};
   }
   if (place.storage == Storage::global) return explain_global_stray(evidence, launch, stray);
   if (place.storage == Storage::local && !place.variable.name.empty()) {
     const PlaceName name = name_place(evidence, launch, place);
-    return {.kind = "out-of-bounds",
-            .message = fmt::format("The local array {} holds {}, but {} {}.{}", name.variable,
+    return {.kind = FindingKind::out_of_bounds,
+            .message = fmt::format("The local array {} holds {}, but {} {}.", as_code(name.variable),
                                    counted(place.holder.size / place.variable.element_size, place.variable.element),
-                                   actor(launch, stray), name.cell, count_remark(stray)),
+                                   actor(launch, stray), name.cell),
+            .detail = count_remark(stray),
             .fix = "Check the index against the array's size."};
   }
   if (place.storage == Storage::shared) return explain_shared_stray(evidence, launch, stray);
   const bool is_heap = place.storage == Storage::heap;
-  return {.kind = "out-of-bounds",
-          .message = fmt::format("In `{}`, {} {}.{}", launch.kernel, actor(launch, stray),
-                                 is_heap ? name_place(evidence, launch, place).cell : "outside its own local variables",
-                                 count_remark(stray)),
-          .fix = is_heap ? "Check the index, and that the size is in bytes." : "Check the index into the local array."};
+  return {
+      .kind = FindingKind::out_of_bounds,
+      .message = fmt::format("In `{}`, {} {}.", launch.kernel, actor(launch, stray),
+                             is_heap ? name_place(evidence, launch, place).cell : "outside its own local variables"),
+      .detail = count_remark(stray),
+      .fix = is_heap ? "Check the index, and that the size is in bytes." : "Check the index into the local array."};
 }
 
 }  // namespace
@@ -277,6 +287,9 @@ Finding explain_kind(const Evidence& evidence, const Launch& launch, const Stray
 Finding explain_stray(const Evidence& evidence, const Launch& launch, const StrayAccess& stray) {
   Finding finding = explain_kind(evidence, launch, stray);
   if (!finding.location.known()) finding.location = stray.by.location;
+  finding.numbers.count = stray.count;
+  if (stray.place.holder.size != 0)
+    finding.numbers = {stray.count, stray.place.offset(), static_cast<std::int64_t>(stray.place.holder.size)};
   return finding;
 }
 

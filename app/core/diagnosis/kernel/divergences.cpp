@@ -7,41 +7,41 @@
 namespace warpstep::diagnosis {
 
 Finding explain_divergence(const Evidence& evidence, const Launch& launch, const Divergence& divergence) {
-  Finding finding{.kind = "barrier-divergence", .location = divergence.waiting.location};
+  Finding finding{.kind = FindingKind::barrier_divergence,
+                  .location = divergence.waiting.location,
+                  .numbers = {divergence.missing}};
   const std::string waiting = full_thread_name(launch, divergence.waiting);
   const std::string other = thread_name(launch, divergence.other);
   const SourceLocation elsewhere = divergence.other.location;
   switch (divergence.kind) {
     case DivergenceKind::exited:
       finding.severity = Severity::warning;
-      finding.message = fmt::format(
-          "In `{}`, only {} of a block's {} threads reach this barrier: {} ends without it. Today's GPUs count a "
-          "thread that has "
-          "ended as having arrived, but CUDA requires all to come, and the others' share of the work before it is not "
-          "done.",
-          launch.kernel, format_count(divergence.arrived), format_count(divergence.arrived + divergence.missing),
-          full_thread_name(launch, divergence.other));
+      finding.message =
+          fmt::format("In `{}`, only {} of a block's {} threads reach this barrier: {} ends without it.", launch.kernel,
+                      format_count(divergence.arrived), format_count(divergence.arrived + divergence.missing),
+                      full_thread_name(launch, divergence.other));
+      finding.detail =
+          " Today's GPUs count a thread that has ended as having arrived, but CUDA requires all to come, and the "
+          "others' share of the work before it is not done.";
       finding.fix =
           "Let every thread reach the barrier: put the `if` around the work on each side of it, and do not return "
           "early.";
       break;
     case DivergenceKind::other_barrier:
       finding.message = fmt::format(
-          "In `{}`, {} waits at this barrier while {} of the same block waits at {}. All threads must reach the same "
-          "one, or the "
-          "block may hang or run on too early.",
-          launch.kernel, waiting, other,
+          "In `{}`, {} waits at this barrier while {} of the same block waits at {}.", launch.kernel, waiting, other,
           elsewhere == finding.location ? "another call of it" : "the one on " + evidence.line(elsewhere));
+      finding.detail = " All threads must reach the same one, or the block may hang or run on too early.";
       finding.fix = "Move the barrier out of any branch or loop whose condition differs between threads.";
       finding.related.push_back(
           {elsewhere, fmt::format("{} here", counted(divergence.missing, "thread") +
                                                  (divergence.missing == 1 ? " waits" : " wait"))});
       break;
     case DivergenceKind::not_in_mask:
-      finding.message = fmt::format(
-          "In `{}`, {} runs this warp operation, but its mask, {:#010x}, leaves that lane out. The result is "
-          "undefined.",
-          launch.kernel, waiting, divergence.arrived);
+      finding.message =
+          fmt::format("In `{}`, {} runs this warp operation, but its mask, {:#010x}, leaves that lane out.",
+                      launch.kernel, waiting, divergence.arrived);
+      finding.detail = " The result is undefined.";
       finding.fix =
           "Make the mask name exactly the lanes that get here, with `__ballot_sync` on the same condition before the "
           "branch.";
@@ -49,18 +49,19 @@ Finding explain_divergence(const Evidence& evidence, const Launch& launch, const
     case DivergenceKind::absent_lanes:
       finding.message = fmt::format(
           "In `{}`, {} waits in this warp operation for all the lanes of mask {:#010x}, but {} of them never come: {} "
-          "waits on {}. A GPU may hang.",
+          "waits on {}.",
           launch.kernel, waiting, divergence.arrived, divergence.missing, other, evidence.line(elsewhere));
+      finding.detail = " A GPU may hang.";
       finding.fix =
           "Run it outside the branch, or make the mask name only the lanes that get here, with `__ballot_sync` before "
           "the branch.";
       finding.related.push_back({elsewhere, other + " waits here"});
       break;
     case DivergenceKind::deadlock:
-      finding.message = fmt::format(
-          "In `{}`, {} waits at this barrier for {} that can never come, so the kernel would not end. Warpstep stopped "
-          "it.",
-          launch.kernel, waiting, counted(divergence.missing, "more thread"));
+      finding.message =
+          fmt::format("In `{}`, {} waits at this barrier for {} that can never come, so the kernel would not end.",
+                      launch.kernel, waiting, counted(divergence.missing, "more thread"));
+      finding.detail = " Warpstep stopped it.";
       finding.fix = "Check the barrier's number and its count of threads.";
       break;
   }

@@ -7,6 +7,7 @@ namespace warpstep::diagnosis {
 
 struct IndexTypo {
   Related place;
+  Advice advice;
   std::string fix;
 
   /// Makes it the cause, if a wrong index or shape leads to findings of that kind.

@@ -69,7 +69,7 @@ PlaceName name_global(const Evidence& evidence, const Launch& launch, const Memo
       break;
     }
   }
-  return {"`" + route.path + "`", "`" + cell + "`", block,
+  return {route.path, "`" + cell + "`", block,
           MarkedBytes{block->id, static_cast<std::int64_t>(place.address - block->range.begin), place.size}};
 }
 
@@ -126,9 +126,8 @@ PlaceName name_place(const Evidence& evidence, const Launch& launch, const Memor
                             format_bytes(place.holder.size))};
   }
   if (variable.name.empty()) return {"", place.storage == Storage::shared ? "shared memory" : "a local variable"};
-  return {
-      "`" + variable.name + "`",
-      "`" + variable.name + subscripts(floor_divide(place.offset(), variable.element_size), variable.extents) + "`"};
+  return {variable.name, "`" + variable.name +
+                             subscripts(floor_divide(place.offset(), variable.element_size), variable.extents) + "`"};
 }
 
 void PlaceName::mark(Finding& finding) const {

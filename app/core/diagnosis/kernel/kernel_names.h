@@ -18,7 +18,7 @@ const Step& step_with_parameters(const Evidence& evidence, const Launch& launch)
 Route nearest_route(const Step& step, const Launch& launch, Address address);
 
 struct PlaceName {
-  std::string variable;            ///< "`tile`"
+  std::string variable;            ///< "tile"
   std::string cell;                ///< "`tile[3][7]`"
   const Region* region = nullptr;  ///< In global memory.
   std::optional<MarkedBytes> bytes;
@@ -26,6 +26,9 @@ struct PlaceName {
   void mark(Finding& finding) const;
 };
 PlaceName name_place(const Evidence& evidence, const Launch& launch, const MemoryPlace& place);
+
+/// Between backticks, unless it is empty.
+inline std::string as_code(const std::string& name) { return name.empty() ? name : "`" + name + "`"; }
 
 /// "250", "(3, 1)": with as many numbers as the shape has dimensions.
 std::string index_text(Dim3 index, Dim3 shape);

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "core/diagnosis/causes.h"
 #include "core/diagnosis/kernel/kernel_names.h"
@@ -26,7 +27,7 @@ bool follows_from(const Symptom& later, const Symptom& cause) {
            cause.thread->thread == later.thread->thread;
   }
   // Threads that miss each other at a barrier go on to race, whatever they touch.
-  if (cause.finding.kind == "barrier-divergence") return true;
+  if (cause.finding.kind == FindingKind::barrier_divergence) return true;
   return (!later.variable.empty() && later.variable == cause.variable) ||
          std::ranges::find_first_of(later.lines, cause.lines) != later.lines.end();
 }
@@ -83,7 +84,7 @@ class Collector {
            variable,
            {first, second},
            nullptr,
-           fmt::format("threads race on {} here too", variable)});
+           fmt::format("threads race on {} here too", as_code(variable))});
     }
   }
 
@@ -100,25 +101,31 @@ class Collector {
     }
   }
 
-  void add_overlap(const KernelRun& run) {
-    if (run.overlap)
-      add({explain_overlap(launch_, *run.overlap), {}, {run.overlap->writer.location, run.overlap->reader.location}});
-  }
-
-  void add_bad_formats(const KernelRun& run) {
-    for (const BadFormat& format : run.bad_formats) add({explain_bad_format(format)});
+  void add_observations(const KernelRun& run, Severity severity) {
+#define WARPSTEP_EXPLAIN(name) {FindingKind::name, explain_##name},
+    static const std::map<FindingKind, decltype(&explain_bad_format)> wordings = {
+        WARPSTEP_KERNEL_CHECKS(WARPSTEP_EXPLAIN)};
+#undef WARPSTEP_EXPLAIN
+    for (const Observation& seen : run.observations) {
+      if (!wordings.contains(seen.check)) continue;
+      Finding finding = wordings.at(seen.check)(evidence_, launch_, seen);
+      finding.kind = seen.check;
+      finding.location = seen.by.location;
+      finding.numbers = seen.numbers;
+      if (finding.severity == severity) add({std::move(finding), {}, {seen.by.location, seen.other.location}});
+    }
   }
 
   void add_fault(const KernelRun& run) {
     Finding finding{
-        .kind = "kernel-fault",
+        .kind = FindingKind::kernel_fault,
         .location = run.faulted.location,
-        .message = fmt::format("`{}` stopped with error {}{}. {}", launch_.kernel, error_codes::error_label(run.fault),
-                               run.faulted.trace.empty() ? "" : " in " + full_thread_name(launch_, run.faulted),
-                               error_codes::error_meaning(run.fault)),
+        .message = fmt::format("`{}` stopped with error {}{}.", launch_.kernel, error_codes::error_label(run.fault),
+                               run.faulted.trace.empty() ? "" : " in " + full_thread_name(launch_, run.faulted)),
+        .detail = " " + error_codes::error_meaning(run.fault),
         .fix = "Check what this line assumes about the kernel's arguments."};
     if (run.lacks_cooperation && run.fault == launch_failure) {
-      finding.message += " It waits for its whole grid, which only a cooperative launch can do.";
+      finding.detail += " It waits for its whole grid, which only a cooperative launch can do.";
       finding.fix = "Launch it with `cudaLaunchCooperativeKernel`.";
     }
     add({std::move(finding)});
@@ -129,6 +136,8 @@ class Collector {
     for (Symptom& symptom : symptoms_) {
       if (symptom.finding.location != launch_.location)
         symptom.finding.related.push_back({launch_.location, fmt::format("`{}` is launched here", launch_.kernel)});
+      symptom.finding.numbers.status = launch_.run->fault;
+      symptom.finding.range = syntax::range_at(evidence_.sources, symptom.finding.location, symptom.variable);
       all.push_back(std::move(symptom.finding));
     }
     return all;
@@ -168,11 +177,12 @@ std::vector<Finding> explain_kernel_run(const Evidence& evidence, const Launch& 
   Collector collector(evidence, launch);
   collector.add_strays(run);
   collector.add_divergences(run, Severity::error);
-  collector.add_overlap(run);
+  collector.add_observations(run, Severity::error);
   collector.add_races(run);
   collector.add_unset_reads(run);
   collector.add_divergences(run, Severity::warning);
-  collector.add_bad_formats(run);
+  collector.add_observations(run, Severity::warning);
+  collector.add_observations(run, Severity::note);
   const bool is_explained = std::ranges::any_of(run.strays, &StrayAccess::fatal) ||
                             std::ranges::count(run.divergences, DivergenceKind::deadlock, &Divergence::kind) != 0 ||
                             (run.faulted.trace.empty() && !(run.strays.empty() && run.divergences.empty()));
@@ -180,7 +190,7 @@ std::vector<Finding> explain_kernel_run(const Evidence& evidence, const Launch& 
   std::vector<Finding> findings = collector.findings();
   if (!run.unchecked.empty()) {
     findings.push_back(
-        {.kind = "unchecked-launch",
+        {.kind = FindingKind::unchecked_launch,
          .severity = Severity::note,
          .location = launch.location,
          .message = fmt::format("`{}` ran{}, but not all of its memory accesses were checked: {}.", launch.kernel,

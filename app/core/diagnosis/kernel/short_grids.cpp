@@ -7,7 +7,6 @@
 
 #include "core/diagnosis/calls/sizes.h"
 #include "core/diagnosis/kernel/index_typos.h"
-#include "core/syntax/source_text.h"
 
 namespace warpstep::diagnosis {
 namespace {
@@ -27,22 +26,33 @@ std::vector<Count> integer_arguments(const Launch& launch) {
 }
 
 /// The number of blocks as it is written, and the definitions behind that.
-std::vector<Written> grid_as_written(const Evidence& evidence, const Launch& launch) {
-  const std::vector<std::string> configuration = call_arguments(evidence.sources, launch.location, "<<<");
-  return configuration.empty() ? std::vector<Written>()
-                               : with_definitions(evidence.sources, {configuration[0], launch.location});
+std::vector<Expression> grid_as_written(const Evidence& evidence, const Launch& launch) {
+  return with_definitions(evidence.sources, evidence.argument("<<<", launch.location, 0).value_or(Expression()));
 }
 
-bool has(const Written& part, std::string_view text) { return part.text.find(text) != std::string::npos; }
-
 /// The division that gives the number of blocks, if it is a plain one.
-std::optional<Written> rounding_down(const Evidence& evidence, const Launch& launch) {
-  for (const Written& part : grid_as_written(evidence, launch)) {
-    const bool is_real = has(part, ".0") || has(part, "float") || has(part, "double");
-    if (has(part, "+") || has(part, "%") || (has(part, "ceil") && is_real)) return std::nullopt;
-    if (!has(part, "/")) continue;
+std::optional<SourceLocation> rounding_down(const Evidence& evidence, const Launch& launch) {
+  const auto is_ceiling = [](const Expression& part) {
+    return part.form == Form::call && part.symbol.starts_with("ceil");
+  };
+  const auto is_real = [&](const Expression& part) {
+    const syntax::Declaration* name =
+        part.form == Form::name ? declaration_of(evidence.sources, part.symbol, part.site) : nullptr;
+    const std::string type = plain_type(evidence.sources, name != nullptr ? name->type : part.symbol, part.site);
+    return part.is_real() || type == "float" || type == "double";
+  };
+  const auto drops_a_rest = [&](const Expression& part) {
+    if (!part.is("/") && part.symbol != "/=") return false;
+    const auto whole = evidence.evaluate(part.operands[0]);
+    const auto divisor = evidence.evaluate(part.operands[1]);
     // After a folded loop the variables have moved on.
-    if (evidence.now().kind == StepKind::loop || !divides_exactly(evidence.sources, evidence.now(), part)) return part;
+    return evidence.now().kind == StepKind::loop || !whole || divisor <= 0 || *whole % *divisor != 0;
+  };
+  bool has_ceiling = false;
+  for (const Expression& part : grid_as_written(evidence, launch)) {
+    has_ceiling |= part.find(is_ceiling) != nullptr;
+    if (part.has('+') || part.has('%') || (has_ceiling && part.find(is_real) != nullptr)) return std::nullopt;
+    if (const Expression* division = part.find(drops_a_rest)) return division->operands[1].range.begin;
   }
   return std::nullopt;
 }
@@ -50,20 +60,26 @@ std::optional<Written> rounding_down(const Evidence& evidence, const Launch& lau
 /// Whether a flat launch was meant to do just so many: its grid is rounded up from a count a little short of the
 /// buffer's, or a loop on the host goes on from there.
 bool stops_on_purpose(const Evidence& evidence, const Launch& launch, std::uint64_t done, std::uint64_t count) {
-  const auto rounds_up = [&](const Written& part) {
-    return has(part, "/") && has(part, "+") && (has(part, "-") || has(part, std::to_string(launch.shape.block.x - 1)));
+  const auto is_one_short = [&](const Expression& part) { return evidence.evaluate(part) == launch.shape.block.x - 1; };
+  const auto rounds_up = [&](const Expression& part) {
+    return part.has('/') && part.has('+') && (part.has('-') || part.find(is_one_short) != nullptr);
   };
-  const auto goes_on = [&](const Written& start) {
-    return evaluate(evidence.sources, evidence.now(), start) == static_cast<std::int64_t>(done);
+  if (count - done < launch.shape.block.x && std::ranges::any_of(grid_as_written(evidence, launch), rounds_up))
+    return true;
+  const std::vector<syntax::Statement> own = syntax::statements_at(evidence.sources, launch.location);
+  const auto goes_on = [&](const syntax::Statement& start) {
+    return start.role == syntax::Role::loop_start && start.expression.form == Form::assignment &&
+           evidence.evaluate(start.expression.operands.back()) == static_cast<std::int64_t>(done);
   };
-  return (count - done < launch.shape.block.x && std::ranges::any_of(grid_as_written(evidence, launch), rounds_up)) ||
-         std::ranges::any_of(loop_starts_below(evidence.sources, launch.location), goes_on);
+  return !own.empty() &&
+         std::ranges::any_of(syntax::statements_between(evidence.sources, launch.location, own[0].function_end),
+                             goes_on);
 }
 
 std::uint64_t element_size(const Region& block) { return std::max<std::uint64_t>(block.type->innermost().size, 1); }
 
-/// "`n` is 1,000", when an argument says that there is more to do than the launch's threads did of `block`.
-std::optional<std::string> larger_extent(const Launch& launch, const Region& block, std::uint64_t done) {
+/// The argument that says that there is more to do than the launch's threads did of `block`.
+std::optional<Count> larger_extent(const Launch& launch, const Region& block, std::uint64_t done) {
   const LaunchShape& shape = launch.shape;
   const std::uint64_t count = block.range.size / element_size(block);
   const std::uint64_t across = std::uint64_t{shape.grid.x} * shape.block.x;
@@ -71,16 +87,14 @@ std::optional<std::string> larger_extent(const Launch& launch, const Region& blo
   const std::vector<Count> counts = integer_arguments(launch);
   for (const Count& width : counts) {
     if (down == 1 && done == across && width.value > done && width.value <= count &&
-        (width.value == count || width.value - done < shape.block.x)) {
-      return fmt::format("`{}` is {}", width.name, format_count(width.value));
-    }
+        (width.value == count || width.value - done < shape.block.x))
+      return width;
     for (const Count& height : counts) {
       if (down == 1 || width.value > count || height.value > count || width.value * height.value != count ||
           done != std::min(across, width.value) * std::min(down, height.value)) {
         continue;
       }
-      const Count& larger = across < width.value ? width : height;
-      return fmt::format("`{}` is {}", larger.name, format_count(larger.value));
+      return across < width.value ? width : height;
     }
   }
   return std::nullopt;
@@ -95,64 +109,83 @@ bool fills_an_output(const Step& step, const Launch& launch) {
   });
 }
 
-std::optional<Finding> suspect(const Evidence& evidence, const Launch& launch, const Coverage& coverage,
-                               const Region& block) {
+/// A buffer that a launch did not get to the end of, and the signs that it was meant to.
+struct ShortGrid {
+  std::uint64_t missed = 0;  ///< Elements.
+  bool is_flat = true;
+  bool has_enough_threads = false;  ///< Then they went to the wrong elements.
+  bool repeats = false;             ///< Every block did the same ones.
+  std::optional<Count> extent;
+  std::optional<SourceLocation> division;
+  std::optional<IndexTypo> typo;
+};
+
+std::optional<ShortGrid> find_short_grid(const Evidence& evidence, const Launch& launch, const Coverage& coverage,
+                                         const Region& block) {
   const LaunchShape& shape = launch.shape;
-  const std::uint64_t size = element_size(block);
   const std::uint64_t threads = shape.grid.count() * shape.block.count();
-  const std::uint64_t count = block.range.size / size;
+  const std::uint64_t count = block.range.size / element_size(block);
   const bool writes = coverage.bytes_written != 0;
-  const std::uint64_t done = (writes ? coverage.bytes_written : coverage.bytes) / size;
+  const std::uint64_t done = (writes ? coverage.bytes_written : coverage.bytes) / element_size(block);
   if (done >= count || done > threads || block.is_variable) return std::nullopt;
-  const bool has_enough_threads = writes && threads >= count && launch.run->races.empty();
-  const bool is_misplaced = has_enough_threads && find_index_typo(evidence, launch);
-  if (coverage.first_gap == 0 && !is_misplaced) return std::nullopt;
-  auto extent = larger_extent(launch, block, done);
-  const bool is_flat = shape.grid.count() == shape.grid.x && shape.block.count() == shape.block.x;
-  const bool looks_rounded = done == threads && (!is_flat || count - done < shape.block.x);
-  const auto division = extent || looks_rounded ? rounding_down(evidence, launch) : std::nullopt;
+  ShortGrid grid{count - done, shape.grid.count() == shape.grid.x && shape.block.count() == shape.block.x};
+  if (writes) grid.typo = find_index_typo(evidence, launch);
+  const bool could_cover = writes && threads >= count && launch.run->races.empty();
+  if (coverage.first_gap == 0 && !(could_cover && grid.typo)) return std::nullopt;
+  grid.repeats = launch.run->ignores_block && could_cover && done == shape.block.count();
+  grid.has_enough_threads = grid.repeats || (could_cover && grid.typo);
+  grid.extent = larger_extent(launch, block, done);
+  const bool looks_rounded = done == threads && (!grid.is_flat || count - done < shape.block.x);
+  if (grid.extent || looks_rounded) grid.division = rounding_down(evidence, launch);
   // An argument may be a pitch, or the size of an input of which only some is needed.
-  if (is_pitched(block) || (!writes && fills_an_output(evidence.now(), launch))) extent.reset();
-  const bool repeats = launch.run->ignores_block && has_enough_threads && done == shape.block.count();
-  if (!repeats && !is_misplaced &&
-      ((!extent && !division) || (is_flat && stops_on_purpose(evidence, launch, done, count))))
+  if (is_pitched(block) || (!writes && fills_an_output(evidence.now(), launch))) grid.extent.reset();
+  if (grid.has_enough_threads) return grid;
+  if ((!grid.extent && !grid.division) || (grid.is_flat && stops_on_purpose(evidence, launch, done, count)))
     return std::nullopt;
+  return grid;
+}
+
+Finding explain_short_grid(const Launch& launch, const Coverage& coverage, const Region& block, const ShortGrid& grid) {
+  const LaunchShape& shape = launch.shape;
   const std::string contrast =
-      repeats || is_misplaced ? fmt::format("enough for the {} that {} holds. But", holding(block), block_name(block))
-                              : fmt::format("one for each element, but {}. So",
-                                            extent.value_or(block_name(block) + " holds " + holding(block)));
+      grid.has_enough_threads ? fmt::format("enough for the {} that {} holds", holding(block), block_name(block))
+      : grid.extent
+          ? fmt::format("one for each element, but `{}` is {}", grid.extent->name, format_count(grid.extent->value))
+          : fmt::format("one for each element, but {} holds {}", block_name(block), holding(block));
   Finding finding{
-      .kind = "unprocessed-tail",
+      .kind = FindingKind::unprocessed_tail,
       .location = launch.location,
-      .message = fmt::format("`{}` is launched with {} {} of {} threads, {} {} of {} {} never {}, starting at `{}`.",
-                             launch.kernel, format_shape(shape.grid), shape.grid.count() == 1 ? "block" : "blocks",
-                             format_shape(shape.block), contrast, counted(count - done, "element"), block_name(block),
-                             count - done == 1 ? "is" : "are", writes ? "written" : "read",
-                             element_path(block, coverage.first_gap / size)),
+      .message = fmt::format("`{}` is launched with {} {} of {} threads, {}.", launch.kernel, format_shape(shape.grid),
+                             shape.grid.count() == 1 ? "block" : "blocks", format_shape(shape.block), contrast),
+      .detail = fmt::format(" {} {} of {} {} never {}, starting at `{}`.", grid.has_enough_threads ? "But" : "So",
+                            counted(grid.missed, "element"), block_name(block), grid.missed == 1 ? "is" : "are",
+                            coverage.bytes_written != 0 ? "written" : "read",
+                            element_path(block, coverage.first_gap / element_size(block))),
+      .advice = Advice::round_grid_up,
       .fix =
           "Round the number of blocks up, as in `(n + threads - 1) / threads`, and guard the kernel with `if (i < n)`.",
-      .step = evidence.steps.size() - 1,
       .regions = {block.id},
       .cells = {{block.id, static_cast<std::int64_t>(coverage.first_gap),
-                 is_flat ? block.range.size - coverage.first_gap : size}}};
-  if (const auto typo = writes ? find_index_typo(evidence, launch) : std::nullopt) {
-    finding.location = typo->place.location;
-    finding.message += " " + typo->place.note + ".";
-    finding.fix = typo->fix;
+                 grid.is_flat ? block.range.size - coverage.first_gap : element_size(block)}},
+      .numbers = {grid.missed}};
+  if (grid.typo) {
+    finding.location = grid.typo->place.location;
+    finding.detail += " " + grid.typo->place.note + ".";
+    finding.advise(grid.typo->advice, grid.typo->fix);
     if (finding.location != launch.location) finding.related.push_back({launch.location, "it is launched here"});
     return finding;
   }
-  if (repeats) {
-    finding.message += " The kernel never looks at `blockIdx`, so every block does the same ones.";
-    finding.fix = "Find each thread's element with `blockIdx.x * blockDim.x + threadIdx.x`.";
+  if (grid.repeats) {
+    finding.detail += " The kernel never looks at `blockIdx`, so every block does the same ones.";
+    finding.advise(Advice::correct_index, "Find each thread's element with `blockIdx.x * blockDim.x + threadIdx.x`.");
     return finding;
   }
   constexpr const char* check_sides =
       "Check that x spans the columns and y the rows, in the grid and in the kernel alike.";
-  if (is_flat && !division)
+  if (grid.is_flat && !grid.division)
     finding.fix += " Or keep this grid, and let each thread loop: `i += gridDim.x * blockDim.x`.";
-  if (!is_flat) finding.fix = division ? finding.fix + " " + check_sides : check_sides + (" " + finding.fix);
-  if (division) finding.related.push_back({division->location, "this division of integers rounds down"});
+  if (!grid.is_flat) finding.fix = grid.division ? finding.fix + " " + check_sides : check_sides + (" " + finding.fix);
+  if (grid.division) finding.related.push_back({*grid.division, "this division of integers rounds down"});
   return finding;
 }
 
@@ -181,8 +214,10 @@ void Tails::examine(const Evidence& evidence, const Launch& launch) {
   for (const Coverage& used : written_first) {
     const Region* block = evidence.now().find(used.region);
     if (block == nullptr || (strides && used.bytes_written == 0)) continue;
-    if (auto finding = suspect(evidence, launch, used, *block)) {
-      suspects_.try_emplace(used.region, used, *std::move(finding));
+    if (const auto grid = find_short_grid(evidence, launch, used, *block)) {
+      Finding finding = explain_short_grid(launch, used, *block, *grid);
+      finding.step = evidence.steps.size() - 1;
+      suspects_.try_emplace(used.region, used, std::move(finding));
       return;
     }
   }

@@ -1,7 +1,9 @@
 // Why a kernel, or the host after it, read memory that had no value.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <ranges>
+#include <utility>
 
 #include "core/diagnosis/calls/sizes.h"
 #include "core/diagnosis/causes.h"
@@ -19,10 +21,22 @@ const char* use_phrase(UnsetUse use) {
   }
 }
 
-bool is_pointer(const Sources& sources, const Written& declared) {
-  std::string line(sources.line_text(declared.location));
-  std::erase(line, ' ');
-  return line.find("*" + declared.text) != std::string::npos;
+/// A local that the line reads and that is declared without a value; if possible, one that is never assigned either.
+const syntax::Declaration* find_unset_local(const Sources& sources, SourceLocation line) {
+  const syntax::Declaration* found = nullptr;
+  const Expression* target = nullptr;
+  bool is_sure = false;
+  for (const syntax::Statement& statement : syntax::statements_at(sources, line)) {
+    statement.expression.for_each([&](const Expression& name) {
+      if (&name == std::exchange(target, name.symbol == "=" ? name.operands.data() : nullptr) || is_sure) return;
+      const auto* declared = name.form == Form::name ? declaration_of(sources, name.symbol, name.site) : nullptr;
+      if (declared == nullptr || !declared->is_unset) return;
+      is_sure = std::ranges::all_of(definitions_of(sources, name),
+                                    [](const Expression& one) { return one.form == Form::assignment; });
+      if (is_sure || found == nullptr) found = declared;
+    });
+  }
+  return found;
 }
 
 /// The last copy or fill into `block`, and the step that made it.
@@ -41,16 +55,15 @@ void blame_transfer(const Evidence& evidence, const Call& call, const Step& step
                     Finding& finding) {
   const Region* source = step.region_at(call.source);
   if (call.is_flat && AddressRange{call.target, call.bytes}.contains(address) && source != nullptr) {
-    finding.message += fmt::format(" It was copied from {}, where it had no value either.", block_name(*source));
-    finding.fix = fmt::format("Set all of {} before {} copies it.", block_name(*source), evidence.line(call.location));
+    finding.detail += fmt::format(" It was copied from {}, where it had no value either.", block_name(*source));
+    finding.advise(Advice::initialize_source, fmt::format("Set all of {} before {} copies it.", block_name(*source),
+                                                          evidence.line(call.location)));
     finding.related.push_back({call.location, fmt::format("this copies {} before it is set", block_name(*source))});
     return;
   }
-  const auto size = size_argument(evidence, call.name, call.location);
-  const std::string question = size ? question_size(evidence, *size, call.kind == CallKind::fill ? "sets" : "copies",
-                                                    block.type->name, block.type->size)
-                                    : "";
-  if (!question.empty()) finding.message += " " + question;
+  if (const auto mistake =
+          find_size_mistake(evidence, size_argument(evidence, call.name, call.location), block.type->size))
+    question_size(evidence, *mistake, call.kind == CallKind::fill ? "sets" : "copies", block.type->name, finding);
   finding.fix = fmt::format("Make `{}` on {} cover all that the kernel reads. Its size is in bytes.", call.name,
                             evidence.line(call.location));
   finding.related.push_back({call.location, fmt::format("this writes only {} of the {}", format_count(call.bytes),
@@ -61,19 +74,19 @@ void describe_global(const Evidence& evidence, const UnsetRead& read, const Plac
   finding.fix = fmt::format(
       "Give {} its values before the launch, with `cudaMemcpy` or `cudaMemset`; or have each thread start from 0 in a "
       "local.",
-      name.variable);
+      as_code(name.variable));
   if (name.region == nullptr) return;
   const Region& block = *name.region;
   if (read.is_copy) {
-    finding.message += " An earlier kernel or line stored there, but only a copy of memory that had no value either.";
-    finding.fix = "Find the line that stores into it, and set what that line reads.";
+    finding.detail += " An earlier kernel or line stored there, but only a copy of memory that had no value either.";
+    finding.advise(Advice::initialize_source, "Find the line that stores into it, and set what that line reads.");
   } else if (const auto [call, step] = last_transfer_into(evidence, block); call != nullptr) {
     blame_transfer(evidence, *call, *step, block, read.place.address, finding);
   }
-  if (const auto advice = advise_on_pitch(block)) finding.fix = *advice;
+  advise_on_pitch(block, finding);
   finding.related.push_back(
       {block.created, fmt::format("`{}` does not promise to clear the memory that it gives", block.allocator)});
-  if (read.held_zero) finding.message += " It happened to hold 0, so a right answer here is luck.";
+  if (read.held_zero) finding.detail += " It happened to hold 0, so a right answer here is luck.";
 }
 
 }  // namespace
@@ -82,33 +95,35 @@ Finding explain_unset_read(const Evidence& evidence, const Launch& launch, const
   const PlaceName name = name_place(evidence, launch, read.place);
   const std::string thread = full_thread_name(launch, read.by);
   Finding finding{
-      .kind = "uninitialized-read",
+      .kind = FindingKind::uninitialized_read,
       .location = read.by.location,
-      .message = fmt::format("In `{}`, {} reads {}, which was never written.", launch.kernel, thread, name.cell)};
+      .message = fmt::format("In `{}`, {} reads {}, which was never written.", launch.kernel, thread, name.cell),
+      .numbers = {read.count}};
   switch (read.place.storage) {
     case Storage::global: describe_global(evidence, read, name, finding); break;
     case Storage::heap: finding.fix = "Set the memory after `malloc` or `new`, which do not clear it."; break;
     case Storage::shared:
-      finding.message += " Shared memory starts with whatever an earlier block left there.";
+      finding.detail += " Shared memory starts with whatever an earlier block left there.";
       finding.fix = fmt::format(
           "Write every cell of {} that is read, before the barrier. A thread past the end of the data should store a "
           "neutral value, such as 0.",
-          name.variable);
+          as_code(name.variable));
       break;
     case Storage::local: {
-      const auto declared = valueless_declaration(evidence.sources, read.by.location);
-      const std::string variable = declared ? "`" + declared->text + "`" : "a local variable";
+      const syntax::Declaration* declared = find_unset_local(evidence.sources, read.by.location);
+      const std::string variable = declared ? as_code(std::string(declared->name)) : "a local variable";
       finding.message = fmt::format("In `{}`, {} uses {} before it has a value.", launch.kernel, thread, variable);
-      finding.fix = fmt::format("Give {} a value where it is declared.", declared ? variable : "it");
-      if (declared && read.use == UnsetUse::address && is_pointer(evidence.sources, *declared)) {
-        finding.kind = "uninitialized-pointer";
+      finding.advise(Advice::initialize_variable,
+                     fmt::format("Give {} a value where it is declared.", declared ? variable : "it"));
+      if (declared && read.use == UnsetUse::address && declared->is_pointer) {
+        finding.kind = FindingKind::uninitialized_pointer;
         finding.message = fmt::format("In `{}`, {} follows {}, which was never set.", launch.kernel, thread, variable);
         finding.fix = fmt::format(
             "Point {} at memory, or make it an array: a local one for each thread, or a `__shared__` one for the "
             "block.",
             variable);
       }
-      if (declared) finding.related.push_back({declared->location, variable + " is declared here without a value"});
+      if (declared) finding.related.push_back({declared->range.begin, variable + " is declared here without a value"});
       break;
     }
     case Storage::lane:
@@ -120,8 +135,8 @@ Finding explain_unset_read(const Evidence& evidence, const Launch& launch, const
       break;
   }
   if (read.count > 1)
-    finding.message += fmt::format(" This line makes {} like it.", counted(read.count - 1, "more read"));
-  if (!read.held_zero || read.place.storage != Storage::global) finding.message += luck_remark(launch);
+    finding.detail += fmt::format(" This line makes {} like it.", counted(read.count - 1, "more read"));
+  if (!read.held_zero || read.place.storage != Storage::global) finding.detail += luck_remark(launch);
   if (read.used_by.location != read.by.location)
     finding.related.push_back({read.used_by.location, fmt::format("the garbage {} here", use_phrase(read.use))});
   name.mark(finding);
@@ -141,12 +156,12 @@ Finding explain_unset_host_read(const Evidence& evidence, const UnsetHostRead& r
     if (source == nullptr) source = step->find(read.source);
   }
   Finding finding{
-      .kind = "uninitialized-read",
+      .kind = FindingKind::uninitialized_read,
       .location = read.location,
-      .message = fmt::format(
-          "The host reads {}, a copy of {}, which nothing ever gave a value. If it looks right, that is luck.",
-          cell_in(evidence.now().region_at(read.byte.host), read.byte.host, "a value"),
-          cell_in(source, read.byte.device, "device memory")),
+      .message = fmt::format("The host reads {}, a copy of {}, which nothing ever gave a value.",
+                             cell_in(evidence.now().region_at(read.byte.host), read.byte.host, "a value"),
+                             cell_in(source, read.byte.device, "device memory")),
+      .detail = " If it looks right, that is luck.",
       .fix = "Check that a kernel writes that element, and that the copy is from the buffer which it writes.",
       .related = {{read.copied, "it is copied here"}},
       .regions = {read.source}};

@@ -1,0 +1,42 @@
+// One source file, read into statements and declarations. No other folder may include this.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "core/syntax/expression.h"
+
+namespace warpstep::syntax {
+
+/// An `#if`, an `#ifdef` or the like.
+struct Conditional {
+  Expression test;
+  Span if_true;
+  Span if_false;
+};
+
+/// Macros are not yet replaced. All lists are in the order of the text.
+struct File {
+  std::string text;  ///< With spaces for comments.
+  std::vector<Statement> statements;
+  std::multimap<std::string_view, Declaration> declarations;
+  /// By the variable that is assigned to, whole or in a member; with the index of the statement.
+  std::multimap<std::string_view, std::pair<const Expression*, std::size_t>> assignments;
+  std::vector<Conditional> conditionals;
+  std::vector<Span> left_out;  ///< By the preprocessor. `read_file` leaves this to its caller.
+};
+
+/// What does not parse or is nested absurdly deep is left out, and so is all of a file that takes seconds.
+std::shared_ptr<File> read_file(std::string text, int number);
+
+/// With its macros replaced.
+Expression expanded(const Sources& sources, const Expression& written);
+/// Of an `#if`. Empty when it turns on what the compiler defines.
+std::optional<bool> evaluate_condition(const Sources& sources, const Expression& test);
+
+/// `grid` in `grid.x`. Any other expression is its own.
+inline const Expression& object_of(const Expression& whole) {
+  return whole.form == Form::member ? whole.operands[0] : whole;
+}
+
+}  // namespace warpstep::syntax
