@@ -23,8 +23,6 @@ using Problems = std::vector<std::string>;
 /// Any would do. One that is fixed gives the same answer each time.
 constexpr std::uint32_t seed = 1;
 
-unsigned usual_threads() { return std::clamp(std::thread::hardware_concurrency(), 1U, 8U); }
-
 Problems check_program(const course::Lesson& lesson, const course::Variant& variant,
                        const local::AttemptOptions& bench) {
   const Program program = toolchain::compile(variant.source, bench.installation);
@@ -77,7 +75,7 @@ int compile_ahead(const std::vector<course::Lesson>& lessons, toolchain::Install
   const std::vector sources(unique.begin(), unique.end());
   ExitStatus status = success;
   in_parallel<Program>(
-      sources.size(), usual_threads(), [&](std::size_t i) { return toolchain::compile(sources[i], installation); },
+      sources.size(), cores_up_to(8), [&](std::size_t i) { return toolchain::compile(sources[i], installation); },
       [&](std::size_t i, const Program& program) {
         if (program.compiled()) return;
         fmt::print(stderr, "{}: {}\n", sources[i].string(), program.messages.back().text);
@@ -102,7 +100,7 @@ int lessons_command(const LessonsOptions& options, const toolchain::Installation
   ExitStatus status = success;
   const local::AttemptOptions bench{installation, device};
   // Some lessons make kernels fault, so a GPU gets one at a time.
-  const unsigned threads = device.kind(Profile::standard) == DeviceKind::gpu ? 1 : usual_threads();
+  const unsigned threads = device.kind(Profile::standard) == DeviceKind::gpu ? 1 : cores_up_to(8);
   in_parallel<Problems>(
       lessons.size(), threads, [&](std::size_t i) { return options.check ? check(lessons[i], bench) : Problems(); },
       [&](std::size_t i, const Problems& problems) {

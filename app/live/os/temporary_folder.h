@@ -1,8 +1,7 @@
 // A folder for the files of one job.
 #pragma once
 
-#include <filesystem>
-
+#include "core/base/files.h"
 #include "live/os/cleanup_process.h"
 
 namespace warpstep {
@@ -11,15 +10,17 @@ namespace warpstep {
 class TemporaryFolder {
  public:
   /// Throws UserError.
-  TemporaryFolder();
-  ~TemporaryFolder();
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  TemporaryFolder() = default;
+  ~TemporaryFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+  }
 
   const std::filesystem::path& path() const { return path_; }
 
  private:
-  std::filesystem::path path_;
+  std::filesystem::path path_ = make_unique_folder(
+      std::filesystem::absolute(environment("TMPDIR").empty() ? "/tmp" : environment("TMPDIR")), "warpstep-");
   CleanupProcess cleanup_{path_};
 };
 

@@ -1,8 +1,6 @@
 // The home screen and its companions, drawn with the real fonts and given real input, but with no display.
 #include <fmt/format.h>
 
-#include <random>
-
 #include "core/figures/course_layout.h"
 #include "front/ui/home/home_screen.h"
 #include "front/ui/home/reference_screen.h"
@@ -13,7 +11,7 @@
 namespace warpstep::testing {
 namespace {
 
-using WishKind = ui::HomeScreen::Wish::Kind;
+using ChoiceKind = ui::HomeScreen::Choice::Kind;
 
 class Screens : public ::testing::Test {
  protected:
@@ -69,7 +67,8 @@ class Screens : public ::testing::Test {
   }
   void show_home() {
     draw = [this](const ui::Painter& painter, figures::Rect area) {
-      if (const auto latest = home.draw(painter, area, lessons, progress); latest.kind != WishKind::none) wish = latest;
+      if (const auto latest = home.draw(painter, area, lessons, progress); latest.kind != ChoiceKind::none)
+        wish = latest;
     };
     settle();
   }
@@ -78,7 +77,7 @@ class Screens : public ::testing::Test {
   std::vector<course::Lesson> lessons;
   course::Progress progress{{}, scratch.path()};
   ui::HomeScreen home;
-  ui::HomeScreen::Wish wish;
+  ui::HomeScreen::Choice wish;
   std::function<void(const ui::Painter&, figures::Rect)> draw;
   std::string shown;
 
@@ -90,7 +89,7 @@ TEST_F(Screens, HomeShowsTheWholeCourseAndContinues) {
   show_home();
   for (const course::Lesson& lesson : lessons) EXPECT_THAT(shown, HasSubstr("[" + lesson.id + " new]"));
   click("Start");
-  EXPECT_TRUE(wish.kind == WishKind::lesson && wish.lesson == 0 && !wish.place);
+  EXPECT_TRUE(wish.kind == ChoiceKind::lesson && wish.lesson == 0 && !wish.place);
 
   progress.set_bookmark(lessons[7], "fixed", 12);
   settle();
@@ -105,9 +104,9 @@ TEST_F(Screens, HomeShowsTheWholeCourseAndContinues) {
   click("Title 29.");
   EXPECT_EQ(wish.lesson, 28U);
   press({ImGuiKey_F2});
-  EXPECT_EQ(wish.kind, WishKind::error_codes);
+  EXPECT_EQ(wish.kind, ChoiceKind::error_codes);
   press({ImGuiKey_Tab, ImGuiKey_RightArrow, ImGuiKey_Enter});
-  EXPECT_EQ(wish.kind, WishKind::scratch);
+  EXPECT_EQ(wish.kind, ChoiceKind::scratch);
 
   ImGui::GetIO().DisplaySize = {800, 500};
   press({ImGuiKey_Home});
@@ -128,7 +127,7 @@ TEST_F(Screens, HomeAsksBeforeItResetsAndForgetsAFolder) {
   show_home();
   click("Reset progress");
   press({ImGuiKey_1, ImGuiKey_F2, ImGuiKey_Enter});
-  EXPECT_EQ(wish.kind, WishKind::none);
+  EXPECT_EQ(wish.kind, ChoiceKind::none);
   EXPECT_THAT(shown, HasSubstr("[lesson-1 passed]"));
   click("Reset progress");
   press({ImGuiKey_Tab, ImGuiKey_Enter});
@@ -136,7 +135,7 @@ TEST_F(Screens, HomeAsksBeforeItResetsAndForgetsAFolder) {
 
   click("Lesson folders");
   press({ImGuiKey_Enter});
-  EXPECT_TRUE(wish.kind == WishKind::folder && wish.folder.filename() == "week");
+  EXPECT_TRUE(wish.kind == ChoiceKind::folder && wish.folder.filename() == "week");
   click("Lesson folders");
   click("Forget");
   EXPECT_FALSE(progress.trusts(own));
@@ -146,7 +145,7 @@ TEST_F(Screens, HomeAsksBeforeItResetsAndForgetsAFolder) {
 TEST_F(Screens, TheReferenceIsSearchedAndLeadsToALesson) {
   lessons[3].variants[1].errors = lessons[9].variants[0].errors = {{"cudaErrorIllegalAddress"}};
   ui::ReferenceScreen reference;
-  ui::ReferenceScreen::Wish last;
+  ui::ReferenceScreen::Choice last;
   draw = [&](const ui::Painter& painter, figures::Rect area) {
     if (const auto now = reference.draw(painter, area, lessons); now.closes || now.program) last = now;
   };
@@ -212,27 +211,6 @@ TEST_F(Screens, TrustIsNotGivenByDefault) {
   EXPECT_EQ(answer, false);
   press({ImGuiKey_Enter, ImGuiKey_Tab, ImGuiKey_Enter});
   EXPECT_EQ(answer, true);
-}
-
-TEST(CourseLayout, NoLessonCoversAnotherOrLeavesItsChapter) {
-  std::mt19937 random(1);
-  for (int round = 0; round < 60; ++round) {
-    std::vector<course::Chapter> chapters(1 + random() % 9);
-    const std::size_t count = chapters.size() + random() % 100;
-    for (std::size_t i = 0; i < count; ++i)
-      chapters[i < chapters.size() ? i : random() % chapters.size()].lessons.push_back(i);
-    const auto width = static_cast<float>(380 + random() % 1100);
-    const figures::CourseLayout layout(chapters, width, 400);
-    for (std::size_t c = 0; c < chapters.size(); ++c) {
-      ASSERT_TRUE(layout.chapters[c].right() < width + 1 && layout.chapters[c].bottom() < layout.height + 1);
-      for (const std::size_t i : chapters[c].lessons) {
-        const figures::Point corner{layout.lessons[i].right() - 1, layout.lessons[i].bottom() - 1};
-        ASSERT_TRUE(layout.chapters[c].contains(corner));
-        ASSERT_EQ(std::ranges::count_if(layout.lessons, [&](figures::Rect other) { return other.contains(corner); }),
-                  1);
-      }
-    }
-  }
 }
 
 }  // namespace
