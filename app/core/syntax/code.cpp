@@ -84,7 +84,7 @@ class Expander {
 
   /// The macro or the function whose body can stand for `use`.
   const Declaration* replacement(const Expression& use, Entity entity) const {
-    const bool is_call = use.form == Form::call && use.operands[0].form == Form::name;
+    const bool is_call = use.form == Form::call && (use.operands[0].form == Form::name || entity == Entity::function);
     const Declaration* found =
         is_call || use.form == Form::name ? declaration_of(sources_, use.symbol, use.site) : nullptr;
     if (found == nullptr || found->entity != entity || !found->body || found->parameters.has_value() != is_call)
@@ -137,11 +137,16 @@ bool add_assignments(const Sources& sources, int number, const Expression& use, 
     if (is_later && (declared.entity != Entity::outer_variable || branch.contains(at) || own.contains(at))) continue;
     if (++looked_at > max_candidates || found.size() == max_definitions) return true;
     const bool is_member = target.form == Form::member;
-    if ((is_member && use.form == Form::member && target.symbol != use.symbol) || is_left_out(file, own.begin, at) ||
-        declaration_of(sources, declared.name, object_of(target).site) != &declared)
-      continue;
+    // Which object a member belongs to is not followed.
+    const bool is_wanted = is_member && target.symbol == declared.name
+                               ? declared.entity == Entity::outer_variable
+                               : (!is_member || use.form != Form::member || target.symbol == use.symbol) &&
+                                     declaration_of(sources, declared.name, object_of(target).site) == &declared;
+    if (!is_wanted || is_left_out(file, own.begin, at)) continue;
     found.push_back(Expander(sources).expand(assignment->symbol == "=" ? assignment->operands.back() : *assignment));
-    if (!is_later && branch.contains(at) && (!is_member || use.form == Form::member)) return true;
+    if (!is_later && branch.contains(at) &&
+        (!is_member || (use.form == Form::member && target.symbol != declared.name)))
+      return true;
   }
   return false;
 }
@@ -244,12 +249,17 @@ std::vector<Expression> definitions_of(const Sources& sources, const Expression&
     return {expander.expand(*function->body, &use)};
   }
   std::vector<Expression> found;
-  const Expression& name = object_of(expression);
-  const Declaration* declared = name.form == Form::name ? declaration_of(sources, name.symbol, name.site) : nullptr;
-  if (declared == nullptr || add_assignments(sources, name.site.file, expression, *declared, found)) return found;
-  if (const int home = declared->range.begin.file; home != name.site.file)
-    add_assignments(sources, home, expression, *declared, found);
-  if (declared->entity == Entity::parameter) add_arguments(sources, *declared, found);
+  const auto add = [&](const Declaration* declared, const Expression& use) {
+    if (declared == nullptr || add_assignments(sources, use.site.file, use, *declared, found)) return;
+    if (const int home = declared->range.begin.file; home != use.site.file)
+      add_assignments(sources, home, use, *declared, found);
+    if (declared->entity == Entity::parameter) add_arguments(sources, *declared, found);
+  };
+  if (const Expression& name = object_of(expression); name.form == Form::name)
+    add(declaration_of(sources, name.symbol, name.site), expression);
+  // Past the end of the file, no local hides a member.
+  if (const Site end{expression.site.file, SIZE_MAX}; expression.form == Form::member)
+    add(declaration_of(sources, expression.symbol, end), {.form = Form::name, .site = end});
   return found;
 }
 

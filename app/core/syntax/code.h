@@ -26,7 +26,7 @@ const Declaration* declaration_of(const Sources& sources, std::string_view name,
 std::string plain_type(const Sources& sources, std::string_view type, Site site);
 
 /// What may have given a variable or its member its value, the latest first: initialisers, assigned values, whole
-/// assignments such as `n += 1`, and a parameter's arguments. For a call of a function that only returns, that value.
+/// assignments such as `n += 1`, and a parameter's arguments. For a call of a function with one `return`, its value.
 std::vector<Expression> definitions_of(const Sources& sources, const Expression& expression);
 /// `expression`, then the definitions of its parts, and so on for a few levels.
 std::vector<Expression> with_definitions(const Sources& sources, const Expression& expression);

@@ -123,6 +123,8 @@ class Evaluator {
   }
 
   Result by_definition(const Expression& expression) {
+    constexpr int cost = 16;
+    budget_ -= cost;
     const std::vector<Expression> definitions = definitions_of(sources_, expression);
     if (definitions.size() != 1) return {};
     const Result result = aside(definitions[0]);
@@ -180,12 +182,16 @@ class Evaluator {
   /// The one declared at `declared`, in any frame; or else one among the globals and the innermost frame.
   const Region* find_variable(std::string_view name, const Declaration* declared) const {
     const Region* visible = nullptr;
+    const SourceLocation now = step_->frames.empty() ? SourceLocation() : step_->frames.back().location;
+    const bool may_be_local =
+        declared == nullptr || (declared->entity <= Entity::parameter && declared->range.begin <= now &&
+                                now <= SourceLocation{declared->range.begin.file, declared->last_line});
+    const bool may_be_global = declared == nullptr || declared->entity == Entity::outer_variable;
     for (const Region& region : step_->regions | std::views::reverse) {
       if (!region.is_variable || region.space == Space::parameter || region.name != name) continue;
       if (declared != nullptr && region.created == declared->range.begin) return &region;
       const bool is_innermost = region.frame + 1 == std::ssize(step_->frames);
-      const bool fits = declared == nullptr || (declared->entity == Entity::outer_variable) == (region.frame < 0);
-      if (visible == nullptr && fits && (region.frame < 0 || is_innermost)) visible = &region;
+      if (visible == nullptr && (region.frame < 0 ? may_be_global : is_innermost && may_be_local)) visible = &region;
     }
     return visible;
   }

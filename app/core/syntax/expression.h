@@ -109,7 +109,7 @@ struct Declaration {
   std::string_view function;  ///< A parameter's.
   std::size_t position = 0;   ///< Among the parameters.
   std::optional<std::vector<std::string_view>> parameters;
-  std::optional<Expression> body;  ///< Of a macro that parses, or of a function that only returns a value.
+  std::optional<Expression> body;  ///< Of a macro that parses, or what a function with one `return` returns.
 };
 
 }  // namespace warpstep::syntax

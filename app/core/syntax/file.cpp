@@ -299,11 +299,12 @@ class Reader {
     for (const TSNode part : children_of(node)) {
       if (is_any(type_of(part), {"field_initializer_list", "compound_statement", "try_statement"})) read(part, context);
     }
-    if (file_.statements.size() == before + 1 && file_.statements.back().role == Role::returned)
-      function.body = file_.statements.back().expression;
+    const auto own = std::span(file_.statements).subspan(before);
+    if (std::ranges::count(own, Role::returned, &Statement::role) == 1)
+      function.body = std::ranges::find(own, Role::returned, &Statement::role)->expression;
   }
 
-  /// The grammar leaves a macro's body as text, so that is parsed as if it were a function's.
+  /// The grammar leaves a macro's body as text, so that is parsed as a value, or else as statements.
   void read_macro(TSNode node, const Context& context) {
     const TSNode value = field(node, "value");
     Declaration& macro = declare(field(node, "name"), Entity::macro, text_of(value), context);
@@ -313,14 +314,17 @@ class Reader {
       if (text_of(list).find("...") != std::string_view::npos) return;
     }
     if (macro.type.empty() || shift_ != 0 || macro.type.find("##") != std::string_view::npos) return;
-    constexpr std::string_view opening = "void f(){";
-    std::string input = std::string(opening) + std::string(macro.type) + "\n;}";
-    std::ranges::replace(input, '#', ' ');
-    shift_ = static_cast<std::int64_t>(span_of(value).begin) - std::ssize(opening);
     auto statements = std::exchange(file_.statements, {});
     auto declarations = std::exchange(file_.declarations, {});
-    if (const Tree tree = parse_input(input); tree && !ts_node_has_error(ts_tree_root_node(tree.get())))
+    for (const std::string opening : {"int f(){return ", "int f(){"}) {
+      std::string input = opening + std::string(macro.type) + "\n;}";
+      std::ranges::replace(input, '#', ' ');
+      shift_ = macro.type.data() - file_.text.data() - std::ssize(opening);
+      const Tree tree = parse_input(std::move(input));
+      if (!tree || ts_node_has_error(ts_tree_root_node(tree.get()))) continue;
       read(ts_tree_root_node(tree.get()), {.depth = context.depth});
+      break;
+    }
     shift_ = 0;
     Expression body = leaf(value, Form::list);
     for (Statement& part : std::exchange(file_.statements, std::move(statements)))
@@ -396,6 +400,8 @@ class Reader {
       context.scope = span_of(node);
       context.last_line = range_of(node).end_line;
     }
+    // A macro may hide a function's head.
+    if (type == "compound_statement" && context.function_end == 0) context.function_end = context.last_line;
     if (type == "for_range_loop") declare(unwrap(field(node, "declarator")).name, Entity::parameter, {}, context);
     if (type.ends_with("parameter_declaration")) read_declaration(node, Entity::parameter, context);
     for (const TSNode part : children_of(node)) {
@@ -421,8 +427,10 @@ std::shared_ptr<File> read_file(std::string text, int number) {
   const Reader reader(*file, number);
   for (std::size_t i = 0; i < file->statements.size(); ++i) {
     file->statements[i].expression.for_each([&](const Expression& part) {
-      if (part.form == Form::assignment)
-        file->assignments.emplace(object_of(part.operands[0]).symbol, std::pair(&part, i));
+      if (part.form != Form::assignment) return;
+      const Expression& target = part.operands[0];
+      file->assignments.emplace(target.symbol, std::pair(&part, i));
+      if (target.form == Form::member) file->assignments.emplace(target.operands[0].symbol, std::pair(&part, i));
     });
   }
   return file;

@@ -20,7 +20,7 @@ struct File {
   std::string text;  ///< With spaces for comments.
   std::vector<Statement> statements;
   std::multimap<std::string_view, Declaration> declarations;
-  /// By the variable that is assigned to, whole or in a member; with the index of the statement.
+  /// By the variable or the member that is assigned to, and by the member's object; with the index of the statement.
   std::multimap<std::string_view, std::pair<const Expression*, std::size_t>> assignments;
   std::vector<Conditional> conditionals;
   std::vector<Span> left_out;  ///< By the preprocessor. `read_file` leaves this to its caller.

@@ -135,8 +135,10 @@ bool reads_standard_input(const Sources& sources) {
     const Highlighter code(file.text);
     for (const std::string_view reader : {"cin", "getchar", "scanf", "stdin"}) {
       for (std::size_t i = 0; i < code.line_count(); ++i) {
-        if (code.line_text(i).find(reader) != std::string_view::npos &&
-            std::ranges::count(code.line(i), reader, &Token::text) != 0)
+        const auto is_reader = [&](const Token& token) {
+          return token.kind == TokenKind::word && token.text == reader;
+        };
+        if (code.line_text(i).find(reader) != std::string_view::npos && std::ranges::any_of(code.line(i), is_reader))
           return true;
       }
     }

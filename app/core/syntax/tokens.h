@@ -21,17 +21,6 @@ struct Token {
   std::string_view spelling() const { return text == "<< <" ? "<<<" : text == ">> >" ? ">>>" : text; }
 };
 
-/// Takes a file a line at a time, since a block comment carries over. White space is dropped.
-class Tokenizer {
- public:
-  std::vector<Token> split(std::string_view line);
-
- private:
-  Token take(std::string_view rest);
-
-  bool in_comment_ = false;
-};
-
 }  // namespace warpstep
 
 namespace warpstep::syntax {

@@ -44,6 +44,21 @@ TEST(Syntax, ConstantsComeFromEnumsMacrosFunctionsAndHeaders) {
   EXPECT_EQ(probed("#define N 1\n#undef N\nconst int N = 2;\nvoid f() { probe(N); }"), 2);
 }
 
+TEST(Syntax, AProductInAMacroIsNoDeclarationOfAPointer) {
+  EXPECT_EQ(probed("const int w = 3, h = 5;\n#define AREA w * h\nint x = probe(AREA);"), 15);
+}
+
+TEST(Syntax, DefinitionsAreFollowedThroughMembersAndFunctions) {
+  for (const std::string size : {"image->b", "own.b", "own.get()", "worked_out(3)"}) {
+    const Sources sources{.files = {{.text = "struct S { int b; S(int n) : b(n * 77) {} int get() { return b; } };\n"
+                                             "int worked_out(int n) { int all = n; all *= 77; return all; }\n"
+                                             "void f(S* image, S own, int b) { probe(" +
+                                             size + "); }"}}};
+    const auto parts = with_definitions(sources, call_arguments(sources, {0, 3}, "probe").at(0));
+    EXPECT_TRUE(std::ranges::any_of(parts, [](const Expression& part) { return part.text().ends_with("77"); })) << size;
+  }
+}
+
 TEST(Syntax, OnlyTheBranchThatIsCompiledDefines) {
   const std::string code =
       "#ifdef BIG\n#define N 9\n#elif LEVEL > 1\n#define N 5\n#else\n#define N 1\n#endif\nint x = probe(N);";

@@ -67,9 +67,11 @@ bool stops_on_purpose(const Evidence& evidence, const Launch& launch, std::uint6
   if (count - done < launch.shape.block.x && std::ranges::any_of(grid_as_written(evidence, launch), rounds_up))
     return true;
   const std::vector<syntax::Statement> own = syntax::statements_at(evidence.sources, launch.location);
-  const auto goes_on = [&](const syntax::Statement& start) {
-    return start.role == syntax::Role::loop_start && start.expression.form == Form::assignment &&
-           evidence.evaluate(start.expression.operands.back()) == static_cast<std::int64_t>(done);
+  const auto starts_there = [&](const Expression& part) {
+    return part.symbol == "=" && evidence.evaluate(part.operands.back()) == static_cast<std::int64_t>(done);
+  };
+  const auto goes_on = [&](const syntax::Statement& one) {
+    return one.role == syntax::Role::loop_start && one.expression.find(starts_there) != nullptr;
   };
   return !own.empty() &&
          std::ranges::any_of(syntax::statements_between(evidence.sources, launch.location, own[0].function_end),
@@ -129,11 +131,11 @@ std::optional<ShortGrid> find_short_grid(const Evidence& evidence, const Launch&
   const std::uint64_t done = (writes ? coverage.bytes_written : coverage.bytes) / element_size(block);
   if (done >= count || done > threads || block.is_variable) return std::nullopt;
   ShortGrid grid{count - done, shape.grid.count() == shape.grid.x && shape.block.count() == shape.block.x};
-  if (writes) grid.typo = find_index_typo(evidence, launch);
   const bool could_cover = writes && threads >= count && launch.run->races.empty();
-  if (coverage.first_gap == 0 && !(could_cover && grid.typo)) return std::nullopt;
+  if (could_cover) grid.typo = find_index_typo(evidence, launch);
+  if (coverage.first_gap == 0 && !grid.typo) return std::nullopt;
   grid.repeats = launch.run->ignores_block && could_cover && done == shape.block.count();
-  grid.has_enough_threads = grid.repeats || (could_cover && grid.typo);
+  grid.has_enough_threads = grid.repeats || grid.typo;
   grid.extent = larger_extent(launch, block, done);
   const bool looks_rounded = done == threads && (!grid.is_flat || count - done < shape.block.x);
   if (grid.extent || looks_rounded) grid.division = rounding_down(evidence, launch);
@@ -142,6 +144,7 @@ std::optional<ShortGrid> find_short_grid(const Evidence& evidence, const Launch&
   if (grid.has_enough_threads) return grid;
   if ((!grid.extent && !grid.division) || (grid.is_flat && stops_on_purpose(evidence, launch, done, count)))
     return std::nullopt;
+  if (writes) grid.typo = find_index_typo(evidence, launch);
   return grid;
 }
 
