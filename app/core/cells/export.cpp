@@ -23,9 +23,9 @@ std::uint64_t recorded_size(const Contents& contents) { return std::max(contents
 using Write = std::function<void(std::string_view)>;
 
 /// All that was recorded of a buffer, on the host.
-class Numbers {
+class CellNumbers {
  public:
-  explicit Numbers(const Contents& contents) : mask_(contents.mask), bytes_(recorded_size(contents)) {
+  explicit CellNumbers(const Contents& contents) : mask_(contents.mask), bytes_(recorded_size(contents)) {
     if (!contents.read(0, bytes_) && !gpu::read_device(contents.device_copy, bytes_))
       throw UserError("the buffer's snapshot could not be read from the GPU");
   }
@@ -54,7 +54,8 @@ void append_number(std::string& text, const CellGrid& grid, std::uint64_t bits) 
 }
 
 /// A line for each row, or for each cell of a list, and an empty line between slices.
-void write_csv(const Write& write, const Numbers& numbers, const CellGrid& grid, std::uint64_t count, bool is_list) {
+void write_csv(const Write& write, const CellNumbers& numbers, const CellGrid& grid, std::uint64_t count,
+               bool is_list) {
   const std::uint64_t columns = is_list ? 1 : grid.columns.count;
   std::string line;
   for (std::uint64_t start = 0; start < count; start += columns) {
@@ -70,7 +71,7 @@ void write_csv(const Write& write, const Numbers& numbers, const CellGrid& grid,
   }
 }
 
-void write_npy(const Write& write, const Numbers& numbers, const CellGrid& grid, std::uint64_t count,
+void write_npy(const Write& write, const CellNumbers& numbers, const CellGrid& grid, std::uint64_t count,
                const std::vector<std::uint64_t>& shape) {
   const char kind = grid.kind == TypeKind::floating           ? 'f'
                     : grid.kind == TypeKind::unsigned_integer ? 'u'
@@ -95,7 +96,8 @@ void write_npy(const Write& write, const Numbers& numbers, const CellGrid& grid,
 /// The colours of cells.glsl.
 class Palette {
  public:
-  Palette(const Numbers& numbers, const CellGrid& volume, const ColourScale& scale) : numbers_(numbers), scale_(scale) {
+  Palette(const CellNumbers& numbers, const CellGrid& volume, const ColourScale& scale)
+      : numbers_(numbers), scale_(scale) {
     for (std::uint64_t cell = 0, count = volume.count(); cell < count; ++cell) {
       for (std::uint64_t channel = 0; channel < std::min<std::uint64_t>(volume.channels.count, 3); ++channel) {
         const auto bits = numbers.at(volume, cell, channel);
@@ -135,7 +137,7 @@ class Palette {
   std::optional<std::pair<std::uint64_t, std::uint64_t>> range;
 
  private:
-  const Numbers& numbers_;
+  const CellNumbers& numbers_;
   const ColourScale& scale_;
   long double least_ = INFINITY;
   long double greatest_ = -INFINITY;
@@ -196,7 +198,7 @@ Exported encode_cells(const Export& job, const Write& sink) {
     sink(bytes);
     result.file_size += bytes.size();
   };
-  const Numbers numbers(*job.contents);
+  const CellNumbers numbers(*job.contents);
   switch (job.format) {
     case FileFormat::csv: write_csv(write, numbers, grid, result.cells, dimensions == 1); break;
     case FileFormat::npy: write_npy(write, numbers, grid, result.cells, shape); break;
