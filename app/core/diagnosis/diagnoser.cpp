@@ -39,13 +39,17 @@ bool is_written_since(const Evidence& evidence, const Launch& launch, RegionId b
   return false;
 }
 
-/// That a line has run says nothing of a part of it that has a condition.
-bool runs_whole(const Sources& sources, SourceLocation line) {
+/// The line whose step shows that all of `line` has run, since a statement runs at its first. None if a part of it has
+/// a condition.
+std::optional<SourceLocation> proof_of_running(const Sources& sources, SourceLocation line) {
   const auto chooses = [](const Expression& part) { return part.is("?", 3) || part.is("&&") || part.is("||"); };
   const std::vector<syntax::Statement> statements = syntax::statements_at(sources, line);
-  return std::ranges::none_of(statements, [&](const syntax::Statement& one) {
-    return (one.role == syntax::Role::condition && statements.size() > 1) || one.expression.find(chooses) != nullptr;
-  });
+  for (const syntax::Statement& one : statements) {
+    if ((one.role == syntax::Role::condition && statements.size() > 1) || one.expression.find(chooses) != nullptr)
+      return std::nullopt;
+    line.line = std::min(line.line, one.first_line);
+  }
+  return line;
 }
 
 }  // namespace
@@ -53,7 +57,8 @@ bool runs_whole(const Sources& sources, SourceLocation line) {
 Diagnoser::Diagnoser(const Program& program) {
   for (const CompilerMessage& message : program.messages) {
     auto finding = explain_direct_use(message);
-    if (finding && runs_whole(program.sources, message.location)) on_lines_.push_back(*std::move(finding));
+    const auto line = finding ? proof_of_running(program.sources, message.location) : std::nullopt;
+    if (line) on_lines_.emplace(*line, *std::move(finding));
   }
 }
 
@@ -125,8 +130,8 @@ void Diagnoser::examine(const Evidence& evidence) {
     const std::size_t finding = add(explain_refused_launch(evidence, *launch));
     if (std::ranges::count(refusals_, finding, &Refusal::finding) == 0) refusals_.push_back({finding, launch});
   }
-  for (const Finding& finding : on_lines_) {
-    if (step.kind != StepKind::kernel && step.covers(finding.location)) add(finding);
+  for (const auto& [line, finding] : on_lines_) {
+    if (step.kind != StepKind::kernel && (step.covers(line) || step.covers(finding.location))) add(finding);
   }
   for (const HostOverrun& overrun : step.overruns) {
     const std::size_t finding = add(explain_host_overrun(evidence, overrun));

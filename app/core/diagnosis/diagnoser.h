@@ -43,7 +43,7 @@ class Diagnoser {
   std::size_t step_ = 0;
   std::vector<Refusal> refusals_;
   Tails tails_;
-  std::vector<Finding> on_lines_;                                   ///< To be made if their lines run.
+  std::multimap<SourceLocation, Finding> on_lines_;                 ///< To be made if those lines run.
   std::map<std::pair<SourceLocation, std::string>, int> examined_;  ///< How often each call that succeeded was.
   std::shared_ptr<const Launch> unflushed_;                         ///< It printed, and the host has not waited since.
   std::optional<std::size_t> uncollected_;                          ///< About the call that left the pending error.

@@ -65,6 +65,14 @@ std::optional<Value> member_of(const std::optional<Value>& object, std::string_v
   return found == object->type->members.end() ? std::nullopt : std::optional(object->member(*found));
 }
 
+/// As it is written, but with a macro's argument in place of its parameter.
+std::string path_of(const Expression& place) {
+  if (place.form != Form::member) return place.text();
+  const Expression& object = place.operands[0];
+  const bool has_arrow = object.is("*", 1) && object.site.offset == place.site.offset;
+  return path_of(has_arrow ? object.operands[0] : object) + (has_arrow ? "->" : ".") + std::string(place.symbol);
+}
+
 class Evaluator {
  public:
   struct Result {
@@ -84,7 +92,7 @@ class Evaluator {
     const Value place = *result.place;
     if (place.type->is_pointer_like())
       uses.push_back(
-          {.name = expression.text(), .value = place, .pointer = follow(*step_, place), .range = expression.range});
+          {.name = path_of(expression), .value = place, .pointer = follow(*step_, place), .range = expression.range});
     if (place.type->is_number() && place.never_set()) return {place.integer(), {}, expression.text(), place};
     return {place.integer()};
   }
@@ -215,7 +223,7 @@ class Evaluator {
     const Expression& base = pointer.form == Form::assignment ? pointer.operands[0] : pointer;
     const std::optional<Value> place = locate(base).place;
     const Result offset = index != nullptr ? value_of(*index) : Result{0};
-    return {{}, place ? element(*place, base.text(), whole, offset) : std::nullopt};
+    return {{}, place ? element(*place, path_of(base), whole, offset) : std::nullopt};
   }
 
   std::optional<Value> element(const Value& base, std::string name, const Expression& whole, const Result& index) {

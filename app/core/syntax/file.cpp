@@ -98,6 +98,10 @@ class Reader {
   /// The grammar knows no names, so it takes `a` for a type in `dim3 grid(a, b);` and in `(a) + b`. Such a name is
   /// written over with digits and the input parsed again, as it is if a comment may have cut a directive short.
   Tree parse_input(std::string input) {
+    // Nor does it take the stars in `new float*[n]`.
+    for (auto at = input.find('['); at != std::string::npos; at = input.find('[', at + 1)) {
+      for (auto star = at; star > 0 && (input[star - 1] == '*' || input[star - 1] == ' ');) input[--star] = ' ';
+    }
     Tree tree = parse(input, deadline_);
     bool is_changed = false;
     std::uint32_t block_end = 0;

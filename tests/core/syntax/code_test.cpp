@@ -82,6 +82,7 @@ TEST(Syntax, ACallIsFoundInMacrosAndOverSeveralLines) {
 }
 
 TEST(Syntax, CodeThatDoesNotParseSpoilsOnlyItself) {
+  EXPECT_EQ(probed("void f() { float** rows = new float* [8](); int n = 7; probe(n); }"), 7);
   EXPECT_EQ(probed("void g() { int a = @ 3 +; }\nconst int n = 7;\nvoid f() { probe(n); }"), 7);
 }
 
