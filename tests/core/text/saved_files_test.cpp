@@ -27,7 +27,7 @@ int main() {
 }
 )";
 
-/// Without the file's name. The report is parsed, so it is valid UTF-8.
+/// Without the file's name, or columns, which a tab changes. The report is parsed, so it is valid UTF-8.
 nlohmann::json report_in(const Scratch& folder, const std::string& name) {
   const toolchain::ToolResult result =
       toolchain::run_tool({installation().prefix / "bin/warpstep", "run", name, "--device=sim", "--json=report.json"},
@@ -35,7 +35,7 @@ nlohmann::json report_in(const Scratch& folder, const std::string& name) {
   nlohmann::json report = nlohmann::json::parse(read_file(folder.path() / "report.json")).flatten();
   std::filesystem::remove(folder.path() / "report.json");
   for (auto& [key, value] : report.items()) {
-    if (key.ends_with("/file")) value = "";
+    if (key.ends_with("/file") || key.ends_with("/column")) value = "";
   }
   report["status"] = result.status;
   return report;
