@@ -16,9 +16,10 @@ struct Literal {
 std::optional<Literal> find_literal(std::string_view text, std::string_view name) {
   const Sources sources{.files = {{.text = std::string(text)}}};
   for (const syntax::Expression& given : syntax::values_given_to(sources, name)) {
-    Literal literal{given.site.offset, given.symbol.size()};
-    const auto [end, error] = std::from_chars(given.symbol.data(), given.symbol.data() + literal.size, literal.value);
-    if (given.form == syntax::Form::number && error == std::errc() && end == given.symbol.data() + literal.size)
+    const std::string_view digits = given.symbol;
+    Literal literal{given.site.offset, digits.size()};
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), literal.value);
+    if (given.form == syntax::Form::number && error == std::errc() && end == digits.data() + digits.size())
       return literal;
   }
   return std::nullopt;

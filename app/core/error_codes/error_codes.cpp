@@ -23,14 +23,12 @@ struct Words {
 };
 
 Words cuda_words(Status status) {
-  switch (status) {
-#define CUDA_ERROR(name, status, message) \
-  case name: return { #name, message      \
-    };
+  static const std::map<Status, Words> table = {
+#define CUDA_ERROR(name, status, message) {name, {#name, message}},
 #include "cuda_errors.inc"
 #undef CUDA_ERROR
-    default: return {"unrecognized error code", "unrecognized error code"};
-  }
+  };
+  return table.contains(status) ? table.at(status) : Words{"unrecognized error code", "unrecognized error code"};
 }
 
 /// By their numbers on x86-64 Linux.

@@ -141,7 +141,7 @@ bool add_assignments(const Sources& sources, int number, const Expression& use, 
     const bool is_wanted = is_member && target.symbol == declared.name
                                ? declared.entity == Entity::outer_variable
                                : (!is_member || use.form != Form::member || target.symbol == use.symbol) &&
-                                     declaration_of(sources, declared.name, object_of(target).site) == &declared;
+                                     declaration_of(sources, declared.name, target.object().site) == &declared;
     if (!is_wanted || is_left_out(file, own.begin, at)) continue;
     found.push_back(Expander(sources).expand(assignment->symbol == "=" ? assignment->operands.back() : *assignment));
     if (!is_later && branch.contains(at) &&
@@ -255,7 +255,7 @@ std::vector<Expression> definitions_of(const Sources& sources, const Expression&
       add_assignments(sources, home, use, *declared, found);
     if (declared->entity == Entity::parameter) add_arguments(sources, *declared, found);
   };
-  if (const Expression& name = object_of(expression); name.form == Form::name)
+  if (const Expression& name = expression.object(); name.form == Form::name)
     add(declaration_of(sources, name.symbol, name.site), expression);
   // Past the end of the file, no local hides a member.
   if (const Site end{expression.site.file, SIZE_MAX}; expression.form == Form::member)

@@ -47,6 +47,8 @@ struct Expression {
   std::string text() const;
   /// Of a call or a launch.
   std::span<const Expression> arguments() const { return std::span(operands).subspan(1); }
+  /// `grid` in `grid.x`. Any other expression is its own.
+  const Expression& object() const { return form == Form::member ? operands[0] : *this; }
   bool is(std::string_view sign, std::size_t count = 2) const {
     return form == Form::operation && symbol == sign && operands.size() == count;
   }

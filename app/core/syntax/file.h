@@ -34,9 +34,4 @@ Expression expanded(const Sources& sources, const Expression& written);
 /// Of an `#if`. Empty when it turns on what the compiler defines.
 std::optional<bool> evaluate_condition(const Sources& sources, const Expression& test);
 
-/// `grid` in `grid.x`. Any other expression is its own.
-inline const Expression& object_of(const Expression& whole) {
-  return whole.form == Form::member ? whole.operands[0] : whole;
-}
-
 }  // namespace warpstep::syntax

@@ -29,10 +29,10 @@ bool is_directive(const syntax::Highlighter& code, std::size_t index) {
 /// With each token replaced by what `change` makes of it.
 std::string rewritten(const syntax::Highlighter& code, std::size_t index, const auto& change) {
   std::string line;
-  const char* done = code.line_text(index).data();
+  auto done = code.line_text(index).begin();
   for (const Token& token : code.line(index)) {
-    line += std::string(done, token.text.data()) + change(token);
-    done = token.text.data() + token.text.size();
+    line += std::string(done, token.text.begin()) + change(token);
+    done = token.text.end();
   }
   return line;
 }
@@ -89,7 +89,7 @@ Spelling with_line_breaks_and_macros(const std::string& text) {
   for (std::size_t i = 0; i < code.line_count(); ++i) {
     std::string macros;
     const std::string line = rewritten(code, i, [&](const Token& token) {
-      const std::string own(token.text);
+      std::string own(token.text);
       if (is_directive(code, i)) return own;
       if (token.kind != TokenKind::number || own[0] == '-')
         return own == "," || own == "=" || own == "*" ? own + "\n" : own;
