@@ -5,7 +5,6 @@
 #include <cctype>
 #include <cstdlib>
 #include <memory>
-#include <string_view>
 
 namespace warpstep {
 

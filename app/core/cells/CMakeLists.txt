@@ -1,1 +1,1 @@
-warpstep_library(USES model gpu PRIVATE fmt::fmt third_party::png)
+warpstep_library(USES model PRIVATE fmt::fmt third_party::png)

@@ -10,7 +10,6 @@
 #include <numeric>
 
 #include "core/cells/counterpart.h"
-#include "live/gpu/gpu.h"
 
 namespace warpstep {
 namespace {
@@ -18,16 +17,13 @@ namespace {
 /// A smaller picture is scaled up by a whole number, to no more than this.
 constexpr std::uint64_t roomy_side = 512;
 
-std::uint64_t recorded_size(const Contents& contents) { return std::max(contents.host_size(), contents.device_size); }
-
 using Write = std::function<void(std::string_view)>;
 
 /// All that was recorded of a buffer, on the host.
 class CellNumbers {
  public:
-  explicit CellNumbers(const Contents& contents) : mask_(contents.mask), bytes_(recorded_size(contents)) {
-    if (!contents.read(0, bytes_) && !gpu::read_device(contents.device_copy, bytes_))
-      throw UserError("the buffer's snapshot could not be read from the GPU");
+  explicit CellNumbers(const Contents& contents) : mask_(contents.mask), bytes_(contents.recorded_size()) {
+    if (!contents.fetch(0, bytes_)) throw UserError("the buffer's snapshot could not be read from the GPU");
   }
 
   /// Empty when it was never written.
@@ -176,7 +172,7 @@ void write_png(const Write& write, const Palette& palette, const CellGrid& grid,
 
 std::vector<std::uint64_t> exported_shape(const Export& job) {
   const CellGrid& grid = job.cells;
-  const std::uint64_t count = grid.within(recorded_size(*job.contents)).count();
+  const std::uint64_t count = grid.within(job.contents->recorded_size()).count();
   const std::uint64_t columns = grid.columns.count;
   const std::uint64_t slice = columns * grid.rows.count;
   const auto fills = [&](std::uint64_t part) { return count >= part && (count < grid.count() || count % part == 0); };
@@ -203,7 +199,7 @@ Exported encode_cells(const Export& job, const Write& sink) {
     case FileFormat::csv: write_csv(write, numbers, grid, result.cells, dimensions == 1); break;
     case FileFormat::npy: write_npy(write, numbers, grid, result.cells, shape); break;
     case FileFormat::png:
-      const Palette palette(numbers, job.volume.within(recorded_size(*job.contents)), *job.scale);
+      const Palette palette(numbers, job.volume.within(job.contents->recorded_size()), *job.scale);
       write_png(write, palette, grid, result.cells);
       result.range = palette.range;
   }

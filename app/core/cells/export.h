@@ -11,10 +11,10 @@ namespace warpstep {
 enum class FileFormat : std::uint8_t { png, csv, npy };
 
 struct Export {
-  std::shared_ptr<const Contents> contents;  ///< If it is on the GPU, the caller must keep its store alive.
-  CellGrid volume;                           ///< Its values span the colour scale.
-  CellGrid cells;                            ///< The volume, or a slice of it.
-  bool is_flat = false;                      ///< A list rather than a matrix, but for a PNG.
+  std::shared_ptr<const Contents> contents;
+  CellGrid volume;       ///< Its values span the colour scale.
+  CellGrid cells;        ///< The volume, or a slice of it.
+  bool is_flat = false;  ///< A list rather than a matrix, but for a PNG.
   const ColourScale* scale = nullptr;
   FileFormat format = FileFormat::png;
 };

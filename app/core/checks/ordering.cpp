@@ -1,7 +1,6 @@
 #include "core/checks/ordering.h"
 
 #include <algorithm>
-#include <ranges>
 
 namespace warpstep::checks {
 namespace {

@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <cctype>
-#include <limits>
 #include <magic_enum/magic_enum.hpp>
 #include <set>
 

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <set>
 
-#include "core/base/files.h"
 #include "core/course/notes.h"
 #include "core/course/parameters.h"
 #include "core/error_codes/error_codes.h"

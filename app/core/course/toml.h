@@ -5,8 +5,6 @@
 #define TOML_ASSERT(condition) static_assert(true)
 #include <toml++/impl/preprocessor.h>
 
-#include <cstdint>
-
 // Its test for white space takes letters such as é for unreachable.
 #pragma push_macro("TOML_UNREACHABLE")
 #undef TOML_UNREACHABLE

@@ -6,8 +6,6 @@
 //   edits/1/backups/             text that a reset, or a change from outside, replaced
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "core/base/files.h"

@@ -1,7 +1,6 @@
 #include "core/editing/typed_words.h"
 
 #include <charconv>
-#include <optional>
 
 #include "core/base/files.h"
 

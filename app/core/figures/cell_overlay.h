@@ -36,7 +36,7 @@ struct CellOverlay {
 };
 
 struct BufferShow {
-  /// Whose buffers to show. When it is not the scene's own, findings are not marked, and the pictures are of all its
+  /// Whose buffers to show. When it is not the run's own, findings are not marked, and the pictures are of all its
   /// numeric regions, in their order, but for those of the host and the parameters that have no overlay.
   const Step* step = nullptr;
   std::string title = "Buffers";

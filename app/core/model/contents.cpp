@@ -1,7 +1,5 @@
 #include "core/model/contents.h"
 
-#include <algorithm>
-
 namespace warpstep {
 
 bool Contents::read(std::uint64_t offset, std::span<std::uint8_t> out) const {

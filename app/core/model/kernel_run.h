@@ -2,7 +2,6 @@
 // places in the learner's files.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 

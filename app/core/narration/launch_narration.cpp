@@ -7,7 +7,6 @@
 #include <set>
 
 #include "core/diagnosis/kernel/kernel_names.h"
-#include "core/model/value.h"
 #include "core/replay/differences.h"
 
 namespace warpstep::narration {

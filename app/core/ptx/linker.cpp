@@ -1,6 +1,5 @@
 #include "core/ptx/linker.h"
 
-#include <algorithm>
 #include <charconv>
 #include <set>
 

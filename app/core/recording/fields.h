@@ -82,7 +82,7 @@ void describe(auto& io, Type& it) {
 }
 void describe(auto& io, WrittenMask& it) { fields(io, it, "rest_written", it.rest_written, "bits", it.bits); }
 /// A copy on the GPU is saved as pages.
-void describe(auto& io, Contents& it) { fields<3>(io, it, "pages", it.pages, "mask", it.mask); }
+void describe(auto& io, Contents& it) { fields<2>(io, it, "pages", it.pages, "mask", it.mask); }
 void describe(auto& io, Region& it) {
   fields(io, it, "id", it.id, "space", it.space, "range", it.range, "name", it.name, "type", it.type,
          "is_variable", it.is_variable, "is_parameter", it.is_parameter, "is_temporary", it.is_temporary,

@@ -29,12 +29,12 @@ void check_destination(const fs::path& file, const Sources& sources) {
   if (denied) refuse(denied.message());
 }
 
-std::uint64_t save(const Recording& recording, const fs::path& file, const SaveOptions& options) {
+std::uint64_t save(const Recording& recording, const fs::path& file, const std::stop_token& stop) {
   check_destination(file, recording.sources);
   try {
-    const std::string bytes = encode(recording, options);
+    const std::string bytes = encode(recording, stop);
     // The teacher must hear of a problem now, and not from the class.
-    decode(bytes, options.stop);
+    decode(bytes, stop);
     replace_file(file, bytes);
     return bytes.size();
   } catch (const Refusal& refusal) {

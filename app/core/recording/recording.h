@@ -2,7 +2,6 @@
 // format.
 #pragma once
 
-#include <functional>
 #include <stop_token>
 
 #include "core/course/lesson.h"
@@ -29,23 +28,17 @@ struct Recording {
 /// By its name alone.
 inline bool is_recording(const std::filesystem::path& file) { return file.extension() == extension; }
 
-struct SaveOptions {
-  /// Fetches Contents::device_copy, and returns false when it cannot.
-  std::function<bool(std::uint64_t pointer, std::span<std::uint8_t> out)> read_device;
-  std::stop_token stop;
-};
-
 /// All of these throw UserError, and those that take a file name it.
 /// @{
 
 /// Whether `save` may write there. It never replaces a file whose name does not end in the extension.
 void check_destination(const std::filesystem::path& file, const Sources& sources = {});
 /// The file is as it was, or is whole and known to open. Returns its size.
-std::uint64_t save(const Recording& recording, const std::filesystem::path& file, const SaveOptions& options = {});
+std::uint64_t save(const Recording& recording, const std::filesystem::path& file, const std::stop_token& stop = {});
 /// Any bytes will do: what is returned holds all that the rest of Warpstep assumes of a run.
 Recording load(const std::filesystem::path& file, const std::stop_token& stop = {});
 
-std::string encode(const Recording& recording, const SaveOptions& options = {});
+std::string encode(const Recording& recording, const std::stop_token& stop = {});
 Recording decode(std::string_view bytes, const std::stop_token& stop = {});
 /// @}
 

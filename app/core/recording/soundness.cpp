@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "core/model/launch_capture.h"
 #include "core/recording/container.h"
 
 namespace warpstep::recording {

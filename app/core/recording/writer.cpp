@@ -17,7 +17,7 @@ std::string_view as_text(const Bytes& bytes) { return {reinterpret_cast<const ch
 /// to each other in a circle, so they are numbered then and written last.
 class Writer {
  public:
-  Writer(const Recording& recording, const SaveOptions& options) : recording_(recording), options_(options) {}
+  Writer(const Recording& recording, const std::stop_token& stop) : recording_(recording), stop_(stop) {}
 
   std::string write() {
     for (const auto& step : recording_.steps) add(Table::step, tree_of(*step));
@@ -35,7 +35,7 @@ class Writer {
 
  private:
   std::uint64_t add(Table table, std::span<const std::uint8_t> payload) {
-    if (options_.stop.stop_requested()) throw UserError("saving was stopped");
+    if (stop_.stop_requested()) throw UserError("saving was stopped");
     packer_.add(table, payload);
     return ++counts_[table];
   }
@@ -76,8 +76,7 @@ class Writer {
   /// With all that only the GPU holds.
   const Contents& fetch(const Contents& contents) {
     Bytes all(contents.device_size);
-    if (!options_.read_device || !options_.read_device(contents.device_copy, all))
-      throw UserError("a buffer could not be fetched from the GPU");
+    if (!contents.fetch(0, all)) throw UserError("a buffer could not be fetched from the GPU");
     Contents& fetched = fetched_.emplace_back(Contents::from(all));
     fetched.mask = contents.mask;
     return fetched;
@@ -152,7 +151,7 @@ class Writer {
   }
 
   const Recording& recording_;
-  const SaveOptions& options_;
+  const std::stop_token& stop_;
   Packer packer_;
   TreeWriter* tree_ = nullptr;
   std::map<Table, std::uint64_t> counts_;
@@ -170,8 +169,6 @@ class Writer {
 
 }  // namespace
 
-std::string encode(const Recording& recording, const SaveOptions& options) {
-  return Writer(recording, options).write();
-}
+std::string encode(const Recording& recording, const std::stop_token& stop) { return Writer(recording, stop).write(); }
 
 }  // namespace warpstep::recording

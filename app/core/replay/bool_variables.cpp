@@ -1,7 +1,6 @@
 #include "core/replay/bool_variables.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include "core/syntax/code.h"
 

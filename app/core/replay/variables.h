@@ -4,8 +4,6 @@
 // it in different ones. So a value is copied out, lane by lane, whenever the debug information says that it has moved.
 #pragma once
 
-#include <deque>
-
 #include "core/replay/moment.h"
 #include "core/simulator/warp.h"
 

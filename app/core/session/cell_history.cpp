@@ -1,9 +1,6 @@
 #include "core/session/cell_history.h"
 
 #include <algorithm>
-#include <ranges>
-
-#include "live/gpu/gpu.h"
 
 namespace warpstep::session {
 namespace {
@@ -24,11 +21,9 @@ struct Point {
 /// Empty when it was never written, or not recorded.
 std::optional<std::uint64_t> read_cell(const Region* region, std::uint64_t offset, std::uint64_t size) {
   if (region == nullptr || !region->contents || !region->contents->mask.written(offset)) return std::nullopt;
-  const Contents& contents = *region->contents;
-  if (const auto bits = contents.read_bits(offset, size)) return bits;
   std::uint64_t bits = 0;
-  const bool is_read = size <= sizeof bits && offset + size <= contents.device_size &&
-                       gpu::read_device(contents.device_copy + offset, {reinterpret_cast<std::uint8_t*>(&bits), size});
+  const bool is_read =
+      size <= sizeof bits && region->contents->fetch(offset, {reinterpret_cast<std::uint8_t*>(&bits), size});
   return is_read ? std::optional(bits) : std::nullopt;
 }
 

@@ -1,8 +1,6 @@
 // The counts, the occupancy and the GPU time of launches, found in the background as a view asks for them.
 #pragma once
 
-#include <utility>
-
 #include "core/base/latest_task.h"
 #include "core/session/player.h"
 #include "core/speed/times.h"

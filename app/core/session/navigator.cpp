@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "core/course/outline.h"
-
 namespace warpstep::session {
 
 namespace fs = std::filesystem;

@@ -48,7 +48,7 @@ void RecordingSaver::update() {
     made.profile = profile;
     made.lesson = job.lesson;
     return fmt::format("**Saved** the run to `{}` ({}). Anyone with Warpstep can open it.", job.file.string(),
-                       format_bytes(save(made, job.file, stop)));
+                       format_bytes(recording::save(made, job.file, stop)));
   });
 }
 

@@ -2,13 +2,11 @@
 
 #include <algorithm>
 
-#include "live/gpu/gpu.h"
-
 namespace warpstep::session {
 
 recording::Recording to_recording(const Program& program, const Trace& trace) {
   // Taken apart by position, so that a new field does not compile until it is saved.
-  const auto& [steps, findings, device, types, device_store] = trace;
+  const auto& [steps, findings, device, types, is_overtime] = trace;
   const auto has_traffic = [](const auto& step) {
     return std::ranges::any_of(step->launches, [](const auto& launch) { return launch->traffic != nullptr; });
   };
@@ -26,11 +24,6 @@ course::Lesson excerpt(const course::Lesson& lesson, const course::Variant& vari
   course::Lesson part = lesson;
   part.variants = {variant};
   return part;
-}
-
-std::uint64_t save(const recording::Recording& recording, const std::filesystem::path& file,
-                   const std::stop_token& stop) {
-  return recording::save(recording, file, {gpu::read_device, stop});
 }
 
 State to_state(recording::Recording recording, const std::filesystem::path& file) {

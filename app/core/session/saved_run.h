@@ -6,14 +6,10 @@
 
 namespace warpstep::session {
 
-/// The run must be finished. The result shares its steps, and so needs the record's device store to live on.
+/// The run must be finished. The result shares its steps.
 recording::Recording to_recording(const Program& program, const Trace& trace);
 /// What a recording keeps of a lesson: its words, and those of the one program.
 course::Lesson excerpt(const course::Lesson& lesson, const course::Variant& variant);
-/// As recording::save, with the buffers that only the GPU holds.
-std::uint64_t save(const recording::Recording& recording, const std::filesystem::path& file,
-                   const std::stop_token& stop = {});
-
 /// A finished state. `file` is where the recording was read from.
 State to_state(recording::Recording recording, const std::filesystem::path& file);
 

@@ -4,10 +4,6 @@
 #include "core/model/finding.h"
 #include "core/model/step.h"
 
-namespace warpstep {
-class DeviceStore;
-}
-
 namespace warpstep::session {
 
 /// All that is known of a run. A copy is independent of the run, and keeps alive what its steps point to.
@@ -16,7 +12,7 @@ struct Trace {
   std::vector<Finding> findings;
   std::optional<DeviceInfo> device;  ///< Empty until the program's first CUDA call.
   std::shared_ptr<const TypeStore> types;
-  std::shared_ptr<DeviceStore> device_store;
+  bool is_overtime = false;  ///< It was stopped because its time was up.
 
   DeviceKind device_kind() const { return device ? device->kind : DeviceKind::simulator; }
   bool is_finished() const { return !steps.empty() && steps.back()->is_last(); }

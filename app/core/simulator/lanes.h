@@ -6,9 +6,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <cstring>
 #include <new>
-#include <utility>
 #include <vector>
 
 namespace warpstep::simulator {

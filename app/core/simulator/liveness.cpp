@@ -1,7 +1,5 @@
 #include "core/simulator/liveness.h"
 
-#include <algorithm>
-
 namespace warpstep::simulator {
 namespace {
 

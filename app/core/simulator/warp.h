@@ -3,7 +3,6 @@
 
 #include <cstring>
 #include <memory>
-#include <span>
 #include <type_traits>
 
 #include "core/simulator/grid.h"

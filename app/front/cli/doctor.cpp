@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "front/cli/commands.h"
-#include "front/gl/buffer_texture.h"
 #include "front/gl/context.h"
 #include "live/local/run.h"
 #include "live/os/subprocess.h"

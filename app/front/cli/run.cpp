@@ -185,7 +185,7 @@ int run_command(const RunOptions& options, const toolchain::Installation& instal
     made.counts_traffic = watch.counts_traffic;
     made.error_output = watch.tee->error_parts();
     if (target.lesson) made.lesson = session::excerpt(*target.lesson, target.lesson->variants[target.variant]);
-    session::save(made, options.record);
+    recording::save(made, options.record);
   }
   return exit_status(trace);
 }

@@ -1,14 +1,9 @@
 #include "front/gl/buffer_texture.h"
 
-#include <cuda_gl_interop.h>
-
 #include <algorithm>
-#include <array>
 #include <utility>
 
-#include "core/base/files.h"
 #include "core/model/address.h"
-#include "live/gpu/gpu.h"
 
 namespace warpstep::gl {
 namespace {
@@ -24,35 +19,11 @@ std::uint64_t element_key(std::uint64_t offset, std::uint64_t size) { return off
 bool BufferTexture::Plane::resize(std::uint64_t bytes) {
   const bool is_new = std::exchange(size, bytes) != bytes;
   // CUDA must not hold a texture whose storage is replaced.
-  if (is_new) unregister();
+  if (is_new) shared.reset();
   const std::uint64_t width = std::clamp(align_up(size, texel_size), texel_size, row_size);
   texture.resize(static_cast<int>(width / texel_size),
                  static_cast<int>(std::max<std::uint64_t>((size + width - 1) / width, 1)), GL_R32UI);
   return is_new;
-}
-
-bool BufferTexture::Plane::register_with_cuda() {
-  if (resource == nullptr && cudaGraphicsGLRegisterImage(&resource, texture.name(), GL_TEXTURE_2D,
-                                                         cudaGraphicsRegisterFlagsWriteDiscard) != cudaSuccess)
-    resource = nullptr;
-  return resource != nullptr;
-}
-
-bool BufferTexture::Plane::copy_from(std::uint64_t device_pointer) const {
-  cudaArray_t array = nullptr;
-  const auto* source = reinterpret_cast<const std::uint8_t*>(device_pointer);
-  const auto copy = [&](std::uint64_t row, std::uint64_t width, std::uint64_t rows) {
-    return width == 0 || rows == 0 ||
-           cudaMemcpy2DToArray(array, 0, row, source + row * row_size, row_size, width, rows,
-                               cudaMemcpyDeviceToDevice) == cudaSuccess;
-  };
-  // A snapshot's room is padded, so its last texel can be read whole.
-  return cudaGraphicsSubResourceGetMappedArray(&array, resource, 0, 0) == cudaSuccess &&
-         copy(0, row_size, size / row_size) && copy(size / row_size, align_up(size % row_size, texel_size), 1);
-}
-
-void BufferTexture::Plane::unregister() {
-  if (resource != nullptr) cudaGraphicsUnregisterResource(std::exchange(resource, nullptr));
 }
 
 bool BufferTexture::load(const std::shared_ptr<const Contents>& contents, Transfer preferred) {
@@ -63,34 +34,23 @@ bool BufferTexture::load(const std::shared_ptr<const Contents>& contents, Transf
   // Without bits the mask's texture stays as it is, since registering a new one with CUDA is slow.
   if (!bits.empty()) written_bits_.resize(bits.size());
   if (bytes_.resize(std::max(contents->device_size, contents->host_size()))) held.reset();
-  const bool is_on_device = preferred == Transfer::interop && contents->device_copy != 0;
-  const bool copied = is_on_device && copy_on_device();
+  const DeviceCopy* copy = preferred == Transfer::interop ? contents->device_copy.get() : nullptr;
+  const bool copied = copy != nullptr && bytes_.share(*copy) && (!copy->has_mask() || written_bits_.share(*copy)) &&
+                      copy->copy_to(bytes_.shared, written_bits_.shared, row_size);
   transfer_ = copied ? Transfer::interop : Transfer::upload;
   // A copy that failed may have spoilt what was held.
-  if (is_on_device) held.reset();
+  if (copy != nullptr) held.reset();
   if (!copied) upload(held.get());
-  if (bits.empty() || (copied && contents->device_mask != 0) || (held && held->mask.bits == bits)) return true;
+  if (bits.empty() || (copied && copy->has_mask()) || (held && held->mask.bits == bits)) return true;
   glBindTexture(GL_TEXTURE_2D, written_bits_.texture.name());
   upload_rows(0, bits);
   return true;
 }
 
-bool BufferTexture::copy_on_device() {
-  const bool has_mask = contents_->device_mask != 0;
-  if (!bytes_.register_with_cuda() || (has_mask && !written_bits_.register_with_cuda())) return false;
-  // Handing over between OpenGL and CUDA costs more than the copy, so it is done once for both.
-  std::array resources = {bytes_.resource, written_bits_.resource};
-  const int count = has_mask ? 2 : 1;
-  if (cudaGraphicsMapResources(count, resources.data()) != cudaSuccess) return false;
-  const bool copied =
-      bytes_.copy_from(contents_->device_copy) && (!has_mask || written_bits_.copy_from(contents_->device_mask));
-  return cudaGraphicsUnmapResources(count, resources.data()) == cudaSuccess && copied;
-}
-
 void BufferTexture::upload(const Contents* held) {
   if (contents_->host_size() < size()) {
     Bytes all(size());
-    gpu::read_device(contents_->device_copy, all);
+    contents_->fetch(0, all);
     crossings_.fetched += all.size();
     upload_rows(0, all);
     return;
@@ -119,8 +79,7 @@ std::optional<std::uint64_t> BufferTexture::read_bits(std::uint64_t offset, std:
   if (const auto held = contents_->read_bits(offset, size); held || offset + size > contents_->device_size) return held;
   if (const auto found = fetched_.find(element_key(offset, size)); found != fetched_.end()) return found->second;
   std::uint64_t bits = 0;
-  if (size > sizeof bits ||
-      !gpu::read_device(contents_->device_copy + offset, {reinterpret_cast<std::uint8_t*>(&bits), size}))
+  if (size > sizeof bits || !contents_->fetch(offset, {reinterpret_cast<std::uint8_t*>(&bits), size}))
     return std::nullopt;
   remember(offset, size, bits);
   return bits;

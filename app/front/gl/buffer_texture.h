@@ -6,8 +6,6 @@
 #include "core/model/contents.h"
 #include "front/gl/gl_object.h"
 
-struct cudaGraphicsResource;
-
 namespace warpstep::gl {
 
 enum class Transfer : std::uint8_t { upload, interop };
@@ -44,23 +42,16 @@ class BufferTexture {
   /// Raw bytes in a texture that CUDA may hold.
   struct Plane {
     Plane() { resize(0); }
-    ~Plane() { unregister(); }
-    Plane(const Plane&) = delete;
-    Plane& operator=(const Plane&) = delete;
 
     /// Binds it. True when what it held is lost.
     bool resize(std::uint64_t bytes);
-    bool register_with_cuda();
-    /// It must be mapped.
-    bool copy_from(std::uint64_t device_pointer) const;
-    void unregister();
+    bool share(const DeviceCopy& copy) { return shared || (shared = copy.share(texture.name())); }
 
     Texture texture;
     std::uint64_t size = 0;
-    cudaGraphicsResource* resource = nullptr;
+    DeviceCopy::SharedTexture shared;
   };
 
-  bool copy_on_device();
   /// `held` is the version that the texture has, or null.
   void upload(const Contents* held);
   /// Into the bound texture. `offset` is at the start of a row.

@@ -66,7 +66,6 @@ class CellRenderer {
   /// Cuts the span, which must have been recorded, into `bins` even parts, and sums up each.
   std::vector<Summary> profile(const CellSource& source, CellSpan span, int bins);
   /// The source must have a base.
-  Difference compare(const CellSource& source) { return compare(source, {0, source.recorded().count()}); }
   Difference compare(const CellSource& source, CellSpan span);
   /// The grid must be a single slice. Draws the rows of pixels from `first_row` on, until it has read about as many
   /// differences as it may at once, and returns the next row. Values are drawn to the end.

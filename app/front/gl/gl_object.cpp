@@ -1,7 +1,5 @@
 #include "front/gl/gl_object.h"
 
-#include <array>
-
 #include "core/base/files.h"
 
 namespace warpstep::gl {

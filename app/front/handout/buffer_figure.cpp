@@ -1,9 +1,7 @@
 #include <algorithm>
-#include <cmath>
 
 #include "core/cells/counterpart.h"
 #include "core/cells/export.h"
-#include "core/cells/shape.h"
 #include "core/diagnosis/evidence.h"
 #include "core/model/value.h"
 #include "front/handout/figures.h"

@@ -8,7 +8,6 @@
 #include "core/course/notes.h"
 #include "core/course/quotes.h"
 #include "core/error_codes/error_codes.h"
-#include "core/figures/diagram.h"
 #include "core/model/value.h"
 #include "core/narration/narration.h"
 #include "front/handout/figures.h"

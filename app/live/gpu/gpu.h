@@ -2,8 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <span>
-#include <string>
 
 #include "core/model/gpu_probe.h"
 #include "live/protocol/device_store.h"
@@ -18,8 +16,5 @@ bool interop_available();
 
 /// Its memory is freed when the last owner lets go, which must be after the learner's process has ended.
 std::shared_ptr<DeviceStore> make_device_store();
-
-/// Copies from a device store to the host.
-bool read_device(std::uint64_t pointer, std::span<std::uint8_t> out);
 
 }  // namespace warpstep::gpu

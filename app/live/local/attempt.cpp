@@ -8,7 +8,6 @@
 #include "core/base/files.h"
 #include "core/course/measures.h"
 #include "core/error_codes/error_codes.h"
-#include "core/model/traffic.h"
 #include "core/text/encoding.h"
 #include "live/local/run.h"
 #include "live/os/temporary_folder.h"
@@ -56,9 +55,9 @@ std::vector<course::Remark> explain_failure(const course::Trial& trial, const Pr
   return own.empty() ? errors : own;
 }
 
-std::string ending_of(const Step& last, double timeout) {
-  if (last.kind == StepKind::stopped && last.stop_reason.starts_with(overtime_reason(timeout)))
-    return fmt::format("it was still running after {} s. Does a loop never end?", timeout);
+std::string ending_of(const session::Trace& trace, double timeout) {
+  const Step& last = *trace.steps.back();
+  if (trace.is_overtime) return fmt::format("it was still running after {} s. Does a loop never end?", timeout);
   if (last.kind == StepKind::stopped) return "it was stopped: " + last.stop_reason;
   if (last.crash) return "it crashed with " + error_codes::signal_name(last.crash->signal);
   return last.exit_code == 0 ? "" : fmt::format("it ended with status {}", last.exit_code);
@@ -112,7 +111,7 @@ course::Attempt attempt(const course::Trial& trial, const AttemptOptions& bench)
     for (const Finding& finding : std::span(trace.findings).first(std::min(trace.findings.size(), max_remarks)))
       run.findings.push_back(
           {finding.severity, name_of(finding.kind), own_line(trial, finding.location), finding.message, finding.fix});
-    run.ending = ending_of(*trace.steps.back(), bench.timeout);
+    run.ending = ending_of(trace, bench.timeout);
     run.results = take_results(results);
     count(trial, trace.steps, run);
     if (bench.stop.stop_requested() || (trace.steps.back()->kind == StepKind::stopped && --stops_left == 0)) break;

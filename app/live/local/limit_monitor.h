@@ -13,7 +13,7 @@ namespace warpstep::local {
 
 class LimitMonitor {
  public:
-  /// All are called from the overseer's thread. `interrupt` is given the reason. `bookkeeping` gives the bytes that
+  /// All are called from the monitor's thread. `interrupt` is given the reason. `bookkeeping` gives the bytes that
   /// Warpstep holds for the program, which count as its own. Throws UserError.
   LimitMonitor(pid_t program, std::function<void(std::string)> interrupt, std::function<void()> kill,
                std::function<std::uint64_t()> bookkeeping);

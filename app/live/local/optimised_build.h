@@ -1,8 +1,6 @@
 // A program built again without -G, and the occupancy that its kernels would have.
 #pragma once
 
-#include <array>
-
 #include "core/model/call.h"
 #include "core/model/traffic.h"
 #include "core/speed/occupancy.h"

@@ -12,7 +12,7 @@ Run::Run(const Program& program, const recorder::RecordOptions& options)
     : sources_(program.sources),
       recorder_(program, options),
       diagnoser_(program),
-      trace_{.types = recorder_.types(), .device_store = options.device_store},
+      trace_{.types = recorder_.types()},
       monitor_(
           recorder_.process(), [this](std::string reason) { interrupt(std::move(reason)); },
           [this] { recorder_.kill(); }, [this] { return recorder_.bookkeeping(); }) {}
@@ -33,17 +33,19 @@ void Run::advance() {
   std::ranges::stable_sort(trace_.findings, {}, &Finding::severity);
 }
 
-std::string overtime_reason(double timeout) {
-  return fmt::format("it ran past the time limit of {} s, which --timeout raises", timeout);
-}
-
 session::Trace run_to_end(const Program& program, const recorder::RecordOptions& options, double timeout,
                           const std::stop_token& stop) {
   Run run(program, options);
-  const std::jthread watchdog = start_watchdog(timeout, [&] { run.interrupt(overtime_reason(timeout)); });
+  std::atomic<bool> is_overtime = false;
+  const std::jthread watchdog = start_watchdog(timeout, [&] {
+    is_overtime = true;
+    run.interrupt(fmt::format("it ran past the time limit of {} s, which --timeout raises", timeout));
+  });
   const std::stop_callback on_stop(stop, [&] { run.interrupt("you pressed Stop"); });
   while (!run.trace().is_finished()) run.advance();
-  return run.trace();
+  session::Trace trace = run.trace();
+  trace.is_overtime = is_overtime && trace.steps.back()->kind == StepKind::stopped;
+  return trace;
 }
 
 }  // namespace warpstep::local

@@ -31,9 +31,6 @@ class Run {
   LimitMonitor monitor_;
 };
 
-/// How the last step's `stop_reason` starts when the time was up.
-std::string overtime_reason(double timeout);
-
 /// Runs to the end, or for `timeout` seconds if that is above zero.
 session::Trace run_to_end(const Program& program, const recorder::RecordOptions& options, double timeout,
                           const std::stop_token& stop = {});

@@ -1,8 +1,6 @@
 // Measured time: the optimised build is run once more, on the GPU, with each launch between two events.
 #pragma once
 
-#include <map>
-
 #include "core/speed/times.h"
 #include "live/local/optimised_build.h"
 

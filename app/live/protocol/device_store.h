@@ -22,8 +22,10 @@ class DeviceStore {
   virtual void warm_up() = 0;
   /// Empty when there is no room, or no IPC.
   virtual std::optional<Reservation> reserve(std::uint64_t bytes) = 0;
-  /// Copies bytes of the host's into a reservation.
-  virtual bool write(std::uint64_t pointer, std::span<const std::uint8_t> bytes) = 0;
+  /// For a reservation that holds a buffer of `size` bytes. It puts the mask's bits, if there are any, at
+  /// `mask_offset`.
+  virtual std::shared_ptr<const DeviceCopy> finish(const Reservation& reservation, std::uint64_t size,
+                                                   std::span<const std::uint8_t> mask, std::uint64_t mask_offset) = 0;
 };
 
 }  // namespace warpstep

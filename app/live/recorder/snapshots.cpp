@@ -142,11 +142,11 @@ std::shared_ptr<const Contents> Snapshots::of_gpu(const Region& region) {
   // The host writes managed memory unannounced, so it is compared on the host first.
   if (uses_store && !is_device) place = copy_on_device(region, size);
   if (place != nullptr) {
-    contents.device_copy = place->reservation.pointer;
-    contents.device_size = size;
-    const std::uint64_t beside = contents.device_copy + mask_offset(size);
     const Bytes& bits = contents.mask.bits;
-    if (!bits.empty() && bits.size() <= mask_size(size) && store_->write(beside, bits)) contents.device_mask = beside;
+    contents.device_copy =
+        store_->finish(place->reservation, size,
+                       std::span(bits).first(bits.size() <= mask_size(size) ? bits.size() : 0), mask_offset(size));
+    contents.device_size = size;
   }
   return keep(std::move(read), place);
 }

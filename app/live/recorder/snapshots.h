@@ -1,8 +1,6 @@
 // Reads versions of variables and buffers out of the stopped program, within a memory budget.
 #pragma once
 
-#include <map>
-
 #include "core/model/step.h"
 #include "live/protocol/device_store.h"
 #include "live/recorder/pages.h"

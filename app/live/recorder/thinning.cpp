@@ -18,9 +18,7 @@ void Thinning::note(const Steps& steps) {
   const std::size_t now = steps.size() - 1;
   for (const Region& region : steps.back()->regions) {
     const Contents* contents = region.contents.get();
-    if (contents == nullptr || contents->pages.empty() ||
-        std::max(contents->host_size(), contents->device_size) <= Contents::page_size)
-      continue;
+    if (contents == nullptr || contents->pages.empty() || contents->recorded_size() <= Contents::page_size) continue;
     Versions& versions = whole_[region.id];
     if (versions.empty() || versions.back().contents != region.contents) {
       versions.push_back({region.contents, now});

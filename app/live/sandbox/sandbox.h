@@ -1,7 +1,6 @@
 // Runs Warpstep again under bubblewrap, to answer one request that involves somebody else's code.
 #pragma once
 
-#include <map>
 #include <optional>
 
 #include "core/model/contents.h"

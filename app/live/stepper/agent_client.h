@@ -1,8 +1,6 @@
 // Asks the runtime's agent thread, in the stopped program, for what only that process can do.
 #pragma once
 
-#include <chrono>
-
 #include "core/base/wire.h"
 #include "live/protocol/protocol.h"
 #include "live/stepper/tracee.h"

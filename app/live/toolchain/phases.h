@@ -2,7 +2,6 @@
 #pragma once
 
 #include <future>
-#include <optional>
 
 #include "live/os/subprocess.h"
 #include "live/toolchain/phase_store.h"

@@ -5,7 +5,6 @@
 
 #include <fstream>
 #include <sstream>
-#include <vector>
 
 #include "core/base/files.h"
 #include "live/toolchain/dry_run.h"

@@ -2,7 +2,6 @@
 
 #include <emmintrin.h>
 
-#include <algorithm>
 #include <cstring>
 
 #include "core/simulator/memory.h"

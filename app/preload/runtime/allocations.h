@@ -3,10 +3,8 @@
 
 #include <cstdlib>
 #include <map>
-#include <memory>
 #include <mutex>
 #include <set>
-#include <span>
 
 #include "live/os/zeroed.h"
 #include "live/protocol/protocol.h"

@@ -1,6 +1,5 @@
 #include "preload/runtime/gpu.h"
 
-#include <cstdio>
 #include <cstdlib>
 
 namespace warpstep::runtime {

@@ -1,10 +1,8 @@
 // The device code that the executable registers as it starts: its PTX, its kernels and its variables.
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <map>
-#include <optional>
 #include <string>
 
 #include "core/ptx/module.h"

@@ -4,8 +4,6 @@
 #include <cuda_runtime_api.h>
 
 #include <atomic>
-#include <chrono>
-#include <functional>
 #include <optional>
 
 #include "preload/runtime/gpu.h"

@@ -4,7 +4,6 @@
 #include <sys/resource.h>
 
 #include <cstring>
-#include <tuple>
 
 #include "core/model/launch_capture.h"
 #include "live/os/command.h"

@@ -21,7 +21,7 @@ recording::Recording expect_round_trip(const fs::path& source, const Setting& se
   const recording::Recording live = session::to_recording(program, record);
   const Scratch scratch;
   const fs::path file = scratch.path() / "run.warpstep";
-  session::save(live, file);
+  recording::save(live, file);
   recording::Recording opened = recording::load(file);
   EXPECT_EQ(tour_of_steps(opened), tour_of_steps(live));
   EXPECT_EQ(tour_of_launches(opened), tour_of_launches(live));

@@ -27,7 +27,7 @@ std::size_t digest(const Contents& contents) {
   for (const auto& page : contents.pages) bytes.append(reinterpret_cast<const char*>(page->data()), page->size());
   if (contents.device_size > bytes.size()) {
     bytes.resize(contents.device_size);
-    EXPECT_TRUE(gpu::read_device(contents.device_copy, {reinterpret_cast<std::uint8_t*>(bytes.data()), bytes.size()}));
+    EXPECT_TRUE(contents.device_copy->read(0, {reinterpret_cast<std::uint8_t*>(bytes.data()), bytes.size()}));
   }
   bytes.append(contents.mask.bits.begin(), contents.mask.bits.end());
   return std::hash<std::string>()(bytes) + (contents.mask.rest_written ? 1 : 0);

@@ -66,9 +66,9 @@ TEST_P(InsideALaunch, ACellsHistoryLeadsThroughACopyToItsThread) {
   const Steps& steps = run.record.steps;
   const std::size_t step = run.launch_of("tickets").second;
   const RegionId host = region_named(*steps[step], "host").id;
-  session::CellHistory historian(run.program);
+  session::CellHistory history(run.program);
 
-  const auto stories = historian.tell(steps, {host, 100 * 4, 4, step}, {});
+  const auto stories = history.tell(steps, {host, 100 * 4, 4, step}, {});
   ASSERT_EQ(stories.size(), 2U);
   EXPECT_THAT(kinds_of(stories[0]), ElementsAre(Kind::call, Kind::made));
   EXPECT_EQ(stories[0].events[0].line, run.line("cudaMemcpy(host"));
@@ -85,11 +85,10 @@ TEST_P(InsideALaunch, ACellsHistoryLeadsThroughACopyToItsThread) {
       find_moment(blocks, {write.block, write.warp, replay::Seek::By::access, write.access}, {});
   EXPECT_EQ(moment.line, write.line);
 
-  EXPECT_THAT(kinds_of(historian.tell(steps, {host, 4, 4, step}, {}).at(0)),
+  EXPECT_THAT(kinds_of(history.tell(steps, {host, 4, 4, step}, {}).at(0)),
               ElementsAre(Kind::host, Kind::call, Kind::made));
   const RegionId first = run.region_of("stride", "data").id;
-  EXPECT_THAT(kinds_of(historian.tell(steps, {first, 170 * 4, 4, step}, {}).at(0)),
-              ElementsAre(Kind::call, Kind::made));
+  EXPECT_THAT(kinds_of(history.tell(steps, {first, 170 * 4, 4, step}, {}).at(0)), ElementsAre(Kind::call, Kind::made));
 }
 
 TEST(InsideALaunchAlone, HistoryReachesIntoAFoldedLoopAndCountsAtomics) {
@@ -97,8 +96,8 @@ TEST(InsideALaunchAlone, HistoryReachesIntoAFoldedLoopAndCountsAtomics) {
   const Steps& steps = run.record.steps;
   const auto step =
       static_cast<std::size_t>(std::ranges::find(steps, run.line("printf(\"%d"), &Step::location) - steps.begin());
-  session::CellHistory historian(run.program);
-  const auto events = historian.tell(steps, {run.region_of("stride", "data").id, 170 * 4, 4, step}, {}).at(0).events;
+  session::CellHistory history(run.program);
+  const auto events = history.tell(steps, {run.region_of("stride", "data").id, 170 * 4, 4, step}, {}).at(0).events;
   ASSERT_GE(events.size(), 3U);
   EXPECT_EQ(events[0].bits, 63U);
   EXPECT_EQ(events[1].bits, 31U);

@@ -35,6 +35,10 @@ CellGrid row_of(TypeKind kind, std::uint64_t count) {
 
 }  // namespace
 
+gl::Difference compare_all(gl::CellRenderer& renderer, const gl::CellSource& source) {
+  return renderer.compare(source, {0, source.recorded().count()});
+}
+
 class Textures : public ::testing::Test {
  protected:
   /// Runs a kernel, and compares each texel with what its thread wrote.
@@ -70,7 +74,7 @@ class Textures : public ::testing::Test {
     texture.load(std::make_shared<const Contents>(contents_of(ours)), Transfer::upload);
     base.load(std::make_shared<const Contents>(contents_of(theirs)), Transfer::upload);
     const CellGrid grid = row_of<T>(kind, ours.size());
-    const gl::Difference found = renderer.compare({texture, grid, &base});
+    const gl::Difference found = compare_all(renderer, {texture, grid, &base});
     if (!found.largest) return std::to_string(found.differing);
     return fmt::format("{} at {}: {}", found.differing, *found.largest / sizeof(T),
                        format_difference(grid, *texture.read_bits(*found.largest, sizeof(T)),
@@ -102,7 +106,7 @@ int main() {
     base.load(before_last_change(record.steps, cursor, buffer.id).region->contents, transfer);
     EXPECT_EQ(base.transfer(), transfer);
     const CellGrid grid = arrange(buffer, {.columns = 250}).volume;
-    const gl::Difference found = renderer.compare({texture, grid, &base});
+    const gl::Difference found = compare_all(renderer, {texture, grid, &base});
     EXPECT_EQ(found.differing, 1);
     EXPECT_EQ(found.largest, 8 * 24999);
 
@@ -231,7 +235,7 @@ TEST_F(Textures, OneDifferenceOrSpikeAmongManyCellsIsNotLost) {
   EXPECT_EQ(bins.at(2).greatest, 1);
 
   gl::CellSource source{texture, grid, &base};
-  source.unit_exponent = renderer.compare(source).unit_exponent;
+  source.unit_exponent = compare_all(renderer, source).unit_exponent;
   EXPECT_EQ(source.unit_exponent, 3);
   gl::Texture picture;
   renderer.draw(source,
@@ -259,7 +263,7 @@ TEST_F(Textures, EachStageOfShaderSumsUpAndGathersTheSame) {
     gl::CellRenderer staged(installation().share("shaders"), stage);
     const gl::Summary summary = staged.summarise({texture, grid});
     EXPECT_EQ(std::tuple(summary.least, summary.greatest, summary.unwritten), std::tuple(-300, 8, 4));
-    const gl::Difference found = staged.compare({texture, grid, &base});
+    const gl::Difference found = compare_all(staged, {texture, grid, &base});
     EXPECT_EQ(std::pair(found.differing, found.largest), std::pair(std::uint64_t{8}, std::optional(2 * 2047UL)));
     EXPECT_THAT(staged.gather(texture, grid, {1, 3}, {44, 46}), ElementsAre(1, 1, 1, 0x10000 - 300));
     gl::Texture picture;

@@ -116,7 +116,7 @@ TEST(BuffersPanel, ShowsAnotherStepWithItsOverlayAndReportsCellsInBytes) {
   TaskPool pool;
   session::Player player(backend, pool);
   session::Comparison comparison(backend, pool);
-  session::RunView scene{player, comparison, pool};
+  session::RunView run{player, comparison, pool};
   ui::BuffersPanel panel(installation().share("shaders"), pool);
 
   const Type number{TypeKind::signed_integer, "int", 4};
@@ -143,7 +143,7 @@ TEST(BuffersPanel, ShowsAnotherStepWithItsOverlayAndReportsCellsInBytes) {
       ImGui::SetNextWindowSize(io.DisplaySize);
       ImGui::Begin("test", nullptr, ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove);
       const ui::BufferEvents events =
-          panel.draw(ui::Painter(look, 1), {0, 0, 380, 190}, scene, gl::Transfer::upload, show);
+          panel.draw(ui::Painter(look, 1), {0, 0, 380, 190}, run, gl::Transfer::upload, show);
       ImGui::End();
       ImGui::EndFrame();
       all = {events.pointed_at, events.picked ? events.picked : all.picked};

@@ -68,7 +68,7 @@ class Screens : public ::testing::Test {
   void show_home() {
     draw = [this](const ui::Painter& painter, figures::Rect area) {
       if (const auto latest = home.draw(painter, area, lessons, progress); latest.kind != ChoiceKind::none)
-        wish = latest;
+        choice = latest;
     };
     settle();
   }
@@ -77,7 +77,7 @@ class Screens : public ::testing::Test {
   std::vector<course::Lesson> lessons;
   course::Progress progress{{}, scratch.path()};
   ui::HomeScreen home;
-  ui::HomeScreen::Choice wish;
+  ui::HomeScreen::Choice choice;
   std::function<void(const ui::Painter&, figures::Rect)> draw;
   std::string shown;
 
@@ -89,24 +89,24 @@ TEST_F(Screens, HomeShowsTheWholeCourseAndContinues) {
   show_home();
   for (const course::Lesson& lesson : lessons) EXPECT_THAT(shown, HasSubstr("[" + lesson.id + " new]"));
   click("Start");
-  EXPECT_TRUE(wish.kind == ChoiceKind::lesson && wish.lesson == 0 && !wish.place);
+  EXPECT_TRUE(choice.kind == ChoiceKind::lesson && choice.lesson == 0 && !choice.place);
 
   progress.set_bookmark(lessons[7], "fixed", 12);
   settle();
   EXPECT_THAT(shown, HasSubstr("[lesson-8 begun]"));
   press({ImGuiKey_Enter});
-  EXPECT_TRUE(wish.lesson == 7 && wish.place == course::Bookmark({"lesson-8", "fixed", 12}));
+  EXPECT_TRUE(choice.lesson == 7 && choice.place == course::Bookmark({"lesson-8", "fixed", 12}));
   press({ImGuiKey_RightArrow, ImGuiKey_DownArrow, ImGuiKey_Enter});
   EXPECT_THAT(shown, HasSubstr("Aim 15."));
-  EXPECT_TRUE(wish.lesson == 14 && !wish.place);
+  EXPECT_TRUE(choice.lesson == 14 && !choice.place);
   press({ImGuiKey_9});
-  EXPECT_EQ(wish.lesson, 8U);
+  EXPECT_EQ(choice.lesson, 8U);
   click("Title 29.");
-  EXPECT_EQ(wish.lesson, 28U);
+  EXPECT_EQ(choice.lesson, 28U);
   press({ImGuiKey_F2});
-  EXPECT_EQ(wish.kind, ChoiceKind::error_codes);
+  EXPECT_EQ(choice.kind, ChoiceKind::error_codes);
   press({ImGuiKey_Tab, ImGuiKey_RightArrow, ImGuiKey_Enter});
-  EXPECT_EQ(wish.kind, ChoiceKind::scratch);
+  EXPECT_EQ(choice.kind, ChoiceKind::scratch);
 
   ImGui::GetIO().DisplaySize = {800, 500};
   press({ImGuiKey_Home});
@@ -127,7 +127,7 @@ TEST_F(Screens, HomeAsksBeforeItResetsAndForgetsAFolder) {
   show_home();
   click("Reset progress");
   press({ImGuiKey_1, ImGuiKey_F2, ImGuiKey_Enter});
-  EXPECT_EQ(wish.kind, ChoiceKind::none);
+  EXPECT_EQ(choice.kind, ChoiceKind::none);
   EXPECT_THAT(shown, HasSubstr("[lesson-1 passed]"));
   click("Reset progress");
   press({ImGuiKey_Tab, ImGuiKey_Enter});
@@ -135,7 +135,7 @@ TEST_F(Screens, HomeAsksBeforeItResetsAndForgetsAFolder) {
 
   click("Lesson folders");
   press({ImGuiKey_Enter});
-  EXPECT_TRUE(wish.kind == ChoiceKind::folder && wish.folder.filename() == "week");
+  EXPECT_TRUE(choice.kind == ChoiceKind::folder && choice.folder.filename() == "week");
   click("Lesson folders");
   click("Forget");
   EXPECT_FALSE(progress.trusts(own));

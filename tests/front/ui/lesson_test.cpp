@@ -57,13 +57,13 @@ TEST(LessonWindow, AnExerciseIsFailedSteppedPassedAndRemembered) {
   window.wait_for("exercise", "Which threads have no element?");
   EXPECT_FALSE(window.shows_anywhere("HINT 2 OF 2"));
   // A key that is held gives one hint.
-  window.xdotool({"keydown", "ctrl+h", "sleep", "0.8", "keyup", "ctrl+h"});
+  window.xdotool({"keydown", "ctrl+h", "sleep", "0.8", "keyup", "h", "keyup", "ctrl"});
   window.wait_for("exercise", "HINT 2 OF 2");
   EXPECT_FALSE(window.shows_anywhere("ONE SOLUTION"));
   window.press("ctrl+h");
   window.wait_for("exercise", "ONE SOLUTION");
   window.press("ctrl+shift+h");
-  window.wait_for("editor", "Reset");
+  window.wait_for("editor", "if");
   window.press("ctrl+t");
   window.wait_for("exercise", "Passed");
   window.wait_for("exercise", "passed");

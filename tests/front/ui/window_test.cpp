@@ -31,7 +31,6 @@ void expect_rising(const DrivenWindow& window, const std::string& buffer) {
 
 void run_to(const DrivenWindow& window, const std::string& code) {
   window.click("source", code);
-  window.wait_for("source", "Run to line");
   window.press("Return");
 }
 

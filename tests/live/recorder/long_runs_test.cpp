@@ -26,7 +26,7 @@ std::optional<std::uint64_t> cell_in(const Contents& contents, std::uint64_t ind
   std::uint32_t cell = 0;
   const std::uint64_t offset = index * sizeof cell;
   if (offset >= contents.device_size) return contents.read_bits(offset, sizeof cell);
-  gpu::read_device(contents.device_copy + offset, {reinterpret_cast<std::uint8_t*>(&cell), sizeof cell});
+  contents.fetch(offset, {reinterpret_cast<std::uint8_t*>(&cell), sizeof cell});
   return cell;
 }
 
@@ -68,7 +68,7 @@ TEST_P(LongRuns, OldVersionsGiveWayToNewOnesWithinTheBudget) {
     if (!far) continue;
     EXPECT_EQ(far, first + cell_count - 2);
     EXPECT_FALSE(contents.mask.written((cell_count - 1) * sizeof(int)));
-    if (seen.insert(&contents).second) bytes += std::max(contents.host_size(), contents.device_size);
+    if (seen.insert(&contents).second) bytes += contents.recorded_size();
   }
   EXPECT_EQ(is_whole.size(), 16U) << "each version keeps its first page";
   EXPECT_TRUE(is_whole[15]);

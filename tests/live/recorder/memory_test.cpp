@@ -52,7 +52,7 @@ TEST_P(Memory, EarlierStepsKeepTheirBuffersAfterAStickyError) {
   EXPECT_EQ(cells.read_bits(63 * sizeof(int), sizeof(int)), 189);
   if (GetParam() != local::DeviceRequest::gpu) return;
   std::array<int, 64> copy{};
-  ASSERT_TRUE(gpu::read_device(cells.device_copy, {reinterpret_cast<std::uint8_t*>(copy.data()), sizeof copy}));
+  ASSERT_TRUE(cells.device_copy->read(0, {reinterpret_cast<std::uint8_t*>(copy.data()), sizeof copy}));
   EXPECT_EQ(copy[63], 189);
 }
 

@@ -1,8 +1,6 @@
 // Why a kernel touched memory that it should not have, in the names of the kernel's own parameters.
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "core/diagnosis/calls/sizes.h"
 #include "core/diagnosis/causes.h"
 #include "core/diagnosis/kernel/kernel_names.h"

@@ -1,7 +1,6 @@
 // Several `extern __shared__` arrays, which are one.
 #include <fmt/format.h>
 
-#include "core/diagnosis/causes.h"
 #include "core/diagnosis/kernel/kernel_names.h"
 
 namespace warpstep::diagnosis {

@@ -1,5 +1,4 @@
 // mov, cvta and isspacep, from 9.7.9 Data Movement and Conversion Instructions.
-#include "core/simulator/grid.h"
 #include "core/simulator/instructions/lanewise.h"
 
 namespace warpstep::simulator {

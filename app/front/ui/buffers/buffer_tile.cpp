@@ -193,7 +193,7 @@ BufferTile::Events BufferTile::draw(const Painter& painter, Rect area, const Reg
     plot_.forget();
   }
   fell_back_ = reader_.texture().transfer() != gl::Transfer::interop &&
-               (is_device_only(region.space) || region.contents->device_copy != 0);
+               (is_device_only(region.space) || region.contents->device_copy != nullptr);
   gl::Summary summary = reader_.summary();
   const auto span_too = [&](float least, float greatest) {
     summary.least = summary.has_values ? std::min(summary.least, least) : least;

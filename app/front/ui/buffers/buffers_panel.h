@@ -25,7 +25,7 @@ class BuffersPanel {
   struct Kept {
     KeptLayout layout;
     std::shared_ptr<const Contents> contents;
-    std::uint64_t changed_in = 0;  ///< Which of `changes_`, for a step that is not the scene's own.
+    std::uint64_t changed_in = 0;  ///< Which of `changes_`, for a step that is not the run's own.
     /// A version and a base that were found to be equal.
     std::pair<std::weak_ptr<const Contents>, std::weak_ptr<const Contents>> equal;
   };

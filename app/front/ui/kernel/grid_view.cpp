@@ -87,7 +87,7 @@ void GridView::draw_map(const Painter& painter, Rect area, LaunchView& view, std
   const auto reply = threads_ ? view.inspector.cells.ask(*threads_) : nullptr;
   if (!threads_) view.inspector.cells.drop();
   // Until the answer comes the last one stays lit, so that moving the pointer does not flicker.
-  cells_ = reply ? std::shared_ptr<const replay::Uses>(reply, &reply->answer) : nullptr;
+  cells_ = answer_of(reply);
   if (reply) threads_ = reply->question;
 }
 
@@ -123,7 +123,7 @@ void GridView::draw_buffers(const Painter& painter, Rect area, LaunchView& view)
   const auto cell = view.cell_at(cell_ = events.pointed_at);
   const auto reply = cell ? view.inspector.threads.ask(*cell) : nullptr;
   if (!cell) view.inspector.threads.drop();
-  users_ = reply ? std::shared_ptr<const replay::UserMap>(reply, &reply->answer) : nullptr;
+  users_ = answer_of(reply);
   if (reply && !(reply->question == *cell)) cell_.reset();
 }
 

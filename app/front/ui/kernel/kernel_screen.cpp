@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "core/model/value.h"
-#include "front/ui/kernel/panels.h"
 
 namespace warpstep::ui {
 namespace {

@@ -4,7 +4,6 @@
 
 #include "core/figures/use_lights.h"
 #include "core/narration/launch_narration.h"
-#include "front/ui/kernel/panels.h"
 #include "front/ui/speed/panels.h"
 
 namespace warpstep::ui {
@@ -156,7 +155,7 @@ void WarpView::draw_buffers(const Painter& painter, Rect area, LaunchView& view)
   if (cell) cell->block = view.focus.block;
   const auto users = cell ? view.inspector.threads.ask(*cell) : nullptr;
   if (!cell) view.inspector.threads.drop();
-  users_ = users ? std::shared_ptr<const replay::UserMap>(users, &users->answer) : nullptr;
+  users_ = answer_of(users);
 }
 
 void WarpView::draw(const Painter& painter, Rect area, LaunchView& view) {

@@ -1,6 +1,5 @@
 #include "front/ui/shell/program_screen.h"
 
-#include "front/ui/host/panels.h"
 #include "front/ui/kit/typing.h"
 
 namespace warpstep::ui {

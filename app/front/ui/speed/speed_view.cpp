@@ -6,7 +6,6 @@
 
 #include "core/model/value.h"
 #include "core/narration/launch_narration.h"
-#include "front/ui/speed/panels.h"
 
 namespace warpstep::ui {
 namespace {

@@ -1,5 +1,4 @@
 // Asking about the device, waiting for it, resetting it, and reading its errors.
-#include <utility>
 
 #include "preload/runtime/call_scope.h"
 #include "preload/runtime/simulated_properties.h"
