@@ -37,8 +37,6 @@ class LatestTask {
     std::unique_lock lock(mutex_);
     ended_.wait(lock, [&] { return !is_working_; });
   }
-  LatestTask(const LatestTask&) = delete;
-  LatestTask& operator=(const LatestTask&) = delete;
 
   /// Returns the latest reply, which may be to an earlier question, or null.
   std::shared_ptr<const Reply> ask(const Question& question) {

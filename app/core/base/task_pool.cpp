@@ -3,11 +3,6 @@
 #include <utility>
 
 namespace warpstep {
-namespace {
-
-constexpr std::size_t resting_threads = 2;
-
-}  // namespace
 
 TaskPool::TaskPool(std::function<void()> on_change) : on_change(std::move(on_change)) {
   for (std::size_t i = 0; i < resting_threads; ++i)

@@ -32,6 +32,8 @@ class TaskPool {
   std::atomic<int> busy = 0;      ///< How many of them have a question that is not yet answered.
 
  private:
+  static constexpr std::size_t resting_threads = 2;
+
   void work();
 
   std::mutex mutex_;

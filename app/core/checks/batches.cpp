@@ -55,12 +55,43 @@ class Batches {
   };
 
   /// Empty when there is nothing more to do.
-  std::optional<Batch> take();
-  void finish(Batch batch, CheckedLaunch checked);
-  void give_up();
+  std::optional<Batch> take() {
+    const std::scoped_lock lock(mutex_);
+    if (has_given_up_ || blocks_taken_ == blocks_) return std::nullopt;
+    const std::uint64_t first = std::exchange(blocks_taken_, std::min(blocks_, blocks_taken_ + batch_size_));
+    return Batch{first, blocks_taken_};
+  }
+
+  void finish(Batch batch, CheckedLaunch checked) {
+    const std::scoped_lock lock(mutex_);
+    std::uint64_t& length = whole_.outcome.warp_instructions;
+    length += checked.outcome.warp_instructions;
+    printed_size_ += checked.outcome.printed.size();
+    if (!checked.is_clean() || length > request_.budget || printed_size_ > max_printed_in_batches ||
+        whole_.footprint.conflicts_with(checked.footprint))
+      throw MustRunInOrder();
+    whole_.footprint.add(checked.footprint);
+    ordered_[batch.first] = {std::move(checked.outcome.printed), std::move(checked.indexer)};
+    blocks_done_ += batch.end - batch.first;
+    if (blocks_done_ == blocks_) changed_.notify_all();
+  }
+
+  void give_up() {
+    const std::scoped_lock lock(mutex_);
+    has_given_up_ = true;
+    changed_.notify_all();
+  }
+
   /// These are for the calling thread. `length` is that of the first group of blocks.
   void plan(std::uint64_t length);
-  void report();
+  void report() {
+    if (!request_.on_progress) return;
+    std::unique_lock lock(mutex_);
+    const std::uint64_t done = blocks_done_;
+    lock.unlock();
+    const std::scoped_lock memory_lock(memory_mutex_);
+    request_.on_progress(done);
+  }
 
   const simulator::Kernel& kernel_;
   const LaunchRequest& request_;
@@ -157,33 +188,6 @@ class Batches::Worker : simulator::MemoryMap, simulator::Keeper {
   std::map<simulator::DeviceAddress, const simulator::Buffer*> found_;  ///< By their ends.
 };
 
-std::optional<Batches::Batch> Batches::take() {
-  const std::scoped_lock lock(mutex_);
-  if (has_given_up_ || blocks_taken_ == blocks_) return std::nullopt;
-  const std::uint64_t first = std::exchange(blocks_taken_, std::min(blocks_, blocks_taken_ + batch_size_));
-  return Batch{first, blocks_taken_};
-}
-
-void Batches::finish(Batch batch, CheckedLaunch checked) {
-  const std::scoped_lock lock(mutex_);
-  std::uint64_t& length = whole_.outcome.warp_instructions;
-  length += checked.outcome.warp_instructions;
-  printed_size_ += checked.outcome.printed.size();
-  if (!checked.is_clean() || length > request_.budget || printed_size_ > max_printed_in_batches ||
-      whole_.footprint.conflicts_with(checked.footprint))
-    throw MustRunInOrder();
-  whole_.footprint.add(checked.footprint);
-  ordered_[batch.first] = {std::move(checked.outcome.printed), std::move(checked.indexer)};
-  blocks_done_ += batch.end - batch.first;
-  if (blocks_done_ == blocks_) changed_.notify_all();
-}
-
-void Batches::give_up() {
-  const std::scoped_lock lock(mutex_);
-  has_given_up_ = true;
-  changed_.notify_all();
-}
-
 void Batches::plan(std::uint64_t length) {
   if (std::exchange(is_planned_, true)) return;
   const std::uint64_t groups = blocks_ / group_size_;
@@ -201,15 +205,6 @@ void Batches::plan(std::uint64_t length) {
     }
   } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads do the same work.
   }
-}
-
-void Batches::report() {
-  if (!request_.on_progress) return;
-  std::unique_lock lock(mutex_);
-  const std::uint64_t done = blocks_done_;
-  lock.unlock();
-  const std::scoped_lock memory_lock(memory_mutex_);
-  request_.on_progress(done);
 }
 
 std::optional<CheckedLaunch> Batches::run() {

@@ -15,15 +15,7 @@ constexpr std::size_t max_open_runs = 1U << 14U;
 void condense(std::vector<AddressRange>& runs, std::size_t most) {
   std::ranges::sort(runs, {}, &AddressRange::begin);
   for (std::uint64_t gap = 0; !runs.empty(); gap = std::max<std::uint64_t>(32, 2 * gap)) {
-    std::size_t last = 0;
-    for (const AddressRange run : runs) {
-      if (run.begin > runs[last].end() && run.begin - runs[last].end() > gap) {
-        runs[++last] = run;
-      } else {
-        runs[last].size = std::max(runs[last].end(), run.end()) - runs[last].begin;
-      }
-    }
-    runs.resize(last + 1);
+    join_runs(runs, gap);
     if (runs.size() <= most) return;
   }
 }

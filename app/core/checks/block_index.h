@@ -1,8 +1,8 @@
 // Notes roughly which bytes each block uses, so that a later question about one cell need replay only a few blocks.
 #pragma once
 
+#include "core/checks/footprint.h"
 #include "core/model/launch_capture.h"
-#include "core/simulator/observer.h"
 
 namespace warpstep::checks {
 

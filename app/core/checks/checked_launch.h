@@ -4,7 +4,6 @@
 #include <optional>
 
 #include "core/checks/block_index.h"
-#include "core/checks/footprint.h"
 #include "core/simulator/launch.h"
 
 namespace warpstep::checks {

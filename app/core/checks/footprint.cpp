@@ -4,11 +4,16 @@
 #include <functional>
 
 namespace warpstep::checks {
-namespace {
 
-constexpr std::uint64_t word_bits = 64;
-
-}  // namespace
+void join_runs(Runs& runs, std::uint64_t gap) {
+  if (runs.empty()) return;
+  std::size_t last = 0;
+  for (const AddressRange run : runs) {
+    if (run.begin > runs[last].end() && run.begin - runs[last].end() > gap) runs[++last] = run;
+    runs[last].size = std::max(runs[last].end(), run.end()) - runs[last].begin;
+  }
+  runs.resize(last + 1);
+}
 
 std::uint64_t bytes_in(const Runs& runs) {
   std::uint64_t bytes = 0;

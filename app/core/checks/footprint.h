@@ -11,6 +11,8 @@ namespace warpstep::checks {
 /// In order of address, and not touching each other.
 using Runs = std::vector<AddressRange>;
 
+/// For ranges in order of their starts. Joins those that overlap, or are at most `gap` apart.
+void join_runs(Runs& runs, std::uint64_t gap = 0);
 std::uint64_t bytes_in(const Runs& runs);
 /// The first address that both hold.
 std::optional<Address> first_overlap(const Runs& left, const Runs& right);
@@ -40,6 +42,8 @@ class Footprint : public simulator::Observer {
   std::vector<Coverage> coverage() const;
 
  private:
+  static constexpr std::uint64_t word_bits = 64;
+
   /// A bit for each byte, in pages that are made when they are first touched.
   class Bitmap {
    public:

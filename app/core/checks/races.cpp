@@ -1,10 +1,9 @@
 #include "core/checks/races.h"
 
-#include "core/ptx/dataflow.h"
-#include "core/simulator/vectors.h"
-
 #include <algorithm>
 #include <cstring>
+
+#include "core/simulator/vectors.h"
 
 namespace warpstep::checks {
 namespace {

@@ -13,13 +13,8 @@ std::uint64_t bytes_in_either(const Runs& left, const Runs& right) {
   if (right.empty()) return bytes_in(left);
   Runs all;
   std::ranges::merge(left, right, std::back_inserter(all), {}, &AddressRange::begin, &AddressRange::begin);
-  std::uint64_t bytes = 0;
-  Address end = 0;
-  for (const AddressRange run : all) {
-    bytes += std::max(end, run.end()) - std::max(end, run.begin);
-    end = std::max(end, run.end());
-  }
-  return bytes;
+  join_runs(all);
+  return bytes_in(all);
 }
 
 }  // namespace

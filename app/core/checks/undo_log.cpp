@@ -5,11 +5,6 @@
 #include <thread>
 
 namespace warpstep::checks {
-namespace {
-
-constexpr std::uint64_t undo_page_size = 4096;
-
-}  // namespace
 
 void UndoLog::Writer::keep_page(std::uint8_t* place, std::size_t size) {
   // If the first touch were a read, the system would map a page of zeros, and stop every core to replace it.
@@ -19,20 +14,21 @@ void UndoLog::Writer::keep_page(std::uint8_t* place, std::size_t size) {
 }
 
 void UndoLog::Writer::keep(const simulator::Buffer& buffer, std::uint64_t offset, std::uint64_t size) {
+  constexpr std::uint64_t page_size = 4096;
   States*& states = known_[buffer.range.begin];
   if (states == nullptr) {
     const std::scoped_lock lock(log_.mutex_);
-    states = &log_.buffers_.try_emplace(buffer.range.begin, (buffer.range.size - 1) / undo_page_size + 1).first->second;
+    states = &log_.buffers_.try_emplace(buffer.range.begin, (buffer.range.size - 1) / page_size + 1).first->second;
   }
-  for (std::uint64_t page = offset / undo_page_size; page * undo_page_size < offset + size; ++page) {
+  for (std::uint64_t page = offset / page_size; page * page_size < offset + size; ++page) {
     std::atomic<State>& state = (*states)[page];
     while (state.load(std::memory_order_acquire) != State::kept) {
       if (State expected = State::untouched; !state.compare_exchange_strong(expected, State::being_kept)) {
         std::this_thread::yield();
         continue;
       }
-      const std::uint64_t first = page * undo_page_size;
-      const std::uint64_t length = std::min(undo_page_size, buffer.range.size - first);
+      const std::uint64_t first = page * page_size;
+      const std::uint64_t length = std::min(page_size, buffer.range.size - first);
       try {
         keep_page(buffer.bytes + first, length);
         if (buffer.shadow != nullptr) keep_page(buffer.shadow + first, length);

@@ -20,6 +20,7 @@ struct AddressRange {
   bool contains(Address address, std::uint64_t bytes) const {
     return address - begin <= size && bytes <= size - (address - begin);
   }
+  bool operator==(const AddressRange&) const = default;
 };
 
 constexpr std::uint64_t align_up(std::uint64_t value, std::uint64_t alignment) {

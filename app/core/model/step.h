@@ -1,6 +1,7 @@
 // One moment of a run: what just happened, and all of memory after it.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
@@ -120,9 +121,20 @@ struct Step {
   bool covers(SourceLocation place) const {
     return place.file == location.file && place.line >= location.line && place.line <= last_line;
   }
-  const Region* find(RegionId id) const;
+  const Region* find(RegionId id) const {
+    const auto found = std::ranges::find(regions, id, &Region::id);
+    return found == regions.end() ? nullptr : &*found;
+  }
   /// The region that holds `address`; a live one is preferred to a freed one.
-  const Region* region_at(Address address) const;
+  const Region* region_at(Address address) const {
+    const Region* freed = nullptr;
+    for (const Region& region : regions) {
+      if (!region.range.contains(address)) continue;
+      if (region.life != Life::freed) return &region;
+      freed = &region;
+    }
+    return freed;
+  }
 };
 
 using Steps = std::vector<std::shared_ptr<const Step>>;

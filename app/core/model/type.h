@@ -1,6 +1,7 @@
 // C++ types as the learner wrote them, taken from debug information.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <string>
@@ -50,7 +51,10 @@ struct Type {
     return kind == TypeKind::pointer || kind == TypeKind::reference || kind == TypeKind::container;
   }
   bool is_number() const { return kind >= TypeKind::boolean && kind <= TypeKind::enumeration; }
-  bool holds_pointers() const;
+  bool holds_pointers() const {
+    if (kind == TypeKind::array) return target->holds_pointers();
+    return is_pointer_like() || std::ranges::any_of(members, &Type::holds_pointers, &Member::type);
+  }
   /// The element of an array, through all its dimensions; any other type is its own.
   const Type& innermost() const { return kind == TypeKind::array ? target->innermost() : *this; }
 };
@@ -60,6 +64,9 @@ struct Type {
 using TypeStore = std::deque<Type>;
 
 /// The element type of memory that no typed pointer has reached.
-const Type& byte_type();
+inline const Type& byte_type() {
+  static const Type type{.kind = TypeKind::unsigned_integer, .name = "byte", .size = 1};
+  return type;
+}
 
 }  // namespace warpstep

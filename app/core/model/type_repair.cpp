@@ -46,55 +46,47 @@ void make_opaque(Type& type) {
   drop_stray_parts(type);
 }
 
-class Repairer {
- public:
-  explicit Repairer(TypeStore& types) {
-    for (Type& type : types) entries_[&type].type = &type;
-  }
-
-  /// `level` counts the types that are being measured and hold this one.
-  Bulk measure(const Type* wanted, std::uint32_t level) {
-    const auto found = entries_.find(wanted);
-    if (found == entries_.end()) return {};
-    Entry& entry = found->second;
-    if (entry.is_met) return entry.bulk;
-    if (level == max_depth) return endless;
-    entry.is_met = true;
-    Type& type = *entry.type;
-    Bulk bulk{.names_pointer = type.is_pointer_like(), .has_pointer = type.is_pointer_like()};
-    const auto add = [&](const Type* part, std::uint64_t count) {
-      const Bulk inner = measure(part, level + 1);
-      // A search for pointers stops after so many, and so goes through all of an array in which it finds none.
-      const std::uint64_t visits = inner.names_pointer && !inner.has_pointer ? std::min(count, max_weight) : 1;
-      bulk.depth = std::max(bulk.depth, inner.depth + 1);
-      bulk.weight += std::max<std::uint64_t>(visits, 1) * inner.weight;
-      bulk.names_pointer |= inner.names_pointer;
-      bulk.has_pointer |= inner.has_pointer && count != 0;
-    };
-    if (type.kind == TypeKind::array) add(type.target, type.count);
-    for (const Member& member : type.members) add(member.type, 1);
-    if (bulk.depth <= max_depth && bulk.weight <= max_weight) return entry.bulk = bulk;
-    make_opaque(type);
-    return entry.bulk = {};
-  }
-
- private:
-  struct Entry {
-    Type* type = nullptr;
-    bool is_met = false;
-    Bulk bulk = endless;  ///< So that one which is met again within itself is too deep.
-  };
-
-  std::unordered_map<const Type*, Entry> entries_;
+struct Entry {
+  Type* type = nullptr;
+  bool is_met = false;
+  Bulk bulk = endless;  ///< So that one which is met again within itself is too deep.
 };
+using Entries = std::unordered_map<const Type*, Entry>;
+
+/// `level` counts the types that are being measured and hold this one.
+Bulk measure(Entries& entries, const Type* wanted, std::uint32_t level) {
+  const auto found = entries.find(wanted);
+  if (found == entries.end()) return {};
+  Entry& entry = found->second;
+  if (entry.is_met) return entry.bulk;
+  if (level == max_depth) return endless;
+  entry.is_met = true;
+  Type& type = *entry.type;
+  Bulk bulk{.names_pointer = type.is_pointer_like(), .has_pointer = type.is_pointer_like()};
+  const auto add = [&](const Type* part, std::uint64_t count) {
+    const Bulk inner = measure(entries, part, level + 1);
+    // A search for pointers stops after so many, and so goes through all of an array in which it finds none.
+    const std::uint64_t visits = inner.names_pointer && !inner.has_pointer ? std::min(count, max_weight) : 1;
+    bulk.depth = std::max(bulk.depth, inner.depth + 1);
+    bulk.weight += std::max<std::uint64_t>(visits, 1) * inner.weight;
+    bulk.names_pointer |= inner.names_pointer;
+    bulk.has_pointer |= inner.has_pointer && count != 0;
+  };
+  if (type.kind == TypeKind::array) add(type.target, type.count);
+  for (const Member& member : type.members) add(member.type, 1);
+  if (bulk.depth <= max_depth && bulk.weight <= max_weight) return entry.bulk = bulk;
+  make_opaque(type);
+  return entry.bulk = {};
+}
 
 }  // namespace
 
 void repair_types(TypeStore& types) {
   for (Type& type : types) type.size = type.size > max_size ? 0 : type.size;
   for (Type& type : types) has_proper_parts(type) ? drop_stray_parts(type) : make_opaque(type);
-  Repairer repairer(types);
-  for (const Type& type : types) repairer.measure(&type, 0);
+  Entries entries;
+  for (Type& type : types) entries[&type].type = &type;
+  for (const Type& type : types) measure(entries, &type, 0);
 }
 
 }  // namespace warpstep

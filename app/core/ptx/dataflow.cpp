@@ -1,4 +1,5 @@
-#include "core/ptx/dataflow.h"
+// Where a function's values go.
+#include "core/ptx/module.h"
 
 #include <algorithm>
 #include <set>

@@ -1,4 +1,4 @@
-#include "core/ptx/debug_info.h"
+#include "core/ptx/parts.h"
 
 #include <dwarf.h>
 

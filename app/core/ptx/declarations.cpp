@@ -1,4 +1,5 @@
-#include "core/ptx/declarations.h"
+// Literals and variable declarations, which modules and function bodies share.
+#include "core/ptx/parts.h"
 
 #include <bit>
 #include <cctype>

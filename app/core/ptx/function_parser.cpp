@@ -1,10 +1,9 @@
-#include "core/ptx/function_parser.h"
+// Kernels and device functions (11.2 Specifying Kernel Entry Points and Functions).
+#include "core/ptx/parts.h"
 
 #include <tuple>
 #include <unordered_map>
 #include <utility>
-
-#include "core/ptx/declarations.h"
 
 namespace warpstep::ptx {
 namespace {

@@ -13,8 +13,6 @@ bool is_word_byte(char byte) {
 
 }  // namespace
 
-Lexer::Lexer(std::string_view text) : rest_(text) { advance(); }
-
 void Lexer::skip_blanks() {
   while (!rest_.empty()) {
     std::size_t length = 1;

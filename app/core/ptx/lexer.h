@@ -17,13 +17,12 @@ class ParseError : public std::runtime_error {
 /// A directive is split at each dot, so that `.reg.b32` reads as `.reg .b32` does.
 class Lexer {
  public:
-  explicit Lexer(std::string_view text);
+  explicit Lexer(std::string_view text) : rest_(text) { advance(); }
 
   /// Empty at the end of the text.
   std::string_view peek() const { return token_; }
   bool at_end() const { return token_.empty(); }
   bool at_number() const { return !at_end() && token_[0] >= '0' && token_[0] <= '9'; }
-  int line() const { return line_; }
 
   /// Throws ParseError at the end of the text, so no loop that takes tokens can run forever.
   std::string_view take();

@@ -23,17 +23,10 @@ Names linked_words(std::string_view text) {
   return words;
 }
 
-class Renamer {
- public:
-  /// Picks new names for the unit's private ones that are in `taken`, and adds those that it keeps.
-  Renamer(const Module& unit, const Names& linked, std::size_t number, Names& taken, int first_file)
-      : first_file_(first_file) {
-    const auto consider = [&](const std::string& name) {
-      if (!linked.contains(name) && !taken.insert(name).second) names_[name] = name + "." + std::to_string(number);
-    };
-    for (const auto& [name, variable] : unit.variables) consider(name);
-    for (const auto& [name, function] : unit.functions) consider(name);
-  }
+/// Fits one file's names, and the numbers of its source files, into the whole.
+struct Renamer {
+  int first_file = 0;
+  std::map<std::string, std::string> names;
 
   void apply(Variable& variable) const {
     apply(variable.name);
@@ -42,27 +35,23 @@ class Renamer {
 
   void apply(Function& function) const {
     apply(function.name);
-    for (SourceVariable& variable : function.source_variables) variable.declared.file += first_file_;
+    for (SourceVariable& variable : function.source_variables) variable.declared.file += first_file;
     for (Instruction& instruction : function.instructions) {
       for (Operand& operand : instruction.operands) apply(operand);
       // 0 is no file.
-      if (instruction.location.file != 0) instruction.location.file += first_file_;
-      if (instruction.inlined_at.file != 0) instruction.inlined_at.file += first_file_;
+      if (instruction.location.file != 0) instruction.location.file += first_file;
+      if (instruction.inlined_at.file != 0) instruction.inlined_at.file += first_file;
     }
   }
 
- private:
   void apply(std::string& name) const {
-    if (const auto found = names_.find(name); found != names_.end()) name = found->second;
+    if (const auto found = names.find(name); found != names.end()) name = found->second;
   }
 
   void apply(Operand& operand) const {
     if (operand.kind == OperandKind::name) apply(operand.name);
     for (Operand& item : operand.items) apply(item);
   }
-
-  std::map<std::string, std::string> names_;
-  int first_file_;
 };
 
 }  // namespace
@@ -81,7 +70,12 @@ Module link(std::span<const std::string_view> texts, Detail detail) {
     Module unit = parse(texts[i], detail);
     whole.types.insert(whole.types.end(), unit.types.begin(), unit.types.end());
     const int first_file = whole.files.empty() ? 0 : whole.files.rbegin()->first + 1;
-    const Renamer renamer(unit, linked[i], i, taken, first_file);
+    Renamer renamer{first_file};
+    const auto keep_apart = [&](const std::string& name) {
+      if (!linked[i].contains(name) && !taken.insert(name).second) renamer.names[name] = name + "." + std::to_string(i);
+    };
+    for (const auto& [name, variable] : unit.variables) keep_apart(name);
+    for (const auto& [name, function] : unit.functions) keep_apart(name);
     for (auto& [number, path] : unit.files) whole.files[first_file + number] = std::move(path);
     // A definition replaces a declaration. Two definitions are weak ones, and the first serves.
     for (auto& [old_name, variable] : unit.variables) {

@@ -3,10 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "core/ptx/debug_info.h"
-#include "core/ptx/declarations.h"
-#include "core/ptx/function_parser.h"
-#include "core/ptx/source_variables.h"
+#include "core/ptx/parts.h"
 
 namespace warpstep::ptx {
 namespace {
@@ -89,8 +86,7 @@ Module parse(std::string_view text, Detail detail) {
       Variable variable = parse_variable(lexer, *space);
       lexer.expect(";");
       variable.is_extern = is_extern;
-      Variable& known = module.variables[variable.name];
-      known = std::move(variable);
+      module.variables[variable.name] = std::move(variable);
     } else if (word == ".pragma" || word == ".alias") {
       lexer.skip_past(";");
     } else if (word != ".visible" && word != ".weak" && word != ".common") {

@@ -1,4 +1,4 @@
-#include "core/replay/bool_variables.h"
+#include "core/replay/variables.h"
 
 #include <algorithm>
 
@@ -6,11 +6,6 @@
 
 namespace warpstep::replay {
 namespace {
-
-const Type& bool_type() {
-  static const Type type{TypeKind::boolean, "bool", 1};
-  return type;
-}
 
 /// `selp.u16 flag, 1, 0, condition`
 bool makes_flag(const ptx::Instruction& in) {
@@ -43,6 +38,7 @@ std::vector<Assignment> assignments_on(const Sources& sources, SourceLocation li
 }  // namespace
 
 void add_flags(const Replay& replay, const ptx::Function& function, std::vector<ptx::SourceVariable>& variables) {
+  static const Type bool_type{TypeKind::boolean, "bool", 1};
   const std::vector<ptx::Instruction>& code = function.instructions;
   std::map<SourceLocation, std::vector<std::uint32_t>> makers;
   for (std::uint32_t pc = 0; pc < code.size(); ++pc) {
@@ -69,7 +65,7 @@ void add_flags(const Replay& replay, const ptx::Function& function, std::vector<
           const ptx::Location at = code[pc].location;
           if (at.file == place.file && at.line >= line.line && at.line <= assignments[i].scope_end) end = pc + 1;
         }
-        variables.push_back({std::string(assignments[i].name), &bool_type(), place, false, pcs[0], end});
+        variables.push_back({std::string(assignments[i].name), &bool_type, place, false, pcs[0], end});
       }
       find(assignments[i].name)->ranges.push_back({pcs[i] + 1, pcs[i] + 1, code[pcs[i]].operands[0].index});
     }

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <deque>
 
+#include "core/checks/footprint.h"
 #include "core/replay/lines.h"
 
 namespace warpstep::replay {
@@ -50,25 +51,6 @@ LaneMask lanes_in(const WarpAccess& access, const Cell& cell) {
   return lanes & access.actor.lanes;
 }
 
-/// Calls a function for each access, with its number within its warp.
-template <class Visit>
-class Watcher : public simulator::Observer {
- public:
-  explicit Watcher(Visit visit) : visit_(std::move(visit)) {}
-
-  void on_block_start(simulator::BlockId block) override {
-    if (block.seat >= counts_.size()) counts_.resize(block.seat + 1);
-    counts_[block.seat] = {};
-  }
-  void on_access(const WarpAccess& access) override {
-    visit_(access, counts_[access.actor.block.seat][access.actor.warp]++);
-  }
-
- private:
-  Visit visit_;
-  std::vector<simulator::Lanes<std::uint64_t>> counts_;
-};
-
 /// The stretches of blocks that may have used a cell, in order.
 Runs suspects(const Blocks& blocks, const Cell& cell, std::optional<AccessKind> kind) {
   if (cell.block) return {{*cell.block, 1}};
@@ -113,14 +95,8 @@ Uses sources_of(Blocks& blocks, const Write& write, const std::stop_token& stop)
 }  // namespace
 
 void tidy(Runs& runs) {
-  if (runs.empty()) return;
   std::ranges::sort(runs, {}, &AddressRange::begin);
-  std::size_t last = 0;
-  for (const AddressRange run : runs) {
-    if (run.begin > runs[last].end()) runs[++last] = run;
-    runs[last].size = std::max(runs[last].end(), run.end()) - runs[last].begin;
-  }
-  runs.resize(last + 1);
+  checks::join_runs(runs);
 }
 
 Uses cells_of(Blocks& blocks, Threads threads, const std::stop_token& stop) {

@@ -36,10 +36,7 @@ struct Cell {
   std::optional<std::uint64_t> block;  ///< Only this block is looked at. A cell of shared memory must have one.
   std::uint64_t until = UINT64_MAX;    ///< With a block: how many of its accesses count, as in WarpMoment.
 
-  bool operator==(const Cell& other) const {
-    return range.begin == other.range.begin && range.size == other.range.size && block == other.block &&
-           until == other.until;
-  }
+  bool operator==(const Cell&) const = default;
 };
 
 /// The lanes of one warp that used a cell.

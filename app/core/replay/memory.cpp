@@ -90,10 +90,6 @@ const simulator::Buffer* Memory::find(simulator::DeviceAddress address) {
   return &entry.buffer;
 }
 
-bool Memory::tolerates(simulator::DeviceAddress address) const {
-  return chunks_.contains(address / mapping_chunk_size);
-}
-
 void Memory::on_access(const simulator::WarpAccess& access) {
   if (access.kind != AccessKind::write || access.buffer.id == 0) return;
   Entry& entry = entries_.at(access.buffer.range.begin);

@@ -43,7 +43,7 @@ class Memory : private simulator::MemoryMap, private simulator::Observer {
   };
 
   const simulator::Buffer* find(simulator::DeviceAddress address) override;
-  bool tolerates(simulator::DeviceAddress address) const override;
+  bool tolerates(Address address) const override { return chunks_.contains(address / mapping_chunk_size); }
   void on_access(const simulator::WarpAccess& access) override;
 
   static void load_page(Entry& entry, std::size_t page);
@@ -55,6 +55,25 @@ class Memory : private simulator::MemoryMap, private simulator::Observer {
   Bytes statics_;
   simulator::Buffer statics_buffer_;
   simulator::DeviceHeap heap_;
+};
+
+/// Calls a function for each access, with its number within its warp.
+template <class Visit>
+class Watcher : public simulator::Observer {
+ public:
+  explicit Watcher(Visit visit) : visit_(std::move(visit)) {}
+
+  void on_block_start(simulator::BlockId block) override {
+    if (block.seat >= counts_.size()) counts_.resize(block.seat + 1);
+    counts_[block.seat] = {};
+  }
+  void on_access(const simulator::WarpAccess& access) override {
+    visit_(access, counts_[access.actor.block.seat][access.actor.warp]++);
+  }
+
+ private:
+  Visit visit_;
+  std::vector<simulator::Lanes<std::uint64_t>> counts_;
 };
 
 }  // namespace warpstep::replay

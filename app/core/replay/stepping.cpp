@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "core/base/files.h"
-
+#include "core/replay/lines.h"
 #include "core/replay/regions.h"
-#include "core/replay/step_finder.h"
 #include "core/replay/variables.h"
+#include "core/simulator/block.h"
 
 namespace warpstep::replay {
 namespace {
@@ -16,6 +16,124 @@ using simulator::Warp;
 
 constexpr std::size_t max_accesses = 64;
 constexpr std::size_t max_outlined_steps = 1U << 16U;
+
+bool is_at_barrier(const Warp& warp) {
+  return !warp.paths.empty() &&
+         std::ranges::all_of(warp.paths, [](const Path& path) { return path.wait == simulator::Wait::barrier; });
+}
+
+/// Divides the run of one block into the steps of one of its warps.
+class StepFinder : public simulator::Tracer, public simulator::Observer {
+ public:
+  StepFinder(const Replay& replay, std::uint64_t block, std::uint32_t warp)
+      : lines_(replay), block_(block), warp_(warp) {}
+
+  void before(Warp& warp, const Path& path, const simulator::Op& op) override {
+    if (warp.block->id.number != block_) return;
+    if (steps_ == 0) complete(MomentKind::start, warp);
+    const Lines::CodePlace& place = lines_.at(warp.grid->sites, warp.site(op));
+    if (warp.index != warp_) {
+      other_has_run_ = true;
+    } else if (!place.is_glue && !continues(place, path)) {
+      if (is_open_) complete(MomentKind::line, warp, &path);
+      is_open_ = true;
+      has_jumped_ = false;
+      follows_barrier_ = std::exchange(has_waited_, false);
+      stretch_.line = place.line;
+      stretch_.lanes = path.lanes;
+      stretch_.targets_run.assign(1, path.pc);
+      stretch_.frame = path.frame;
+      stretch_.pc = path.pc;
+      for (std::uint32_t i = 0; i < place.depth && stretch_.frame->caller; ++i) {
+        stretch_.pc = stretch_.frame->call_pc;
+        stretch_.frame = std::shared_ptr(stretch_.frame->caller);
+      }
+      on_stretch(warp);
+    }
+    started_ |= simulator::lane_bit(warp.index);
+    if (!place.is_glue) last_lines_[warp.index] = place.line;
+    if (warp.index != warp_) return;
+    if (path.frame == stretch_.frame && !place.is_glue) stretch_.pc = path.pc;
+    has_jumped_ |= op.control == simulator::Control::branch && path.frame == stretch_.frame;
+  }
+
+  void after_turn(Warp& warp) override {
+    const simulator::Block& block = *warp.block;
+    if (block.id.number != block_ || steps_ == 0) return;
+    const bool has_stopped = warp.live == 0 || is_at_barrier(warp);
+    if (warp.index == warp_) {
+      // A turn that merely ran out goes on later, within the same step.
+      if (is_open_ && has_stopped) complete(MomentKind::line, warp);
+      has_waited_ |= is_at_barrier(warp);
+    } else if (std::exchange(other_has_run_, false) && has_stopped && is_at_barrier(block.warps[warp_])) {
+      complete(MomentKind::other_warp, warp);
+    }
+    if (block.live_threads() != 0) return;
+    complete(MomentKind::end, warp);
+    throw Enough();
+  }
+
+  void on_end(const Warp& warp) override {
+    if (warp.block->id.number == block_) complete(MomentKind::fault, warp);
+  }
+
+  void on_access(const simulator::WarpAccess& access) override {
+    if (is_followed(access.actor)) ++accesses_;
+  }
+
+ protected:
+  /// What the followed warp is running, or ran last.
+  struct Stretch {
+    SourceLocation line;
+    LaneMask lanes = 0;
+    std::shared_ptr<simulator::Frame> frame;  ///< The one that the line is in.
+    std::uint32_t pc = 0;
+    std::vector<std::uint32_t> targets_run;  ///< Where jumps within this step have led.
+  };
+
+  /// A step is complete. `running` is the followed warp's path, when that is not among its own. It may throw Enough.
+  virtual void on_step(MomentKind kind, const Warp& actor, const Path* running) = 0;
+  /// The followed warp is about to run the first instruction of a step.
+  virtual void on_stretch(const Warp& /*warp*/) {}
+
+  bool is_followed(const Warp& warp) const { return warp.block->id.number == block_ && warp.index == warp_; }
+  bool is_followed(const simulator::Actor& actor) const { return actor.block.number == block_ && actor.warp == warp_; }
+
+  Lines lines_;
+  std::uint64_t block_;
+  std::uint32_t warp_;
+  std::uint64_t steps_ = 0;  ///< That are complete.
+  std::uint64_t lines_run_ = 0;
+  std::uint64_t accesses_ = 0;
+  Stretch stretch_;
+  bool follows_barrier_ = false;        ///< The stretch is the first after one.
+  Lanes<SourceLocation> last_lines_{};  ///< For each warp of the block.
+  LaneMask started_ = 0;
+
+ private:
+  void complete(MomentKind kind, const Warp& actor, const Path* running = nullptr) {
+    if (kind == MomentKind::line) ++lines_run_;
+    is_open_ = false;
+    on_step(kind, actor, running);
+    ++steps_;
+  }
+
+  bool continues(const Lines::CodePlace& place, const Path& path) {
+    if (!is_open_ || place.line != stretch_.line) return false;
+    if (!place.is_own) return true;
+    if (path.lanes != stretch_.lanes) return place.is_test && (path.lanes & ~stretch_.lanes) == 0;
+    if (!std::exchange(has_jumped_, false) || path.frame != stretch_.frame) return true;
+    // A loop on one line comes back to where this step has been.
+    if (std::ranges::count(stretch_.targets_run, path.pc) != 0) return false;
+    stretch_.targets_run.push_back(path.pc);
+    return true;
+  }
+
+  bool is_open_ = false;
+  bool has_waited_ = false;
+  bool other_has_run_ = false;
+  bool has_jumped_ = false;
+};
 
 /// Turns any Seek into the number of a step.
 class Searcher : public StepFinder {

@@ -3,16 +3,17 @@
 #include <algorithm>
 
 #include "core/base/names.h"
-#include "core/replay/bool_variables.h"
-#include "core/replay/lane_memory.h"
+#include "core/simulator/block.h"
 #include "core/simulator/instructions/narrow_floats.h"
 
 namespace warpstep::replay {
 namespace {
 
+using simulator::Buffer;
 using simulator::for_each_lane;
 using simulator::lane_bit;
 using Home = ptx::SourceVariable::Home;
+namespace window = simulator::window;
 
 /// Of one variable.
 constexpr std::size_t max_parts = 16;
@@ -37,9 +38,36 @@ const simulator::FloatFormat* narrow_format(const Type& type) {
                                         : nullptr;
 }
 
-const Type& float_type() {
-  static const Type type{TypeKind::floating, "float", sizeof(float)};
-  return type;
+Buffer buffer_at(const simulator::Warp& warp, std::uint32_t lane, Address address) {
+  const simulator::Grid& grid = *warp.grid;
+  if (address - window::local < window::size) {
+    auto* rows = const_cast<std::uint8_t*>(warp.local.data());
+    const std::size_t stride = warp.local_stride;
+    return {0, {window::local, stride}, rows + lane * stride, rows + (simulator::warp_size + lane) * stride};
+  }
+  if (address - window::param < window::size) return grid.parameter_buffer;
+  for (const Buffer& shared : warp.block->shared_buffers) {
+    if (shared.range.contains(address)) return shared;
+  }
+  if (const auto* block = grid.request.heap->near(address); block != nullptr && simulator::DeviceHeap::holds(address))
+    return block->buffer;
+  const Buffer* found = grid.request.memory->find(address);
+  return found != nullptr ? *found : Buffer();
+}
+
+/// Up to eight bytes at a generic address, without the launch noticing. Empty where there is no memory, or it was never
+/// written.
+std::optional<std::uint64_t> peek(const simulator::Warp& warp, std::uint32_t lane, Address address,
+                                  std::uint64_t size) {
+  const Buffer buffer = buffer_at(warp, lane, address);
+  std::uint64_t bits = 0;
+  if (buffer.bytes == nullptr || size > sizeof bits || !buffer.range.contains(address, size)) return std::nullopt;
+  const std::uint64_t offset = address - buffer.range.begin;
+  const auto is_written = [](std::uint8_t mark) { return mark == simulator::shadow::written; };
+  if (buffer.shadow != nullptr && !std::all_of(buffer.shadow + offset, buffer.shadow + offset + size, is_written))
+    return std::nullopt;
+  std::memcpy(&bits, buffer.bytes + offset, size);
+  return bits;
 }
 
 /// Takes a variable apart into its numbers and pointers.
@@ -64,7 +92,8 @@ struct Splitter {
       add_object(name + "[" + std::to_string(i) + "]", *type.target, addresses, offset + i * type.target->size,
                  depth + 1);
     if (!type.is_number() && !type.is_pointer_like() && narrow == nullptr) return;
-    LaneValues values{name, narrow != nullptr ? &float_type() : &type};
+    static const Type float_type{TypeKind::floating, "float", sizeof(float)};
+    LaneValues values{name, narrow != nullptr ? &float_type : &type};
     for_each_lane(addresses.known, [&](std::uint32_t lane) {
       const auto bits = peek(warp, lane, addresses.bits[lane] + offset, type.size);
       values.bits[lane] = narrow != nullptr ? simulator::to_bits(static_cast<float>(widened(*narrow, bits.value_or(0))))
@@ -95,9 +124,9 @@ struct Splitter {
 /// Where a variable that is not in registers lies, as a generic address.
 Address address_of(const ptx::SourceVariable& variable, const simulator::Frame& frame) {
   const simulator::Routine& routine = *frame.routine;
-  const Address base = simulator::window::local + frame.local_base;
+  const Address base = window::local + frame.local_base;
   if (variable.home == Home::depot) return base + routine.depot + variable.value;
-  return (routine.function->is_kernel ? simulator::window::param : base) + routine.parameters[variable.value].offset;
+  return (routine.function->is_kernel ? window::param : base) + routine.parameters[variable.value].offset;
 }
 
 }  // namespace

@@ -66,4 +66,8 @@ class Variables {
   LaneMask last_lanes_ = 0;
 };
 
+/// nvcc's debug information says nothing when a `bool` takes the result of a comparison, and leaves out a variable that
+/// only ever does. This finds those assignments again, from the source.
+void add_flags(const Replay& replay, const ptx::Function& function, std::vector<ptx::SourceVariable>& variables);
+
 }  // namespace warpstep::replay

@@ -1,15 +1,9 @@
 #include "core/simulator/access.h"
 
 namespace warpstep::simulator {
-namespace {
-
-/// Hardware gives a block its shared memory in units of this, and faults only past the last.
-constexpr std::uint64_t shared_granule = 128;
-constexpr std::uint64_t usual_stack_size = 1024;
-
-}  // namespace
 
 void Access::keep_within(const ptx::LocalArray& array) {
+  constexpr std::uint64_t usual_stack_size = 1024;
   const Frame& frame = *warp_.frame;
   Buffer near{
       .range = {window::local + frame.local_base + frame.routine->depot + array.offset, array.source.element_size},
@@ -39,6 +33,8 @@ void Access::stray(std::uint32_t lane, StrayKind kind, const Buffer& near, bool 
 }
 
 const Buffer* Access::search_shared(std::uint32_t lane) {
+  // Hardware gives a block its shared memory in units of this, and faults only past the last.
+  constexpr std::uint64_t shared_granule = 128;
   const Block& block = *warp_.block;
   const DeviceAddress address = addresses_[lane];
   const std::uint64_t span = window::shared_index(address);

@@ -1,5 +1,4 @@
-#include "core/simulator/barriers.h"
-
+// Threads that wait for each other: a block at a barrier, and a warp at a shuffle or a vote.
 #include <algorithm>
 
 #include "core/simulator/scheduler.h"
@@ -30,16 +29,12 @@ void report(const Grid& grid, Site site, DivergenceKind kind, const std::functio
     grid.tell(&Observer::on_divergence, site, kind, describe);
 }
 
-ThreadAt describe(const Block& block, Barrier::Arrival arrival) {
-  return block.grid.sites.describe(arrival.site, block.id.number, arrival.thread);
-}
-
 void check_attendance(const Block& block, const Barrier& barrier) {
   const Grid& grid = block.grid;
   if (barrier.elsewhere) {
     report(grid, barrier.first.site, DivergenceKind::other_barrier, [&] {
-      return Divergence{DivergenceKind::other_barrier, describe(block, barrier.first),
-                        describe(block, *barrier.elsewhere), barrier.arrivals - barrier.arrivals_elsewhere,
+      return Divergence{DivergenceKind::other_barrier, block.describe(barrier.first),
+                        block.describe(*barrier.elsewhere), barrier.arrivals - barrier.arrivals_elsewhere,
                         barrier.arrivals_elsewhere};
     });
   }
@@ -48,9 +43,9 @@ void check_attendance(const Block& block, const Barrier& barrier) {
   if (barrier.expected != 0 || missing == 0) return;
   report(grid, barrier.first.site, DivergenceKind::exited, [&] {
     const Warp& warp = *std::ranges::find_if(block.warps, [](const Warp& one) { return one.live != one.present; });
-    return Divergence{DivergenceKind::exited, describe(block, barrier.first),
-                      grid.sites.describe(block.id.number, warp.index * warp_size + first_lane(~warp.live)),
-                      barrier.arrivals, missing};
+    const ThreadAt exited{index_in(grid.request.grid, block.id.number),
+                          index_in(grid.request.block, warp.index * warp_size + first_lane(~warp.live))};
+    return Divergence{DivergenceKind::exited, block.describe(barrier.first), exited, barrier.arrivals, missing};
   });
 }
 
@@ -159,7 +154,7 @@ void end_in_deadlock(Block& block) {
   const std::uint32_t expected = barrier.expected != 0 ? barrier.expected : block.live_threads();
   report(block.grid, barrier.first.site, DivergenceKind::deadlock, [&] {
     return Divergence{
-        DivergenceKind::deadlock, describe(block, barrier.first), {}, barrier.arrivals, expected - barrier.arrivals};
+        DivergenceKind::deadlock, block.describe(barrier.first), {}, barrier.arrivals, expected - barrier.arrivals};
   });
   warp.enter(*path.frame);
   warp.end_launch(op_of(path), path.lanes, End::deadlock);

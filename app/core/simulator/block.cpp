@@ -1,6 +1,5 @@
 #include "core/simulator/block.h"
 
-#include "core/simulator/barriers.h"
 #include "core/simulator/scheduler.h"
 
 namespace warpstep::simulator {
@@ -46,6 +45,16 @@ void prepare_warp(Warp& warp, Block& block, std::uint32_t index) {
 }
 
 }  // namespace
+
+ThreadAt Warp::describe(const Op& op, std::uint32_t lane) const { return actor(op, all_lanes).describe(lane); }
+
+void Warp::end_launch(const Op& op, LaneMask lanes, End end, std::string detail) const {
+  grid->outcome.end = end;
+  grid->outcome.detail = std::move(detail);
+  grid->outcome.ended_by = describe(op, first_lane(lanes));
+  for (Tracer* tracer : grid->request.tracers) tracer->on_end(*this);
+  throw LaunchEnded();
+}
 
 Block::Block(Grid& grid, std::uint32_t seat)
     : grid(grid), id{seat}, warps((grid.request.block.count() + warp_size - 1) / warp_size) {
@@ -94,8 +103,7 @@ LongBlock Block::whereabouts() const {
     break;
   }
   for (const Barrier& barrier : barriers) {
-    if (barrier.arrivals != 0)
-      found.at_barrier = grid.sites.describe(barrier.first.site, id.number, barrier.first.thread);
+    if (barrier.arrivals != 0) found.at_barrier = describe(barrier.first);
   }
   return found;
 }

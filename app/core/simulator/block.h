@@ -26,11 +26,13 @@ struct Barrier {
 struct Block {
   Block(Grid& grid, std::uint32_t seat);
   Block(const Block&) = delete;
-  Block& operator=(const Block&) = delete;
 
   void start(std::uint64_t number);
   std::uint32_t live_threads() const;
   LongBlock whereabouts() const;
+  ThreadAt describe(Barrier::Arrival arrival) const {
+    return grid.sites.describe(arrival.site, id.number, arrival.thread);
+  }
 
   Grid& grid;
   BlockId id;

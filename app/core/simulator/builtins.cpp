@@ -1,10 +1,10 @@
-#include "core/simulator/builtins.h"
-
+// The functions that PTX declares and the driver supplies ("PTX Writer's Guide to Interoperability", System Calls).
 #include <algorithm>
 #include <cstdio>
 
 #include "core/base/names.h"
 #include "core/simulator/access.h"
+#include "core/simulator/scheduler.h"
 
 namespace warpstep::simulator {
 namespace {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cfenv>
 
-#include "core/ptx/declarations.h"
 #include "core/simulator/warp.h"
 
 namespace warpstep::simulator {
@@ -30,6 +29,11 @@ std::optional<std::uint32_t> lane_special(std::string_view name, std::uint32_t l
   if (name == "%lanemask_gt") return ~(below | lane_bit(lane));
   if (name == "%lanemask_ge") return ~below;
   return std::nullopt;
+}
+
+Slot as_result(Slot slot) {
+  slot.is_result = true;
+  return slot;
 }
 
 }  // namespace
@@ -75,23 +79,17 @@ std::span<const ptx::Operand> Decoder::elements(const ptx::Operand& operand) con
 Slot Decoder::destination(const ptx::Operand& operand) const {
   if (operand.kind == OperandKind::name && operand.name == "_") return sink();
   if (operand.kind != OperandKind::reg) throw Undecodable();
-  Slot slot = registers_[operand.index];
-  slot.is_result = true;
-  return slot;
+  return as_result(routine_.registers[operand.index]);
 }
 
-Slot Decoder::sink() const {
-  Slot slot = registers_.back();
-  slot.is_result = true;
-  return slot;
-}
+Slot Decoder::sink() const { return as_result(routine_.registers.back()); }
 
 Slot Decoder::source(const ptx::Operand& operand, ptx::ScalarType type) {
   if (operand.kind == OperandKind::integer || operand.kind == OperandKind::real) {
     return constant(ptx::literal_bits(operand, type));
   }
   if (operand.kind != OperandKind::reg) return named(operand);
-  Slot slot = registers_[operand.index];
+  Slot slot = routine_.registers[operand.index];
   slot.negated = operand.negated;
   return slot;
 }

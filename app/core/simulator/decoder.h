@@ -28,9 +28,7 @@ enum class Home : std::uint8_t { unknown, frame, parameters };
 
 class Decoder {
  public:
-  /// `registers` has the slot of each of the routine's registers, and last a scratch one for the sink `_`.
-  Decoder(Layout& layout, Routine& routine, const std::vector<Slot>& registers, Op& op)
-      : op(op), in(*op.source), layout_(layout), routine_(routine), registers_(registers) {}
+  Decoder(Layout& layout, Routine& routine, Op& op) : op(op), in(*op.source), layout_(layout), routine_(routine) {}
 
   Op& op;
   const ptx::Instruction& in;
@@ -73,7 +71,6 @@ class Decoder {
 
   Layout& layout_;
   Routine& routine_;
-  const std::vector<Slot>& registers_;
 };
 
 /// From compute capability 8.0, cooperative groups keep their barriers in shared memory that the driver sets aside.
@@ -93,5 +90,17 @@ void add_memory_access(OpcodeTable& table);
 void add_packed_integers(OpcodeTable& table);
 void add_warp_exchange(OpcodeTable& table);
 const OpcodeTable& opcode_table();
+
+// The passes over a routine whose instructions are decoded. Each has a file.
+
+/// `routine` has all its operations.
+std::vector<Slot> find_unset_registers(const Routine& routine);
+
+/// These set Op::local_array and Op::extern_array where the address is plainly an array's own plus an index.
+void find_local_arrays(Routine& routine);
+void find_extern_arrays(const ptx::Module& module, Routine& routine);
+
+/// Fills `routine.short_form`, unless the routine has a register that may be read before it is written.
+void simplify(Layout& layout, Routine& routine);
 
 }  // namespace warpstep::simulator

@@ -5,9 +5,6 @@
 #include <utility>
 
 #include "core/simulator/decoder.h"
-#include "core/simulator/liveness.h"
-#include "core/simulator/named_arrays.h"
-#include "core/simulator/simplify.h"
 
 namespace warpstep::simulator {
 namespace {
@@ -146,13 +143,12 @@ void describe_operands(Op& op) {
 }
 
 void decode_routine(Layout& layout, Routine& routine) {
-  std::vector<Slot>& registers = routine.registers;
   const auto add_register = [&](ptx::ScalarType type) {
     const bool wide = type.size > 4;
-    registers.push_back({.word = routine.register_words,
-                         .bank = Bank::registers,
-                         .wide = wide,
-                         .is_predicate = type.type_class == ptx::TypeClass::predicate});
+    routine.registers.push_back({.word = routine.register_words,
+                                 .bank = Bank::registers,
+                                 .wide = wide,
+                                 .is_predicate = type.type_class == ptx::TypeClass::predicate});
     routine.register_words += wide ? 2 * warp_size : warp_size;
   };
   for (const ptx::ScalarType type : routine.function->registers) add_register(type);
@@ -165,7 +161,7 @@ void decode_routine(Layout& layout, Routine& routine) {
     const auto [author, is_new] = authors.try_emplace(instruction.location.file);
     if (is_new) author->second = author_of(*layout.kernel.module, instruction.location);
     op.author = author->second;
-    Decoder decoder(layout, routine, registers, op);
+    Decoder decoder(layout, routine, op);
     try {
       if (instruction.guard) {
         op.guard = decoder.source(*instruction.guard);

@@ -70,11 +70,14 @@ struct Warp;
 struct Op;
 using Handler = void (*)(Warp& warp, const Op& op, LaneMask lanes);
 
+/// Bits in, bits out. Bits above the width of the instruction's type are ignored in the arguments, and mean nothing in
+/// the result. Only cas uses `c`.
+using AtomicUpdate = std::uint64_t (*)(std::uint64_t old, std::uint64_t b, std::uint64_t c);
+
 struct Op {
   Handler run = nullptr;
-  Handler general = nullptr;  ///< For a load or a store: the handler that can meet every case.
-  /// What an atomic leaves in global memory, and in shared memory.
-  std::array<std::uint64_t (*)(std::uint64_t old, std::uint64_t b, std::uint64_t c), 2> updates{};
+  Handler general = nullptr;              ///< For a load or a store: the handler that can meet every case.
+  std::array<AtomicUpdate, 2> updates{};  ///< What an atomic leaves in global memory, and in shared memory.
   Control control = Control::none;
   bool guarded = false;
   Slot guard;
@@ -133,7 +136,7 @@ struct Segment {
   Control control = Control::none;
 };
 
-/// See simplify.h.
+/// See simplify.cpp.
 struct ShortForm {
   std::vector<Op> ops;
   std::vector<Segment> segments;  ///< For each operation of the full form. Empty when there is no short one.
@@ -148,7 +151,7 @@ struct Routine {
   std::vector<Extent> parameters;
   std::vector<Extent> results;
 
-  std::vector<Slot> registers;        ///< As in ptx::Function.
+  std::vector<Slot> registers;        ///< As in ptx::Function, and last a scratch one for the sink `_`.
   std::vector<Slot> unset_registers;  ///< Those that some path reads before it writes them.
   bool has_locals = false;
   std::uint32_t depot = 0;  ///< Where in the frame its local variables start.

@@ -5,7 +5,6 @@
 
 #include "core/simulator/device_heap.h"
 #include "core/simulator/observer.h"
-#include "core/simulator/tracer.h"
 
 namespace warpstep::simulator {
 

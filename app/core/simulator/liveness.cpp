@@ -1,4 +1,5 @@
-#include "core/simulator/liveness.h"
+// Which registers a routine may read before it has written them. They are the variables declared without a value.
+#include "core/simulator/decoder.h"
 
 namespace warpstep::simulator {
 namespace {

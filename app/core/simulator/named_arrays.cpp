@@ -1,4 +1,6 @@
-#include "core/simulator/named_arrays.h"
+// Which array each load and store indexes by name, where an address alone cannot say: a frame's arrays lie side by
+// side, and all `extern __shared__` ones start at the same byte.
+#include "core/simulator/decoder.h"
 
 #include <algorithm>
 

@@ -5,9 +5,6 @@
 #include <tuple>
 #include <utility>
 
-#include "core/simulator/barriers.h"
-#include "core/simulator/builtins.h"
-
 namespace warpstep::simulator {
 namespace {
 

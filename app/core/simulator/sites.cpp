@@ -9,9 +9,6 @@ Dim3 index_in(Dim3 shape, std::uint64_t number) {
           static_cast<std::uint32_t>(number / shape.x / shape.y)};
 }
 
-Sites::Sites(const Kernel& kernel, Dim3 grid, Dim3 block)
-    : kernel_(kernel), grid_(grid), block_(block), paths_{{&kernel.entry()}} {}
-
 CallPath& Sites::follow(CallPath& from, const Op& call, const Routine& callee) {
   CallPath*& known = from.callees[{call.pc, &callee}];
   for (CallPath* outer = &from; known == nullptr && outer != nullptr; outer = outer->caller) {
@@ -33,13 +30,9 @@ const Op& Sites::op_at(Site site) const {
   return path.routine->ops[site - path.first];
 }
 
-ThreadAt Sites::describe(std::uint64_t block, std::uint32_t thread) const {
-  return {index_in(grid_, block), index_in(block_, thread)};
-}
-
 ThreadAt Sites::describe(Site site, std::uint64_t block, std::uint32_t thread) const {
   constexpr std::size_t max_lines = 64;
-  ThreadAt at = describe(block, thread);
+  ThreadAt at{index_in(grid_, block), index_in(block_, thread)};
   const auto add = [&](const Op& op) {
     for (const ptx::Location location : {op.source->location, op.source->inlined_at}) {
       const auto file = kernel_.module->files.find(location.file);

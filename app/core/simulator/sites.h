@@ -23,7 +23,8 @@ struct CallPath {
 
 class Sites {
  public:
-  Sites(const Kernel& kernel, Dim3 grid, Dim3 block);
+  Sites(const Kernel& kernel, Dim3 grid, Dim3 block)
+      : kernel_(kernel), grid_(grid), block_(block), paths_{{&kernel.entry()}} {}
 
   CallPath& entry() { return paths_.front(); }
   CallPath& follow(CallPath& from, const Op& call, const Routine& callee);
@@ -33,7 +34,6 @@ class Sites {
   bool is_trusted(Site site) const { return op_at(site).is_trusted() || path_of(site).is_trusted; }
   /// Blocks and threads are numbered with x running fastest.
   ThreadAt describe(Site site, std::uint64_t block, std::uint32_t thread) const;
-  ThreadAt describe(std::uint64_t block, std::uint32_t thread) const;
 
  private:
   const Kernel& kernel_;

@@ -12,8 +12,6 @@
 
 namespace warpstep::simulator {
 
-struct Warp;
-
 /// One lane of one register.
 struct Unset {
   std::uint8_t bytes = 0;  ///< A bit for each byte that has no value.

@@ -1,8 +1,6 @@
 // 9.7.1 Integer Arithmetic, 9.7.2 Extended-Precision Integer Arithmetic and 9.7.3 Floating-Point Instructions.
 // Approximate instructions are computed exactly, which is within their stated error but not bit for bit the hardware's.
-#include "core/simulator/instructions/lanewise.h"
-#include "core/simulator/instructions/packed_integers.h"
-#include "core/simulator/instructions/packed_reals.h"
+#include "core/simulator/instructions/rows.h"
 
 namespace warpstep::simulator {
 namespace {
@@ -50,28 +48,22 @@ using AbsoluteDifference =
     decltype([]<class T>(T a, T b, T c) { return Wrapping<T>(c) + Subtract()(std::max(a, b), std::min(a, b)); });
 
 // The manual leaves integer division by zero to the machine; an H100 gives all ones.
-struct Divide {
-  template <class T>
-  T operator()(T a, T b) const {
-    if constexpr (std::integral<T> && sizeof(T) == 4) {
-      // Doubles give the quotient exactly, and unlike integers they can be divided several at a time.
-      const bool negates = std::is_signed_v<T> && b == T(-1);
-      const auto quotient = static_cast<T>(static_cast<double>(a) / static_cast<double>(b == 0 || negates ? 1 : b));
-      return b == 0 ? T(-1) : negates ? static_cast<T>(Negate()(a)) : quotient;
-    } else if constexpr (std::integral<T>) {
-      if (b == 0) return T(-1);
-      if (std::is_signed_v<T> && b == T(-1)) return Negate()(a);
-    }
-    return a / b;
+using Divide = decltype([]<class T>(T a, T b) -> T {
+  if constexpr (std::integral<T> && sizeof(T) == 4) {
+    // Doubles give the quotient exactly, and unlike integers they can be divided several at a time.
+    const bool negates = std::is_signed_v<T> && b == T(-1);
+    const auto quotient = static_cast<T>(static_cast<double>(a) / static_cast<double>(b == 0 || negates ? 1 : b));
+    return b == 0 ? T(-1) : negates ? static_cast<T>(Negate()(a)) : quotient;
+  } else if constexpr (std::integral<T>) {
+    if (b == 0) return T(-1);
+    if (std::is_signed_v<T> && b == T(-1)) return Negate()(a);
   }
-};
-struct Remainder {
-  template <class T>
-  T operator()(T a, T b) const {
-    const auto remainder = static_cast<T>(Subtract()(a, static_cast<T>(Multiply()(Divide()(a, b), b))));
-    return b == 0 ? T(-1) : remainder;
-  }
-};
+  return a / b;
+});
+using Remainder = decltype([]<class T>(T a, T b) -> T {
+  const auto remainder = static_cast<T>(Subtract()(a, static_cast<T>(Multiply()(Divide()(a, b), b))));
+  return b == 0 ? T(-1) : remainder;
+});
 
 // A NaN loses to a number, and -0 is less than +0.
 template <bool wants_least>
@@ -192,9 +184,7 @@ void multiply(Decoder& decoder) {
                           [&]<class T>(T) { return handler_for<MultiplyWide, Doubled<T>, T, T>(decoder); });
 }
 
-void fuse(Decoder& decoder) {
-  (decoder.in.has("ftz") ? ternary<Flushing<Fused>, Single> : ternary<Fused, Floats>)(decoder);
-}
+constexpr Row fuse = if_has<"ftz", ternary<Flushing<Fused>, Single>, ternary<Fused, Floats>>;
 
 template <class Product>
 void saturating(Decoder& decoder) {
@@ -222,15 +212,9 @@ void multiply_add(Decoder& decoder) {
   }
 }
 
-void multiply_24(Decoder& decoder) {
-  (decoder.in.has("hi") ? binary<Multiply24<16>, Words> : binary<Multiply24<0>, Words>)(decoder);
-}
-
-void multiply_add_24(Decoder& decoder) {
-  (decoder.in.has("sat")  ? saturating<Multiply24<16>>
-   : decoder.in.has("hi") ? ternary<Accumulate<Multiply24<16>>, Words>
-                          : ternary<Accumulate<Multiply24<0>>, Words>)(decoder);
-}
+constexpr Row multiply_24 = if_has<"hi", binary<Multiply24<16>, Words>, binary<Multiply24<0>, Words>>;
+constexpr Row multiply_add_24 =
+    if_has<"hi", ternary<Accumulate<Multiply24<16>>, Words>, ternary<Accumulate<Multiply24<0>>, Words>>;
 
 void divide(Decoder& decoder) {
   (decoder.in.has("approx") ? binary<DivideQuickly, Single>
@@ -267,7 +251,7 @@ void add_arithmetic(OpcodeTable& table) {
       {"mul", or_half<with<"lo hi wide rn rz rm rp ftz sat", multiply>>},
       {"mul24", with<"lo hi", multiply_24>},
       {"mad", multiply_add},
-      {"mad24", with<"lo hi sat", multiply_add_24>},
+      {"mad24", with<"lo hi sat", if_has<"sat", saturating<Multiply24<16>>, multiply_add_24>>},
       {"madc", multiply_add},
       {"fma", or_half<rounded<fuse>>},
       {"sad", bare<ternary<AbsoluteDifference, Integers>>},

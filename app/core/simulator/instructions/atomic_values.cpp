@@ -1,7 +1,5 @@
-#include "core/simulator/instructions/atomic_values.h"
-
-#include "core/simulator/instructions/lanewise.h"
-#include "core/simulator/instructions/narrow_floats.h"
+// What atom and red (9.7.13) leave in memory.
+#include "core/simulator/instructions/rows.h"
 
 namespace warpstep::simulator {
 namespace {
@@ -51,15 +49,6 @@ AtomicUpdate addition(const Decoder& decoder, ptx::StateSpace space) {
   return [](U64 old, U64 b, U64) { return old + b; };
 }
 
-template <bool wants_least>
-AtomicUpdate extreme_for(ptx::ScalarType type) {
-  if (stands_for<U32>(type)) return extreme<U32, wants_least>;
-  if (stands_for<S32>(type)) return extreme<S32, wants_least>;
-  if (stands_for<U64>(type)) return extreme<U64, wants_least>;
-  if (stands_for<S64>(type)) return extreme<S64, wants_least>;
-  throw Undecodable();
-}
-
 }  // namespace
 
 AtomicUpdate atomic_update(const Decoder& decoder, ptx::StateSpace space) {
@@ -67,8 +56,10 @@ AtomicUpdate atomic_update(const Decoder& decoder, ptx::StateSpace space) {
   const ptx::ScalarType type = decoder.type();
   if (type.size > 8) throw Undecodable();
   if (in.has("add")) return addition(decoder, space);
-  if (in.has("min")) return extreme_for<true>(type);
-  if (in.has("max")) return extreme_for<false>(type);
+  if (in.has("min") || in.has("max")) {
+    return select<AtomicUpdate>(Types<U32, S32, U64, S64>(), type,
+                                [&]<class T>(T) { return in.has("min") ? extreme<T, true> : extreme<T, false>; });
+  }
   if (in.has("cas")) {
     return type.size == 2 ? compare_and_swap<U16> : type.size == 4 ? compare_and_swap<U32> : compare_and_swap<U64>;
   }

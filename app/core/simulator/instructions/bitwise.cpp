@@ -6,6 +6,7 @@ namespace {
 
 using Bits = Types<U16, U32, U64>;
 using Logical = Types<bool, U16, U32, U64>;
+using Word = Types<U32>;
 using Words = Types<U32, U64>;
 using SignedOrNot = Types<U32, U64, S32, S64>;
 
@@ -32,7 +33,6 @@ struct Funnel {
 };
 
 void funnel(Decoder& decoder) {
-  using Word = Types<U32>;
   const std::array<Row, 4> rows = {ternary<Funnel<true, true>, Word>, ternary<Funnel<true, false>, Word>,
                                    ternary<Funnel<false, true>, Word>, ternary<Funnel<false, false>, Word>};
   rows[2U * decoder.choice({"l", "r"}) + decoder.choice({"clamp", "wrap"})](decoder);
@@ -44,35 +44,26 @@ constexpr U32 field_count(U32 count) {
   return sizeof(T) == 4 ? count & 0xFFU : count;
 }
 
-struct ExtractField {
-  template <class T>
-  U64 operator()(T a, U32 position, U32 length) const {
-    position = field_count<T>(position);
-    length = field_count<T>(length);
-    if (length == 0) return 0;
-    const U64 field = static_cast<U64>(ShiftRight()(a, position));
-    const bool negative = std::is_signed_v<T> && ((field >> (std::min(length, 64U) - 1)) & 1U) != 0;
-    return negative ? field | ~low_bits(length) : field & low_bits(length);
-  }
-};
+using ExtractField = decltype([]<class T>(T a, U32 position, U32 length) -> U64 {
+  position = field_count<T>(position);
+  length = field_count<T>(length);
+  if (length == 0) return 0;
+  const U64 field = static_cast<U64>(ShiftRight()(a, position));
+  const bool negative = std::is_signed_v<T> && ((field >> (std::min(length, 64U) - 1)) & 1U) != 0;
+  return negative ? field | ~low_bits(length) : field & low_bits(length);
+});
 
-struct InsertField {
-  template <class T>
-  U64 operator()(T field, T into, U32 position, U32 length) const {
-    position = field_count<T>(position);
-    const U64 mask = ShiftLeft()(low_bits(field_count<T>(length)), position);
-    return (into & ~mask) | (ShiftLeft()(field, position) & mask);
-  }
-};
+using InsertField = decltype([]<class T>(T field, T into, U32 position, U32 length) -> U64 {
+  position = field_count<T>(position);
+  const U64 mask = ShiftLeft()(low_bits(field_count<T>(length)), position);
+  return (into & ~mask) | (ShiftLeft()(field, position) & mask);
+});
 
-struct Reverse {
-  template <class T>
-  T operator()(T a) const {
-    T reversed = 0;
-    for (U32 bit = 0; bit < width_of<T>; ++bit) reversed = reversed << 1U | ((a >> bit) & 1U);
-    return reversed;
-  }
-};
+using Reverse = decltype([]<class T>(T a) -> T {
+  T reversed = 0;
+  for (U32 bit = 0; bit < width_of<T>; ++bit) reversed = reversed << 1U | ((a >> bit) & 1U);
+  return reversed;
+});
 
 template <bool as_shift>
 struct FindHighest {
@@ -84,23 +75,19 @@ struct FindHighest {
   }
 };
 
-void find_highest(Decoder& decoder) {
-  (decoder.in.has("shiftamt") ? row<FindHighest<true>, SignedOrNot, U32, Same>
-                              : row<FindHighest<false>, SignedOrNot, U32, Same>)(decoder);
-}
+template <bool as_shift>
+constexpr Row find_highest = row<FindHighest<as_shift>, SignedOrNot, U32, Same>;
 
-struct Permute {
-  U32 operator()(U32 low, U32 high, U32 selectors) const {
-    const U64 bytes = U64{high} << 32U | low;
-    U32 result = 0;
-    for (U32 i = 0; i < 4; ++i, selectors >>= 4U) {
-      U32 byte = (bytes >> (8 * (selectors & 7U))) & 0xFFU;
-      if ((selectors & 8U) != 0) byte = byte >= 0x80 ? 0xFF : 0;
-      result |= byte << (8 * i);
-    }
-    return result;
+using Permute = decltype([](U32 low, U32 high, U32 selectors) -> U32 {
+  const U64 bytes = U64{high} << 32U | low;
+  U32 result = 0;
+  for (U32 i = 0; i < 4; ++i, selectors >>= 4U) {
+    U32 byte = (bytes >> (8 * (selectors & 7U))) & 0xFFU;
+    if ((selectors & 8U) != 0) byte = byte >= 0x80 ? 0xFF : 0;
+    result |= byte << (8 * i);
   }
-};
+  return result;
+});
 
 /// The variant is the mode. Each mode has a selector for each value of c's two lowest bits.
 void permute_by_mode(Warp& warp, const Op& op, LaneMask lanes) {
@@ -115,22 +102,20 @@ void permute_by_mode(Warp& warp, const Op& op, LaneMask lanes) {
 }
 
 void permute(Decoder& decoder) {
-  ternary<Permute, Types<U32>>(decoder);
+  ternary<Permute, Word>(decoder);
   if (decoder.in.modifiers.size() == 1) return;
   decoder.op.variant = decoder.choice({"f4e", "b4e", "rc8", "ecl", "ecr", "rc16"});
   decoder.op.run = permute_by_mode;
 }
 
-struct FindNth {
-  U32 operator()(U32 mask, U32 base, S32 offset) const {
-    if (offset == 0) return base < 32 && has_lane(mask, base) ? base : UINT32_MAX;
-    S64 wanted = std::abs(S64{offset});
-    for (U32 bit = base; bit < 32; bit += offset > 0 ? 1 : -1) {
-      if (has_lane(mask, bit) && --wanted == 0) return bit;
-    }
-    return UINT32_MAX;
+using FindNth = decltype([](U32 mask, U32 base, S32 offset) -> U32 {
+  if (offset == 0) return base < 32 && has_lane(mask, base) ? base : UINT32_MAX;
+  S64 wanted = std::abs(S64{offset});
+  for (U32 bit = base; bit < 32; bit += offset > 0 ? 1 : -1) {
+    if (has_lane(mask, bit) && --wanted == 0) return bit;
   }
-};
+  return UINT32_MAX;
+});
 
 template <bool clamps>
 struct FieldMask {
@@ -138,10 +123,6 @@ struct FieldMask {
     return low_bits(limited<clamps>(length)) << limited<clamps>(position);
   }
 };
-
-void field_mask(Decoder& decoder) {
-  (decoder.in.has("clamp") ? binary<FieldMask<true>, Types<U32>> : binary<FieldMask<false>, Types<U32>>)(decoder);
-}
 
 template <bool clamps>
 struct Extend {
@@ -151,21 +132,17 @@ struct Extend {
   }
 };
 
-void extend(Decoder& decoder) {
-  (decoder.in.has("clamp") ? row<Extend<true>, Types<U32, S32>, Same, Same, U32>
-                           : row<Extend<false>, Types<U32, S32>, Same, Same, U32>)(decoder);
-}
+template <bool clamps>
+constexpr Row extend = row<Extend<clamps>, Types<U32, S32>, Same, Same, U32>;
 
-struct LookUp {
-  U32 operator()(U32 a, U32 b, U32 c, U32 truth_table) const {
-    U32 result = 0;
-    for (U32 i = 0; i < 8; ++i) {
-      if (((truth_table >> i) & 1U) == 0) continue;
-      result |= ((i & 4U) != 0 ? a : ~a) & ((i & 2U) != 0 ? b : ~b) & ((i & 1U) != 0 ? c : ~c);
-    }
-    return result;
+using LookUp = decltype([](U32 a, U32 b, U32 c, U32 truth_table) -> U32 {
+  U32 result = 0;
+  for (U32 i = 0; i < 8; ++i) {
+    if (((truth_table >> i) & 1U) == 0) continue;
+    result |= ((i & 4U) != 0 ? a : ~a) & ((i & 2U) != 0 ? b : ~b) & ((i & 1U) != 0 ? c : ~c);
   }
-};
+  return result;
+});
 
 /// `d|p, a, b, c, q`, where p is `d != 0` and q, or with the variant set, or q. The options are the truth table.
 void look_up_and_test(Warp& warp, const Op& op, LaneMask lanes) {
@@ -182,7 +159,7 @@ void look_up_and_test(Warp& warp, const Op& op, LaneMask lanes) {
 
 void look_up(Decoder& decoder) {
   if (decoder.in.modifiers.size() == 1) {
-    row<LookUp, Types<U32>, U32, U32, U32, U32, U32>(decoder);
+    row<LookUp, Word, U32, U32, U32, U32, U32>(decoder);
     return;
   }
   if (decoder.operand(4).kind != ptx::OperandKind::integer) throw Undecodable();
@@ -210,13 +187,13 @@ void add_bitwise(OpcodeTable& table) {
       {"shf", with<"l r clamp wrap", funnel>},
       {"popc", bare<row<decltype([](auto a) { return std::popcount(a); }), Words, U32, Same>>},
       {"clz", bare<row<decltype([](auto a) { return std::countl_zero(a); }), Words, U32, Same>>},
-      {"bfind", with<"shiftamt", find_highest>},
-      {"fns", bare<row<FindNth, Types<U32>, U32, U32, U32, S32>>},
+      {"bfind", with<"shiftamt", if_has<"shiftamt", find_highest<true>, find_highest<false>>>},
+      {"fns", bare<row<FindNth, Word, U32, U32, U32, S32>>},
       {"brev", bare<unary<Reverse, Words>>},
       {"bfe", bare<row<ExtractField, SignedOrNot, Same, Same, U32, U32>>},
       {"bfi", bare<row<InsertField, Words, Same, Same, Same, U32, U32>>},
-      {"bmsk", with<"clamp wrap", field_mask>},
-      {"szext", with<"clamp wrap", extend>},
+      {"bmsk", with<"clamp wrap", if_has<"clamp", binary<FieldMask<true>, Word>, binary<FieldMask<false>, Word>>>},
+      {"szext", with<"clamp wrap", if_has<"clamp", extend<true>, extend<false>>>},
       {"prmt", with<"f4e b4e rc8 ecl ecr rc16", permute>},
   });
 }

@@ -1,7 +1,5 @@
 // 9.7.6 Comparison and Selection Instructions, 9.7.7 Half Precision Comparison Instructions, and testp.
-#include "core/simulator/instructions/comparison.h"
-
-#include "core/simulator/instructions/packed_reals.h"
+#include "core/simulator/instructions/rows.h"
 
 namespace warpstep::simulator {
 namespace {

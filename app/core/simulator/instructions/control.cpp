@@ -1,6 +1,6 @@
 // 9.7.12 Control Flow Instructions, and the barriers of 9.7.13. The scheduler carries them out.
-#include "core/simulator/barriers.h"
 #include "core/simulator/instructions/lanewise.h"
+#include "core/simulator/scheduler.h"
 
 namespace warpstep::simulator {
 namespace {

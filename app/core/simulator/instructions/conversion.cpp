@@ -2,10 +2,7 @@
 #include <limits>
 #include <utility>
 
-#include "core/simulator/instructions/lanewise.h"
-#include "core/simulator/instructions/narrow_conversion.h"
-#include "core/simulator/instructions/packed_integers.h"
-#include "core/simulator/instructions/packed_reals.h"
+#include "core/simulator/instructions/rows.h"
 
 namespace warpstep::simulator {
 namespace {
@@ -76,14 +73,10 @@ void ordinary_conversion(Decoder& decoder) {
   });
 }
 
-void cvt(Decoder& decoder) {
-  (decoder.in.has("pack")        ? pack_integers_row
-   : has_narrow_type(decoder.in) ? narrow_conversion_row
-                                 : ordinary_conversion)(decoder);
-}
+void cvt(Decoder& decoder) { (has_narrow_type(decoder.in) ? narrow_conversion_row : ordinary_conversion)(decoder); }
 
 }  // namespace
 
-void add_conversion(OpcodeTable& table) { table.insert({"cvt", cvt}); }
+void add_conversion(OpcodeTable& table) { table.insert({"cvt", if_has<"pack", pack_integers_row, cvt>}); }
 
 }  // namespace warpstep::simulator

@@ -1,25 +1,16 @@
 #include "core/simulator/instructions/lanewise.h"
 
+#include <ranges>
+
 namespace warpstep::simulator {
-namespace {
-
-bool is_among(std::string_view name, std::string_view names) {
-  while (!names.empty()) {
-    const std::string_view first = names.substr(0, names.find(' '));
-    if (first == name) return true;
-    names.remove_prefix(std::min(first.size() + 1, names.size()));
-  }
-  return false;
-}
-
-}  // namespace
 
 void allow(const Decoder& decoder, std::string_view names, std::size_t types) {
   std::size_t found = 0;
   for (const std::string& modifier : decoder.in.modifiers) {
+    const auto spells_it = [&](const auto& name) { return std::ranges::equal(name, modifier); };
     if (ptx::scalar_type(modifier)) {
       ++found;
-    } else if (!is_among(modifier, names)) {
+    } else if (std::ranges::none_of(std::views::split(names, ' '), spells_it)) {
       throw Undecodable();
     }
   }

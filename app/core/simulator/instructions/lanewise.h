@@ -44,9 +44,9 @@ bool stands_for(ptx::ScalarType type) {
 }
 
 /// Returns `make(T())` for the T in the list that stands for `type`.
-template <class... T>
-Handler select(Types<T...> /*allowed*/, ptx::ScalarType type, const auto& make) {
-  Handler handler = nullptr;
+template <class Chosen = Handler, class... T>
+Chosen select(Types<T...> /*allowed*/, ptx::ScalarType type, const auto& make) {
+  Chosen handler = nullptr;
   ((handler = handler == nullptr && stands_for<T>(type) ? make(T()) : handler), ...);
   if (handler == nullptr) throw Undecodable();
   return handler;
@@ -70,6 +70,12 @@ void with(Decoder& decoder) {
 }
 template <Row decode>
 constexpr Row bare = with<"", decode>;
+
+/// `present` for the forms that have this modifier, and `absent` for the others.
+template <Names modifier, Row present, Row absent>
+void if_has(Decoder& decoder) {
+  (decoder.in.has(modifier.text.data()) ? present : absent)(decoder);
+}
 
 /// For a handler that needs to know more than Op::variant holds. The options take the place of Op::offset.
 template <class Options>

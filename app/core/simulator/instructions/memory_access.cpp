@@ -1,9 +1,7 @@
 // ld and st from 9.7.9 Data Movement and Conversion Instructions, and atom and red from 9.7.13.
 // A lane that strays without a fault loads zero, and its store is dropped.
-#include "core/simulator/access.h"
-#include "core/simulator/instructions/atomic_values.h"
 #include "core/simulator/instructions/lane_moves.h"
-#include "core/simulator/instructions/lanewise.h"
+#include "core/simulator/instructions/rows.h"
 
 namespace warpstep::simulator {
 namespace {

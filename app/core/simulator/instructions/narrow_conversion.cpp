@@ -1,6 +1,5 @@
-#include "core/simulator/instructions/narrow_conversion.h"
-
-#include "core/simulator/instructions/packed_reals.h"
+// cvt to or from a floating-point type that is narrower than f32.
+#include "core/simulator/instructions/rows.h"
 
 namespace warpstep::simulator {
 namespace {

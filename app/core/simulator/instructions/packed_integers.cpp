@@ -1,6 +1,5 @@
-#include "core/simulator/instructions/packed_integers.h"
-
-#include "core/simulator/instructions/comparison.h"
+// Words taken as several small integers: 9.7.18.2 SIMD Video Instructions, dp4a, dp2a, cvt.pack and the 16x2 types.
+#include "core/simulator/instructions/rows.h"
 
 namespace warpstep::simulator {
 namespace {

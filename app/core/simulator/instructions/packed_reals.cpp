@@ -1,4 +1,5 @@
-#include "core/simulator/instructions/packed_reals.h"
+// Registers that hold one or two numbers of a FloatFormat. They are worked on as doubles, and rounded once.
+#include "core/simulator/instructions/rows.h"
 
 namespace warpstep::simulator {
 namespace {

@@ -1,7 +1,6 @@
 // shfl, vote, match, redux and activemask. Slot 0 is the member mask and slot 1 each lane's contribution,
 // which the scheduler has gathered into Warp::exchange by the time that a handler runs.
-#include "core/simulator/instructions/atomic_values.h"
-#include "core/simulator/instructions/lanewise.h"
+#include "core/simulator/instructions/rows.h"
 
 namespace warpstep::simulator {
 namespace {

@@ -1,4 +1,4 @@
-// Registers that hold one or two numbers of a FloatFormat. They are worked on as doubles, and rounded once.
+// What one file of instructions takes from another.
 #pragma once
 
 #include "core/simulator/instructions/lanewise.h"
@@ -6,6 +6,41 @@
 
 namespace warpstep::simulator {
 
+/// cvt to or from a floating-point type that is narrower than f32.
+void narrow_conversion_row(Decoder& decoder);
+/// add, sub, min and max of u16x2 and s16x2, and those of s32 that have .sat or .relu.
+void packed_integer_row(Decoder& decoder);
+/// cvt.pack
+void pack_integers_row(Decoder& decoder);
+
+/// The update of one element in `space`, which for a generic address is where it points. In global memory add.f32
+/// flushes subnormals, and add.f64 leaves a NaN signalling; in shared memory neither does. Throws Undecodable.
+AtomicUpdate atomic_update(const Decoder& decoder, ptx::StateSpace space = ptx::StateSpace::global);
+
+/// Two values stand in exactly one of these.
+namespace relations {
+constexpr U8 less = 1;
+constexpr U8 equal = 2;
+constexpr U8 greater = 4;
+constexpr U8 unordered = 8;
+}  // namespace relations
+
+template <class T>
+U32 relation(T a, T b) {
+  using namespace relations;
+  return a < b ? U32{less} : a == b ? U32{equal} : std::integral<T> || a > b ? U32{greater} : U32{unordered};
+}
+
+/// What an operator such as .lt or .geu means.
+struct Comparison {
+  std::string_view name;
+  U8 relations = 0;  ///< The set of those for which it is true.
+};
+
+/// Throws Undecodable if no modifier names one.
+const Comparison& comparison_of(const ptx::Instruction& in);
+
+/// Of a register that holds one or two numbers of a FloatFormat.
 struct RealType {
   std::string_view name;
   FloatFormat format;
