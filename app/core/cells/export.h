@@ -27,8 +27,8 @@ struct Exported {
   std::uint64_t cells = 0;
   std::uint64_t unwritten = 0;  ///< They are transparent in a PNG, empty in a CSV, and NaN or else 0 in an NPY.
   std::uint64_t file_size = 0;
-  std::optional<std::pair<std::uint64_t, std::uint64_t>>
-      range;  ///< Of a PNG: the bits of the least and greatest value.
+  /// Of a PNG: the bits of the least and greatest value.
+  std::optional<std::pair<std::uint64_t, std::uint64_t>> range;
 };
 
 /// Gives the file's bytes to `write`, piece by piece. Throws UserError.

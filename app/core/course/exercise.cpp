@@ -58,20 +58,15 @@ void read_shape(const Table& table, const std::vector<Case>& cases, ExerciseBuff
 }
 
 ExerciseBuffer read_buffer(const Table& table, const Exercise& exercise) {
-  ExerciseBuffer buffer{
-      .name = table.get<std::string>("name"),
-      .element = table.choose<Element>("type",
-                                       {{"byte", Element::byte},
-                                        {"int", Element::integer},
-                                        {"unsigned", Element::unsigned_integer},
-                                        {"float", Element::single},
-                                        {"double", Element::twice}},
-                                       "float"),
-      .role = table.choose<Role>("role", {{"in", Role::in}, {"out", Role::out}, {"both", Role::both}}, "in"),
-      .space = table.choose<Space>(
-          "space",
-          {{"device", Space::device}, {"host", Space::heap}, {"managed", Space::managed}, {"pinned", Space::pinned}},
-          "device")};
+  static const std::map<std::string, Element> elements = {
+      {"byte", Element::byte},    {"int", Element::integer},  {"unsigned", Element::unsigned_integer},
+      {"float", Element::single}, {"double", Element::twice},
+  };
+  static const std::map<std::string, Role> roles = {{"in", Role::in}, {"out", Role::out}, {"both", Role::both}};
+  static const std::map<std::string, Space> spaces = {
+      {"device", Space::device}, {"host", Space::heap}, {"managed", Space::managed}, {"pinned", Space::pinned}};
+  ExerciseBuffer buffer{table.get<std::string>("name"), table.choose("type", elements, "float"),
+                        table.choose("role", roles, "in"), table.choose("space", spaces, "device")};
   if (!is_identifier(buffer.name)) table.fail("name", "must be a C++ name");
   if (exercise.cases[0].contains(buffer.name) ||
       std::ranges::count(exercise.buffers, buffer.name, &ExerciseBuffer::name) != 0)

@@ -43,9 +43,8 @@ Note read_note(const Table& table, int format) {
   if (note.at.empty() && note.kind == StepKind::line) table.fail("at", "is missing; a note needs `at` or `step`");
   if (note.visit < 1) table.fail("visit", "counts from 1");
   if (table.has("question") || table.has("choice")) note.question = read_question(table);
-  constexpr std::array views = {"grid", "warp", "speed", "races", "streams"};
-  if (table.has("view") && std::ranges::count(views, note.view) == 0)
-    table.fail("view", fmt::format("must be one of {}", fmt::join(views, ", ")));
+  if (table.has("view") && std::ranges::count(note_views, note.view) == 0)
+    table.fail("view", fmt::format("must be one of {}", fmt::join(note_views, ", ")));
   return note;
 }
 

@@ -1,6 +1,7 @@
 // A lesson: a folder with `lesson.toml` and the programs that it names. See docs/lesson-format.md.
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -12,6 +13,7 @@
 namespace warpstep::course {
 
 constexpr int lesson_format = 2;
+constexpr std::array<std::string_view, 5> note_views = {"grid", "warp", "speed", "races", "streams"};
 
 struct Choice {
   std::string text;
@@ -87,5 +89,10 @@ std::vector<Lesson> load_lessons(const std::filesystem::path& folder, std::vecto
 
 /// Puts a teacher's course before the other lessons. Those of it that name no chapter get their folder's name.
 void put_first(std::vector<Lesson> course, std::vector<Lesson>& lessons);
+
+/// A parameter's value in a program's text: the number in the first `n = 64` or `#define N 64`.
+std::optional<std::int64_t> parameter_value(std::string_view text, std::string_view name);
+/// Unchanged where it has no such parameter.
+std::string with_parameter(std::string text, std::string_view name, std::int64_t value);
 
 }  // namespace warpstep::course

@@ -7,7 +7,6 @@
 #include <set>
 
 #include "core/course/notes.h"
-#include "core/course/parameters.h"
 #include "core/error_codes/error_codes.h"
 #include "core/syntax/lookalikes.h"
 #include "core/text/encoding.h"
@@ -92,18 +91,16 @@ std::vector<std::string> check_variant(const Lesson& lesson, const Variant& vari
 std::vector<std::string> check_parameters(const Lesson& lesson) {
   std::vector<std::string> problems;
   for (const Parameter& parameter : lesson.parameters) {
+    const auto add = [&](const std::string& text) { problems.push_back(problem_at(lesson, parameter.line, text)); };
     bool is_used = false;
     for (const Variant& variant : lesson.variants) {
       const std::optional<std::int64_t> value = parameter_value(text::read(variant.source), parameter.name);
       is_used |= value.has_value();
       if (!value || std::ranges::count(parameter.values, *value) != 0) continue;
-      problems.push_back(problem_at(lesson, parameter.line,
-                                    fmt::format("`{}` is {} in {}, which is not among its `values`", parameter.name,
-                                                *value, variant.source.filename().string())));
+      add(fmt::format("`{}` is {} in {}, which is not among its `values`", parameter.name, *value,
+                      variant.source.filename().string()));
     }
-    if (is_used) continue;
-    problems.push_back(problem_at(
-        lesson, parameter.line, fmt::format("no program has `{0} = NUMBER;` or `#define {0} NUMBER`", parameter.name)));
+    if (!is_used) add(fmt::format("no program has `{0} = NUMBER;` or `#define {0} NUMBER`", parameter.name));
   }
   return problems;
 }

@@ -1,7 +1,7 @@
-#include "core/course/parameters.h"
-
+// Finds and changes the number that a slider sets.
 #include <charconv>
 
+#include "core/course/lesson.h"
 #include "core/syntax/code.h"
 
 namespace warpstep::course {

@@ -79,8 +79,6 @@ std::string Progress::key_of(const std::filesystem::path& lesson_folder) const {
   return fmt::format("{}@{:016x}", name, stable_digest(canonical(lesson_folder).native()));
 }
 
-std::string Progress::key_of(const Lesson& lesson) const { return key_of(lesson.file.parent_path()); }
-
 LessonProgress Progress::of(const Lesson& lesson) const {
   const std::string key = key_of(lesson);
   const std::scoped_lock lock(mutex_);
@@ -111,13 +109,13 @@ void Progress::set_bookmark(const Lesson& lesson, const std::string& program, st
     data.lessons.try_emplace(mark.lesson);
     data.bookmark = mark;
   });
-  if (is_shipped(lesson.file.parent_path())) return;
-  change(Scope::lasting,
-         [latest = RecentFolder{canonical(lesson.file.parent_path()), lesson.title}](ProgressData& data) {
-           std::erase_if(data.recent, [&](const RecentFolder& other) { return other.folder == latest.folder; });
-           data.recent.insert(data.recent.begin(), latest);
-           data.recent.resize(std::min(data.recent.size(), max_recent));
-         });
+  const std::filesystem::path folder = lesson.file.parent_path();
+  if (is_shipped(folder)) return;
+  change(Scope::lasting, [latest = RecentFolder{canonical(folder), lesson.title}](ProgressData& data) {
+    std::erase_if(data.recent, [&](const RecentFolder& other) { return other.folder == latest.folder; });
+    data.recent.insert(data.recent.begin(), latest);
+    data.recent.resize(std::min(data.recent.size(), max_recent));
+  });
 }
 
 bool Progress::trusts(const Lesson& lesson) const {

@@ -21,11 +21,9 @@ class Progress {
            std::function<void()> on_change = {});
   /// Saves what is left.
   ~Progress();
-  Progress(const Progress&) = delete;
-  Progress& operator=(const Progress&) = delete;
 
   /// The name under which a lesson's progress and edits are kept. It is fit for a folder's name.
-  std::string key_of(const Lesson& lesson) const;
+  std::string key_of(const Lesson& lesson) const { return key_of(lesson.file.parent_path()); }
   std::string key_of(const std::filesystem::path& lesson_folder) const;
   LessonProgress of(const Lesson& lesson) const;
   /// Joins `more` to what is there: sets are united, and counts and flags only rise.

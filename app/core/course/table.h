@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "core/base/files.h"
 #include "core/course/exercise.h"
@@ -50,9 +51,7 @@ class Table {
   T choose(std::string_view key, const std::map<std::string, T>& choices, const std::string& fallback) const {
     const auto found = choices.find(get<std::string>(key, fallback));
     if (found != choices.end()) return found->second;
-    std::string names;
-    for (const auto& [name, value] : choices) names += (names.empty() ? "" : ", ") + name;
-    fail(key, "must be one of " + names);
+    fail(key, fmt::format("must be one of {}", fmt::join(std::views::keys(choices), ", ")));
   }
 
   /// A file beside lesson.toml.

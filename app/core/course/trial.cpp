@@ -17,6 +17,8 @@ constexpr const char* declarations = R"(
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <magic_enum/magic_enum.hpp>
+#include <ranges>
 
 namespace warpstep {
 enum Space { host, pinned, managed, device };
@@ -102,12 +104,7 @@ const char* spelling(Element element) {
   return names[static_cast<std::size_t>(element)];
 }
 
-const char* spelling(Space space) {
-  return space == Space::device    ? "device"
-         : space == Space::managed ? "managed"
-         : space == Space::pinned  ? "pinned"
-                                   : "host";
-}
+std::string_view spelling(Space space) { return space == Space::heap ? "host" : magic_enum::enum_name(space); }
 
 std::string main_of(const Exercise& exercise) {
   const Case& names = exercise.cases[0];
@@ -144,15 +141,13 @@ std::string undo_macros(std::string_view own_text, const std::string& checkers) 
 }
 
 std::string library_of(const Exercise& exercise) {
-  std::vector<bool> is_result;
-  is_result.reserve(exercise.buffers.size());
-  for (const ExerciseBuffer& buffer : exercise.buffers) is_result.push_back(buffer.role != Role::in);
+  const auto is_result = [](const ExerciseBuffer& buffer) { return buffer.role != Role::in; };
   std::string text = definitions;
   const auto put = [&](std::string_view name, const std::string& value) {
     text.replace(text.find(name), name.size(), value);
   };
-  put("BUFFERS", std::to_string(is_result.size()));
-  put("RESULTS", fmt::format("{}", fmt::join(is_result, ", ")));
+  put("BUFFERS", std::to_string(exercise.buffers.size()));
+  put("RESULTS", fmt::format("{}", fmt::join(exercise.buffers | std::views::transform(is_result), ", ")));
   put("UNWRITTEN", std::to_string(unwritten_byte));
   return text;
 }

@@ -166,8 +166,6 @@ std::string CaseVerdict::reason() const {
   return !faults.empty() ? with_line(faults[0]) : !wrong.empty() ? wrong[0].summary() : "";
 }
 
-std::size_t Verdict::cases_passed() const { return std::ranges::count_if(cases, &CaseVerdict::passed); }
-
 bool Verdict::passed() const {
   return compile_errors.empty() && !cases.empty() && cases_passed() == cases.size() &&
          std::ranges::all_of(limits, &LimitVerdict::is_met);

@@ -49,7 +49,7 @@ struct Verdict {
   std::vector<LimitVerdict> limits;  ///< Judged only when all cases pass.
 
   bool passed() const;
-  std::size_t cases_passed() const;
+  std::size_t cases_passed() const { return std::ranges::count_if(cases, &CaseVerdict::passed); }
   /// One line: the first thing that is wrong. Empty when it passed.
   std::string reason() const;
 };

@@ -6,9 +6,7 @@
 #include <ranges>
 #include <utility>
 
-#include "core/diagnosis/calls/sizes.h"
 #include "core/diagnosis/causes.h"
-#include "core/diagnosis/kernel/index_typos.h"
 #include "core/error_codes/error_codes.h"
 
 namespace warpstep::diagnosis {
@@ -145,8 +143,7 @@ void Diagnoser::examine(const Evidence& evidence) {
   for (const Call& call : step.calls) examine_call(evidence, call);
   for (const UnsetHostRead& read : step.unset_reads) {
     // Once a launch or a copy has gone wrong, missing results are no news.
-    const auto error = std::ranges::find(findings_, Severity::error, &Finding::severity);
-    if (error == findings_.end()) {
+    if (const auto error = first_error(); error == findings_.end()) {
       add(explain_unset_host_read(evidence, read));
     } else if (error->location != read.location) {
       add_consequence(error - findings_.begin(), read.location, "the host reads a result here that was never written",
@@ -219,10 +216,7 @@ void Diagnoser::examine_call(const Evidence& evidence, const Call& call) {
     }
     return;
   }
-  if (!is_failure(call.status)) {
-    examine_success(evidence, call);
-    return;
-  }
+  if (!is_failure(call.status)) return examine_success(evidence, call);
   uncollected_.reset();
   if (fault_ != 0 && (call.status == fault_ || call.status == evidence.now().errors.sticky)) {
     ++fault_reports_;
@@ -273,19 +267,16 @@ void Diagnoser::examine_end(const Evidence& evidence) {
   }
   if (step.kind == StepKind::crash && std::ranges::none_of(step.early_accesses, &EarlyAccess::fatal)) {
     Finding crash = explain_crash(evidence);
-    const auto first_error = std::ranges::find(findings_, Severity::error, &Finding::severity);
-    if (crash.kind == FindingKind::crash && first_error != findings_.end()) {
-      add_consequence(first_error - findings_.begin(), crash.location, crash.message + crash.detail);
+    if (crash.kind == FindingKind::crash && first_error() != findings_.end()) {
+      add_consequence(first_error() - findings_.begin(), crash.location, crash.message + crash.detail);
     } else {
       add(std::move(crash));
     }
   }
   // A program that gives up after an error is not expected to tidy up.
-  if (step.kind == StepKind::exit && step.exit_code == 0 && !has_error()) {
+  if (step.kind == StepKind::exit && step.exit_code == 0 && first_error() == findings_.end()) {
     for (Finding& leak : explain_leaks(evidence)) add(std::move(leak));
   }
 }
-
-bool Diagnoser::has_error() const { return std::ranges::count(findings_, Severity::error, &Finding::severity) != 0; }
 
 }  // namespace warpstep::diagnosis

@@ -36,7 +36,7 @@ class Diagnoser {
   void examine_call(const Evidence& evidence, const Call& call);
   void follow_refusal(const Evidence& evidence, const Call& call, Refusal& refusal);
   void examine_end(const Evidence& evidence);
-  bool has_error() const;
+  auto first_error() const { return std::ranges::find(findings_, Severity::error, &Finding::severity); }
 
   const Sources* sources_ = nullptr;  ///< Those of the step under examination.
   std::vector<Finding> findings_;

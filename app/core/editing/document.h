@@ -29,8 +29,6 @@ class Document {
   Document(Drafts drafts, Place place, std::function<void()> on_change);
   /// As `keep`. What cannot be kept goes to the temporary folder, and stderr says where.
   ~Document();
-  Document(const Document&) = delete;
-  Document& operator=(const Document&) = delete;
 
   TextBuffer& buffer() { return buffer_; }
   const std::string& text() const { return buffer_.text(); }

@@ -247,9 +247,6 @@ bool TextBuffer::replay(std::vector<Edit>& from, std::vector<Edit>& to) {
   return true;
 }
 
-bool TextBuffer::undo() { return replay(undo_, redo_); }
-bool TextBuffer::redo() { return replay(redo_, undo_); }
-
 std::string_view TextBuffer::statement_indentation(std::size_t line, std::string_view head) const {
   std::ptrdiff_t unopened = 0;
   for (std::size_t at = line; line - at < lines_searched; head = this->line(--at)) {

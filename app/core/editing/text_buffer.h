@@ -70,8 +70,8 @@ class TextBuffer {
   /// As one edit, which leaves the cursor with the text that it was in.
   void replace_all(std::string_view text);
   /// False when there is nothing to undo, or to redo.
-  bool undo();
-  bool redo();
+  bool undo() { return replay(undo_, redo_); }
+  bool redo() { return replay(redo_, undo_); }
 
   /// Gives the lines the numbers, from 1, that they have in `text`. They keep them as they move.
   void number_lines(std::string_view text);

@@ -1,6 +1,8 @@
 #include "core/editing/typed_words.h"
 
 #include <charconv>
+#include <iomanip>
+#include <sstream>
 
 #include "core/base/files.h"
 
@@ -58,18 +60,13 @@ std::vector<std::string> split_words(std::string_view line) {
 }
 
 std::string join_words(const std::vector<std::string>& words) {
-  std::string line;
+  std::ostringstream line;
   for (const std::string& word : words) {
-    if (!line.empty()) line += ' ';
-    if (!word.empty() && word.find_first_of(" \t\r\n\"'\\") == std::string::npos) {
-      line += word;
-      continue;
-    }
-    line += '"';
-    for (const char byte : word) line.append(byte == '"' || byte == '\\' ? "\\" : "") += byte;
-    line += '"';
+    if (&word != words.data()) line << ' ';
+    const bool is_plain = !word.empty() && word.find_first_of(" \t\r\n\"'\\") == std::string::npos;
+    is_plain ? line << word : line << std::quoted(word);
   }
-  return line;
+  return line.str();
 }
 
 std::filesystem::path typed_path(std::string_view text, const std::filesystem::path& folder) {

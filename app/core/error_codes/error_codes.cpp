@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "core/model/step.h"
@@ -345,16 +346,9 @@ ErrorCode error_code(Status status) {
           .remedy = "Warpstep has no notes on this code. Look its name up in NVIDIA's CUDA Runtime API manual."};
 }
 
-std::string error_meaning(Status status) { return error_code(status).meaning; }
-
 std::string origin_name(ErrorOrigin origin) {
-  switch (origin) {
-    case ErrorOrigin::answer: return "no failure";
-    case ErrorOrigin::call: return "not sticky";
-    case ErrorOrigin::fault: return "sticky";
-    case ErrorOrigin::machine: return "machine";
-    default: return "";
-  }
+  constexpr std::array names = {"", "no failure", "not sticky", "sticky", "machine"};
+  return names.at(static_cast<std::size_t>(origin));
 }
 
 std::string origin_meaning(ErrorOrigin origin) {

@@ -35,7 +35,7 @@ std::string error_name(Status status);
 /// CUDA's own: "an illegal memory access was encountered"
 std::string error_message(Status status);
 /// One sentence.
-std::string error_meaning(Status status);
+inline std::string error_meaning(Status status) { return error_code(status).meaning; }
 /// "700 (`cudaErrorIllegalAddress`)"
 std::string error_label(Status status);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cctype>
+#include <map>
+#include <ranges>
 #include <set>
 #include <sstream>
 
@@ -83,16 +85,13 @@ std::size_t score_words(const Query& query, const ErrorCode& code) {
 }
 
 std::vector<Status> ranked(const Query& query, std::size_t (*score_of)(const Query&, const ErrorCode&)) {
-  std::vector<std::pair<std::size_t, Status>> scored;
+  std::multimap<std::size_t, Status, std::greater<>> scored;
   for (Status status = 0; status <= greatest_status; ++status) {
     if (!error_name(status).starts_with("cuda")) continue;
-    if (const std::size_t score = score_of(query, error_code(status))) scored.emplace_back(score, status);
+    if (const std::size_t score = score_of(query, error_code(status))) scored.emplace(score, status);
   }
-  std::ranges::stable_sort(scored, std::greater(), &std::pair<std::size_t, Status>::first);
-  std::vector<Status> found;
-  found.reserve(scored.size());
-  for (const auto& [score, status] : scored) found.push_back(status);
-  return found;
+  const auto statuses = std::views::values(scored);
+  return {statuses.begin(), statuses.end()};
 }
 
 }  // namespace
@@ -100,15 +99,11 @@ std::vector<Status> ranked(const Query& query, std::size_t (*score_of)(const Que
 std::vector<Status> search_errors(std::string_view query) {
   Query parsed(query);
   std::vector<Status> found = ranked(parsed, score_naming);
-  if (!found.empty()) return found;
-  if (!parsed.words.empty()) {
-    // CUDA has reworded some messages, and a pasted line has words of its own.
-    for (; found.empty() && parsed.spare_words <= std::min<std::size_t>(parsed.words.size() / 3, 3);
-         ++parsed.spare_words)
-      found = ranked(parsed, score_words);
-    return found;
-  }
-  if (query.find_first_not_of(' ') != std::string_view::npos) return found;
+  // CUDA has reworded some messages, and a pasted line has words of its own.
+  const std::size_t most_spare = std::min<std::size_t>(parsed.words.size() / 3, 3);
+  for (; found.empty() && !parsed.words.empty() && parsed.spare_words <= most_spare; ++parsed.spare_words)
+    found = ranked(parsed, score_words);
+  if (!found.empty() || query.find_first_not_of(' ') != std::string_view::npos) return found;
   for (const ErrorCode& code : explained_codes()) found.push_back(code.status);
   return found;
 }

@@ -1,11 +1,11 @@
-#include "core/narration/handle_names.h"
-
+// What the learner calls a stream or an event.
 #include <algorithm>
 #include <map>
 #include <set>
 #include <tuple>
 
 #include "core/model/value.h"
+#include "core/narration/stream_order.h"
 #include "core/syntax/code.h"
 
 namespace warpstep::narration {

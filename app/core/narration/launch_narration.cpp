@@ -12,6 +12,7 @@
 namespace warpstep::narration {
 namespace {
 
+using diagnosis::counted;
 using replay::MomentKind;
 using replay::WarpMoment;
 
@@ -56,7 +57,7 @@ std::string describe_stray(const replay::Regions& regions, std::span<const Stray
                             : nearest != nullptr && place.storage != Storage::heap
                                 ? fmt::format("outside `{}`", nearest->name)
                                 : "outside all valid memory";
-  return fmt::format("**{} {} {}.**", diagnosis::counted(lanes.size(), "lane"),
+  return fmt::format("**{} {} {}.**", counted(lanes.size(), "lane"),
                      reads == 0                    ? "wrote"
                      : reads == std::ssize(strays) ? "read"
                                                    : "read and wrote",
@@ -113,13 +114,12 @@ std::vector<std::string> describe_line(const replay::Regions& regions, const War
     queued |= parked.at_barrier ? parked.lanes & ~moment.active : 0;
   }
   if (returned != 0)
-    sentences.push_back(
-        fmt::format("Nothing is left to run in {}.", diagnosis::counted(std::popcount(returned), "lane")));
+    sentences.push_back(fmt::format("Nothing is left to run in {}.", counted(std::popcount(returned), "lane")));
   if (queued != 0)
-    sentences.push_back(fmt::format("{} came to a barrier first.", diagnosis::counted(std::popcount(queued), "lane")));
+    sentences.push_back(fmt::format("{} came to a barrier first.", counted(std::popcount(queued), "lane")));
   if (const int idle = std::popcount(status.live & ~moment.active & ~returned & ~queued); idle != 0)
     sentences.push_back(
-        fmt::format("{} took another way, and {}.", diagnosis::counted(idle, "lane"), idle == 1 ? "waits" : "wait"));
+        fmt::format("{} took another way, and {}.", counted(idle, "lane"), idle == 1 ? "waits" : "wait"));
   if (status.live != 0 && status.at_barrier == status.live) sentences.push_back(describe_queue(moment));
   if (is_doubtful_barrier(regions.replay().launch(), moment.line))
     sentences.emplace_back("**In this launch, not all threads come to this line together, as they must.**");
@@ -143,7 +143,7 @@ std::string describe_cells(const Region& region, const replay::Runs& runs) {
   const std::uint64_t count = replay::cells_in(runs, size);
   const auto name = [&](std::uint64_t offset) { return "`" + replay::cell_name(region, offset) + "`"; };
   if (count > max_listed)
-    return fmt::format("{}, {} {} {} {}", diagnosis::counted(count, "cell"), runs.size() == 1 ? "from" : "between",
+    return fmt::format("{}, {} {} {} {}", counted(count, "cell"), runs.size() == 1 ? "from" : "between",
                        name(runs.front().begin), runs.size() == 1 ? "to" : "and", name(runs.back().end() - 1));
   std::vector<std::string> names;
   for (const AddressRange run : runs) {
@@ -167,7 +167,7 @@ std::vector<std::string> describe_uses(const replay::Regions& regions, const rep
     if (naming == Naming::host) named.name = regions.host_name(region);
     phrases.size() < max_buffers ? phrases.push_back(describe_cells(named, runs)) : void(++others);
   }
-  if (others != 0) phrases.push_back("cells of " + diagnosis::counted(others, "more buffer"));
+  if (others != 0) phrases.push_back("cells of " + counted(others, "more buffer"));
   return phrases;
 }
 

@@ -9,6 +9,9 @@
 namespace warpstep::narration {
 namespace {
 
+using diagnosis::block_name;
+using diagnosis::counted;
+
 constexpr std::size_t max_sentences = 6;
 
 class Narrator {
@@ -21,10 +24,9 @@ class Narrator {
   Narration narrate() {
     const std::string title = tell_kind();
     if (now_.kind == StepKind::loop && now_.calls.size() > 3) {
-      say("They made {}.", diagnosis::counted(now_.calls.size(), "CUDA call"));
+      say("They made {}.", counted(now_.calls.size(), "CUDA call"));
     } else if (now_.kind == StepKind::kernel && now_.launches.size() > 1) {
-      say("The host made {} on the way here, of which this is the last.",
-          diagnosis::counted(now_.launches.size(), "launch"));
+      say("The host made {} on the way here, of which this is the last.", counted(now_.launches.size(), "launch"));
     } else {
       for (const Call& call : now_.calls) tell_call(call);
       for (const auto& launch : now_.launches) tell_launch(*launch);
@@ -34,13 +36,12 @@ class Narrator {
       for (const Region& region : now_.regions) tell_region(region);
     }
     if (!now_.output.empty())
-      say("The program printed {}.",
-          diagnosis::counted(std::max<std::size_t>(std::ranges::count(now_.output, '\n'), 1), "line"));
+      say("The program printed {}.", counted(std::max<std::size_t>(std::ranges::count(now_.output, '\n'), 1), "line"));
     if (sentences_.empty()) say("Nothing in memory changed.");
     if (sentences_.size() > max_sentences) {
       const std::size_t more = sentences_.size() - max_sentences + 1;
       sentences_.resize(max_sentences - 1);
-      say("And {}.", diagnosis::counted(more, "more change"));
+      say("And {}.", counted(more, "more change"));
     }
     return {title, std::move(sentences_)};
   }
@@ -68,8 +69,7 @@ class Narrator {
             say("It faulted, and was stopped. The host has not been told yet.");
           } else {
             say("{} ran it, while the host went on to {}.",
-                diagnosis::counted(launch->shape.grid.count() * launch->shape.block.count(), "thread"),
-                evidence_.line(now_.next));
+                counted(launch->shape.grid.count() * launch->shape.block.count(), "thread"), evidence_.line(now_.next));
           }
         }
         return fmt::format("Kernel `{}` runs", now_.function);
@@ -91,9 +91,8 @@ class Narrator {
   std::string name_at(Address address) const {
     const Region* region = now_.region_at(address);
     if (region == nullptr) region = before_.region_at(address);
-    return region == nullptr
-               ? "memory"
-               : fmt::format("{} ({})", diagnosis::block_name(*region), diagnosis::space_name(region->space));
+    return region == nullptr ? "memory"
+                             : fmt::format("{} ({})", block_name(*region), diagnosis::space_name(region->space));
   }
 
   void tell_call(const Call& call) {
@@ -121,8 +120,7 @@ class Narrator {
       say("`{}` was still running. **Into kernel** shows where its threads were.", launch.kernel);
     } else {
       say("`{}` was launched with {} of {}. The host does not wait for it.", launch.kernel,
-          diagnosis::counted(launch.shape.grid.count(), "block"),
-          diagnosis::counted(launch.shape.block.count(), "thread"));
+          counted(launch.shape.grid.count(), "block"), counted(launch.shape.block.count(), "thread"));
     }
   }
 
@@ -146,7 +144,7 @@ class Narrator {
     if (pointer.state == PointerState::elsewhere) say("`{}` has a new value.", path);
     if (pointer.state == PointerState::valid && pointer.target != value.region) {
       say("`{}` now points to {}.", path,
-          pointer.target->is_variable ? diagnosis::block_name(*pointer.target)
+          pointer.target->is_variable ? block_name(*pointer.target)
                                       : fmt::format("{} in {} memory", diagnosis::holding(*pointer.target),
                                                     diagnosis::space_name(pointer.target->space)));
     }
@@ -175,7 +173,7 @@ class Narrator {
           evidence_.line(region.created));
     }
     if (region.space == Space::heap && region.life == Life::freed && earlier != nullptr && earlier->life != Life::freed)
-      say("{} was freed.", diagnosis::block_name(region));
+      say("{} was freed.", block_name(region));
     if (region.is_parameter && earlier == nullptr) return;
     if (earlier == nullptr && region.is_variable && (region.type->is_number() || region.type->is_pointer_like()) &&
         Value::of(region).never_set()) {
@@ -185,7 +183,7 @@ class Narrator {
     const bool is_told = region.count() == 1 && tell_value(Value::of(region), element_path(region, 0));
     const auto is_target = [&](const Call& call) { return region.range.contains(call.target); };
     if (!is_told && earlier != nullptr && std::ranges::none_of(now_.calls, is_target))
-      say("The contents of {} changed.", diagnosis::block_name(region));
+      say("The contents of {} changed.", block_name(region));
   }
 
   const diagnosis::Evidence& evidence_;

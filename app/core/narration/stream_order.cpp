@@ -5,8 +5,6 @@
 #include <unordered_map>
 #include <utility>
 
-#include "core/narration/handle_names.h"
-
 namespace warpstep::narration {
 namespace {
 
@@ -28,16 +26,20 @@ ItemKind kind_of(const Call& call) {
 
 class Builder {
  public:
-  void add_step(const Step& step) {
-    std::size_t launches = 0;
-    for (const Call& call : step.calls) {
-      const bool has_launch = call.kind == CallKind::launch && launches < step.launches.size();
-      add_call(call, has_launch ? step.launches[launches++].get() : nullptr);
+  StreamOrder build(const Sources& sources, const Steps& steps) {
+    std::size_t calls = 0;
+    for (; step_ < steps.size(); ++step_) {
+      const Step& step = *steps[step_];
+      std::size_t launches = 0;
+      for (const Call& call : step.calls) {
+        const bool has_launch = call.kind == CallKind::launch && launches < step.launches.size();
+        add_call(call, has_launch ? step.launches[launches++].get() : nullptr);
+      }
+      calls += step.calls.size();
     }
-    ++step_;
-  }
+    order_.is_cut_short = calls >= max_listed_calls;
+    order_.steps = steps;
 
-  StreamOrder finish(const Sources& sources, const Steps& steps) {
     const std::vector<std::string> events = name_handles(sources, steps, event_handles_, "event");
     order_.events.insert(order_.events.end(), events.begin(), events.end());
     std::vector<std::string> streams = name_handles(sources, steps, stream_handles_, "stream");
@@ -253,17 +255,6 @@ std::vector<ItemId> StreamOrder::overlapping(ItemId id) const {
   return found;
 }
 
-StreamOrder order_streams(const Sources& sources, const Steps& steps) {
-  Builder builder;
-  std::size_t calls = 0;
-  for (const auto& step : steps) {
-    builder.add_step(*step);
-    calls += step->calls.size();
-  }
-  StreamOrder order = builder.finish(sources, steps);
-  order.is_cut_short = calls >= max_listed_calls;
-  order.steps = steps;
-  return order;
-}
+StreamOrder order_streams(const Sources& sources, const Steps& steps) { return Builder().build(sources, steps); }
 
 }  // namespace warpstep::narration

@@ -11,6 +11,8 @@
 namespace warpstep::narration {
 namespace {
 
+using diagnosis::counted;
+
 constexpr std::size_t max_listed = 3;
 
 std::string capitalised(std::string text) {
@@ -27,14 +29,7 @@ std::string listed(std::vector<std::string> parts, std::size_t total) {
   return text;
 }
 
-const char* direction_words(Direction direction) {
-  switch (direction) {
-    case Direction::to_device: return "to the device";
-    case Direction::to_host: return "to the host";
-    case Direction::within_device: return "within the device";
-    default: return "within the host";
-  }
-}
+constexpr std::array direction_words = {"to the device", "to the host", "within the device", "within the host"};
 
 class Teller {
  public:
@@ -83,7 +78,7 @@ class Teller {
   std::string bare_noun(const StreamItem& item) const {
     switch (item.kind) {
       case ItemKind::launch: return "kernel `" + item_label(order_, item) + "`";
-      case ItemKind::copy: return std::string("copy ") + direction_words(item.direction());
+      case ItemKind::copy: return std::string("copy ") + direction_words[static_cast<std::size_t>(item.direction())];
       case ItemKind::fill: return "fill";
       case ItemKind::release: return "freeing of a block";
       case ItemKind::host_function: return "host function";
@@ -122,8 +117,8 @@ class Teller {
     switch (item_.kind) {
       case ItemKind::launch:
         if (item_.launch == nullptr) return "launches a kernel";
-        return fmt::format("launches {} of {}", diagnosis::counted(item_.launch->shape.grid.count(), "block"),
-                           diagnosis::counted(item_.launch->shape.block.count(), "thread"));
+        return fmt::format("launches {} of {}", counted(item_.launch->shape.grid.count(), "block"),
+                           counted(item_.launch->shape.block.count(), "thread"));
       case ItemKind::copy:
         return fmt::format("copies {} from {} to {}", size, side(call_.source, call_.order.from),
                            side(call_.target, call_.order.to));
@@ -180,9 +175,9 @@ class Teller {
       lanes.insert(other.lane);
     }
     std::vector<std::string> kinds;
-    if (counts[0] != 0) kinds.push_back(diagnosis::counted(counts[0], "kernel"));
+    if (counts[0] != 0) kinds.push_back(counted(counts[0], "kernel"));
     if (counts[1] != 0) kinds.push_back(format_count(counts[1]) + (counts[1] == 1 ? " copy" : " copies"));
-    if (counts[2] != 0) kinds.push_back(diagnosis::counted(counts[2], "other job"));
+    if (counts[2] != 0) kinds.push_back(counted(counts[2], "other job"));
     std::vector<std::string> names;
     for (auto lane = lanes.begin(); lane != lanes.end() && names.size() < max_listed; ++lane)
       names.push_back(stream(*lane));

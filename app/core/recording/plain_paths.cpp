@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <filesystem>
 
 #include "core/ptx/parser.h"
 
@@ -59,13 +58,6 @@ std::string plain_ptx(const Sources& sources, std::string_view ptx) {
   }
   blank_folder(plain, sources.compile_directory);
   return plain;
-}
-
-Sources plain_sources(Sources sources) {
-  for (SourceFile& file : sources.files) {
-    if (file.name.starts_with('/')) file.name = std::filesystem::path(file.name).filename();
-  }
-  return sources;
 }
 
 }  // namespace warpstep::recording

@@ -11,7 +11,4 @@ std::string plain_path(const Sources& sources, std::string_view path);
 /// The same code, with plain paths.
 std::string plain_ptx(const Sources& sources, std::string_view ptx);
 
-/// With no folder in any name that is absolute.
-Sources plain_sources(Sources sources);
-
 }  // namespace warpstep::recording

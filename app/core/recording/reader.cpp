@@ -67,20 +67,14 @@ class Reader {
     if (nodes_ > max_nodes) refuse_large("it has too many parts");
   }
 
-  void read_tree(const Entry& entry, const char* name, const auto& use) {
-    TreeReader tree(entry.payload, name);
-    count_nodes(tree.nodes());
-    tree_ = &tree;
-    use();
-    tree_ = nullptr;
+  template <class T>
+  void read_into(T& value, const Entry& entry, const char* name) {
+    charge(sizeof value);
+    open_tree(entry, name);
+    describe(*this, value);
   }
 
-  template <class T>
-  T& read_into(T& value, const Entry& entry, const char* name) {
-    charge(sizeof value);
-    read_tree(entry, name, [&] { describe(*this, value); });
-    return value;
-  }
+  void open_tree(const Entry& entry, const char* name) { count_nodes(tree_.emplace(entry.payload, name).nodes()); }
 
   template <class T>
   std::shared_ptr<T> read_shared(const Entry& entry, const char* name) {
@@ -108,7 +102,7 @@ class Reader {
         bytes_.push_back(std::make_shared<const Bytes>(std::move(entry.payload)));
         break;
       case Table::call: read_copied(calls_, entry, "call"); break;
-      case Table::code: read_tree(entry, "code", [&] { read_code(); }); break;
+      case Table::code: read_code(entry); break;
       case Table::contents: contents_.push_back(read_shared<Contents>(entry, "contents")); break;
       case Table::launch: launches_.push_back(read_shared<Launch>(entry, "launch")); break;
       case Table::region: read_copied(regions_, entry, "region"); break;
@@ -122,7 +116,8 @@ class Reader {
     }
   }
 
-  void read_code() {
+  void read_code(const Entry& entry) {
+    open_tree(entry, "code");
     std::vector<std::string> texts;
     get_items(texts, [&](std::string& text) { get(Exact{text}); });
     code_.push_back(std::make_shared<const std::vector<std::string>>(std::move(texts)));
@@ -250,7 +245,7 @@ class Reader {
 
   Recording recording_;
   bool has_run_ = false;
-  TreeReader* tree_ = nullptr;
+  std::optional<TreeReader> tree_;  ///< Of the latest entry that has one.
   std::uint64_t budget_ = memory_budget();
   std::uint64_t memory_ = 0;
   std::uint64_t nodes_ = 0;

@@ -1,7 +1,6 @@
 #include "core/recording/soundness.h"
 
 #include <algorithm>
-#include <array>
 
 #include "core/recording/container.h"
 
@@ -48,11 +47,10 @@ void make_region_sound(Region& region, std::size_t frames) {
 }
 
 void make_lesson_sound(course::Lesson& lesson) {
-  constexpr std::array<std::string_view, 5> views = {"grid", "warp", "speed", "races", "streams"};
   require(lesson.variants.size() == 1, "its lesson does not have one program");
   limit(lesson.variants[0].notes.size(), max_notes, "many notes");
   for (course::Note& note : lesson.variants[0].notes) {
-    if (std::ranges::count(views, note.view) == 0) note.view.clear();
+    if (std::ranges::count(course::note_views, note.view) == 0) note.view.clear();
     if (!note.question) continue;
     limit(note.question->choices.size(), max_choices, "many answers to one question");
     require(std::ranges::count(note.question->choices, true, &course::Choice::is_right) == 1,

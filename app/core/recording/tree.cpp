@@ -1,7 +1,5 @@
 #include "core/recording/tree.h"
 
-#include <nlohmann/json.hpp>
-
 #include "core/recording/container.h"
 
 namespace warpstep::recording {
@@ -62,45 +60,6 @@ class Builder {
 
 }  // namespace
 
-struct TreeWriter::Open {  // NOLINT(bugprone-exception-escape): a null Json is made without allocating.
-  const char* name = nullptr;
-  Json value;
-};
-
-TreeWriter::TreeWriter() : path_(1) {}
-TreeWriter::~TreeWriter() = default;
-
-void TreeWriter::enter(const char* name) { path_.push_back({name}); }
-
-void TreeWriter::leave() {
-  Open& done = path_.back();
-  Json& parent = path_[path_.size() - 2].value;
-  if (done.name == nullptr) {
-    parent.push_back(std::move(done.value));
-  } else if (!done.value.is_null()) {
-    parent[done.name] = std::move(done.value);
-  }
-  path_.pop_back();
-}
-
-void TreeWriter::put(bool flag) {
-  if (flag) path_.back().value = flag;
-}
-
-void TreeWriter::put(std::int64_t number) {
-  if (number != 0) path_.back().value = number;
-}
-
-void TreeWriter::put(std::uint64_t number) {
-  if (number != 0) path_.back().value = number;
-}
-
-void TreeWriter::put(std::string_view text) {
-  if (!text.empty()) path_.back().value = std::string(text);
-}
-
-Bytes TreeWriter::encode() const { return Json::to_msgpack(path_.front().value); }
-
 TreeReader::TreeReader(std::span<const std::uint8_t> bytes, const char* name)
     : root_(std::make_unique<Json>()), path_{{name, root_.get()}} {
   Builder builder(*root_);
@@ -109,50 +68,42 @@ TreeReader::TreeReader(std::span<const std::uint8_t> bytes, const char* name)
   nodes_ = builder.nodes;
 }
 
-TreeReader::~TreeReader() = default;
-
 void TreeReader::enter(const char* name) {
   static const Json missing;
-  const Json& here = *path_.back().second;
-  if (!here.is_null() && !here.is_object()) refuse("has no named fields");
-  const auto found = here.find(std::string_view(name));
-  path_.emplace_back(name, found == here.end() ? &missing : &*found);
+  if (!here().is_null() && !here().is_object()) refuse("has no named fields");
+  const auto found = here().find(std::string_view(name));
+  path_.emplace_back(name, found == here().end() ? &missing : &*found);
 }
 
-void TreeReader::enter_item(std::size_t index) { path_.emplace_back(nullptr, &(*path_.back().second)[index]); }
+void TreeReader::enter_item(std::size_t index) { path_.emplace_back(nullptr, &here()[index]); }
 
 std::size_t TreeReader::length() const {
-  const Json& here = *path_.back().second;
-  if (!here.is_null() && !here.is_array()) refuse("is not a list");
-  return here.size();
+  if (!here().is_null() && !here().is_array()) refuse("is not a list");
+  return here().size();
 }
 
 bool TreeReader::flag() const {
-  const Json& here = *path_.back().second;
-  if (!here.is_null() && !here.is_boolean()) refuse("is neither true nor false");
-  return here.is_boolean() && here.get<bool>();
+  if (!here().is_null() && !here().is_boolean()) refuse("is neither true nor false");
+  return here().is_boolean() && here().get<bool>();
 }
 
 std::int64_t TreeReader::signed_number() const {
-  const Json& here = *path_.back().second;
-  if (here.is_null()) return 0;
-  if (!here.is_number_integer()) refuse("is not a whole number");
-  if (here.is_number_unsigned() && here.get<std::uint64_t>() > INT64_MAX) refuse("is out of range");
-  return here.get<std::int64_t>();
+  if (here().is_null()) return 0;
+  if (!here().is_number_integer()) refuse("is not a whole number");
+  if (here().is_number_unsigned() && here().get<std::uint64_t>() > INT64_MAX) refuse("is out of range");
+  return here().get<std::int64_t>();
 }
 
 std::uint64_t TreeReader::number() const {
-  const Json& here = *path_.back().second;
-  if (here.is_number_unsigned()) return here.get<std::uint64_t>();
+  if (here().is_number_unsigned()) return here().get<std::uint64_t>();
   if (signed_number() < 0) refuse("is negative");
   return signed_number();
 }
 
 std::string_view TreeReader::text() const {
-  const Json& here = *path_.back().second;
-  if (here.is_null()) return {};
-  if (!here.is_string()) refuse("is not text");
-  return here.get_ref<const std::string&>();
+  if (here().is_null()) return {};
+  if (!here().is_string()) refuse("is not text");
+  return here().get_ref<const std::string&>();
 }
 
 void TreeReader::refuse(std::string_view problem) const {

@@ -1,43 +1,18 @@
-// One entry as a tree of named fields, which is stored as MessagePack. Both classes walk it with `enter` and `leave`.
-// What is zero, false or empty is left out, and what is left out reads as that.
+// Reads one entry, a tree of named fields that is stored as MessagePack. A field that is left out reads as zero, false
+// or empty.
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
+#include <nlohmann/json.hpp>
 
 #include "core/model/contents.h"
 
 namespace warpstep::recording {
-
-class TreeWriter {
- public:
-  TreeWriter();
-  ~TreeWriter();
-  TreeWriter(const TreeWriter&) = delete;
-  TreeWriter& operator=(const TreeWriter&) = delete;
-
-  /// A field; or with null, the list's next item.
-  void enter(const char* name);
-  void leave();
-  void put(bool flag);
-  void put(std::int64_t number);
-  void put(std::uint64_t number);
-  void put(std::string_view text);
-
-  Bytes encode() const;
-
- private:
-  struct Open;
-  std::vector<Open> path_;
-};
 
 /// Everything throws Refusal, naming the field, when the tree holds something else than is asked for.
 class TreeReader {
  public:
   /// `name` is the entry's, for messages.
   TreeReader(std::span<const std::uint8_t> bytes, const char* name);
-  ~TreeReader();
-  TreeReader(const TreeReader&) = delete;
-  TreeReader& operator=(const TreeReader&) = delete;
 
   std::uint64_t nodes() const { return nodes_; }
 
@@ -55,6 +30,8 @@ class TreeReader {
   [[noreturn]] void refuse(std::string_view problem) const;
 
  private:
+  const nlohmann::json& here() const { return *path_.back().second; }
+
   std::unique_ptr<nlohmann::json> root_;
   std::uint64_t nodes_ = 0;
   std::vector<std::pair<const char*, const nlohmann::json*>> path_;

@@ -1,12 +1,12 @@
 // From a run to a recording's bytes.
 #include <algorithm>
 #include <map>
+#include <nlohmann/json.hpp>
 #include <unordered_map>
 
 #include "core/recording/container.h"
 #include "core/recording/fields.h"
 #include "core/recording/plain_paths.h"
-#include "core/recording/tree.h"
 
 namespace warpstep::recording {
 namespace {
@@ -27,10 +27,11 @@ class Writer {
     return packer_.finish();
   }
 
+  /// With a null name, the list's next item. A field that is zero, false or empty stays null, and is left out.
   void field(const char* name, const auto& value) {
-    tree_->enter(name);
-    put(value);
-    tree_->leave();
+    nlohmann::json tree = tree_made_by([&] { put(value); });
+    if (name == nullptr) return tree_->push_back(std::move(tree));
+    if (!tree.is_null()) (*tree_)[name] = std::move(tree);
   }
 
  private:
@@ -40,12 +41,12 @@ class Writer {
     return ++counts_[table];
   }
 
-  Bytes tree_made_by(const auto& fill) {
-    TreeWriter tree;
-    TreeWriter* const outer = std::exchange(tree_, &tree);
+  nlohmann::json tree_made_by(const auto& fill) {
+    nlohmann::json tree;
+    nlohmann::json* const outer = std::exchange(tree_, &tree);
     fill();
     tree_ = outer;
-    return tree.encode();
+    return tree;
   }
 
   /// `describe` serves reading too, and so takes its struct as one that it may change.
@@ -55,7 +56,7 @@ class Writer {
   }
 
   Bytes tree_of(const auto& value) {
-    return tree_made_by([&] { put_fields(value); });
+    return nlohmann::json::to_msgpack(tree_made_by([&] { put_fields(value); }));
   }
 
   /// Equal bytes are stored once. They must last as long as the writer.
@@ -85,11 +86,9 @@ class Writer {
   template <class T>
   void put(const T& value) {
     if constexpr (std::is_enum_v<T>) {
-      if (value != default_word<T>) tree_->put(word_of(value));
-    } else if constexpr (std::is_same_v<T, bool>) {
-      tree_->put(value);
-    } else if constexpr (std::is_integral_v<T>) {
-      tree_->put(std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>{value});
+      if (value != default_word<T>) put(std::string(word_of(value)));
+    } else if constexpr (std::is_integral_v<T> || std::is_same_v<T, std::string>) {
+      if (value != T()) *tree_ = value;
     } else if constexpr (std::ranges::range<T>) {
       for (const auto& item : value) field(nullptr, item);
     } else if constexpr (requires { *value; }) {
@@ -99,11 +98,18 @@ class Writer {
     }
   }
 
-  void put(const std::string& text) { tree_->put(std::string_view(text)); }
   void put(const Exact& exact) { put(add_bytes(exact.text)); }
   void put(const Bytes& bytes) { put(add_bytes(as_text(bytes))); }
   void put(const Call& call) { put(add(Table::call, tree_of(call))); }
-  void put(const Sources& sources) { put_fields(plain_sources_ = plain_sources(sources)); }
+
+  /// With no folder in any name that is absolute.
+  void put(const Sources& sources) {
+    plain_sources_ = sources;
+    for (SourceFile& file : plain_sources_.files) {
+      if (file.name.starts_with('/')) file.name = std::filesystem::path(file.name).filename();
+    }
+    put_fields(plain_sources_);
+  }
 
   void put(const DeviceLine& place) {
     const auto [known, is_new] = paths_.try_emplace(place.file);
@@ -147,13 +153,13 @@ class Writer {
       for (const std::string& text : *ptx)
         field(nullptr, Exact{code_.emplace_back(plain_ptx(recording_.sources, text))});
     };
-    put_shared(ptx.get(), [&] { return add(Table::code, tree_made_by(put_texts)); });
+    put_shared(ptx.get(), [&] { return add(Table::code, nlohmann::json::to_msgpack(tree_made_by(put_texts))); });
   }
 
   const Recording& recording_;
   const std::stop_token& stop_;
   Packer packer_;
-  TreeWriter* tree_ = nullptr;
+  nlohmann::json* tree_ = nullptr;
   std::map<Table, std::uint64_t> counts_;
   std::unordered_map<std::string_view, std::uint64_t> bytes_;
   std::unordered_map<const void*, std::uint64_t> shared_;

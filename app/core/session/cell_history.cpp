@@ -135,7 +135,6 @@ class Teller {
   }
 
   const Steps& steps_;
-
   std::uint32_t last_launch_;
   Replayer replay_;
   CellStory& story_;

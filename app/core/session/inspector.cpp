@@ -8,9 +8,11 @@ std::shared_ptr<const replay::Replay> Inspector::load() {
   return replay_;
 }
 
-auto Inspector::with(Lender& lender, const auto& use) {
-  const std::scoped_lock lock(lender.mutex);
-  return use(lender.blocks ? *lender.blocks : lender.blocks.emplace(load()));
+auto Inspector::with(Lender& lender, auto solve) {
+  return [this, &lender, solve](const auto& question, const std::stop_token& stop, const auto&) {
+    const std::scoped_lock lock(lender.mutex);
+    return solve(lender.blocks ? *lender.blocks : lender.blocks.emplace(load()), question, stop);
+  };
 }
 
 Inspector::Inspector(TaskPool& pool, std::shared_ptr<const State> state, std::shared_ptr<const Launch> launch,
@@ -23,24 +25,13 @@ Inspector::Inspector(TaskPool& pool, std::shared_ptr<const State> state, std::sh
               }),
       survey(pool,
              [this](Once, const auto& stop, const auto& publish) { return replay::survey(*load(), stop, publish); }),
-      moment(pool,
-             [this](const replay::Seek& seek, const auto& stop, const auto&) {
-               return with(for_moments_, [&](replay::Blocks& blocks) { return find_moment(blocks, seek, stop); });
-             }),
-      outline(pool,
-              [this](const auto& warp, const auto& stop, const auto&) {
-                return with(for_outlines_, [&](replay::Blocks& blocks) {
-                  return find_outline(blocks, warp.first, warp.second, stop);
-                });
-              }),
-      cells(pool,
-            [this](replay::Threads asked, const auto& stop, const auto&) {
-              return with(for_cells_, [&](replay::Blocks& blocks) { return cells_of(blocks, asked, stop); });
-            }),
-      threads(pool,
-              [this](const replay::Cell& cell, const auto& stop, const auto&) {
-                return with(for_cells_, [&](replay::Blocks& blocks) { return threads_of(blocks, cell, stop); });
-              }),
+      moment(pool, with(for_moments_, replay::find_moment)),
+      outline(pool, with(for_outlines_,
+                         [](replay::Blocks& blocks, const auto& warp, const auto& stop) {
+                           return find_outline(blocks, warp.first, warp.second, stop);
+                         })),
+      cells(pool, with(for_cells_, replay::cells_of)),
+      threads(pool, with(for_cells_, replay::threads_of)),
       animation(pool,
                 [this](Animation asked, const auto& stop, const auto& publish) {
                   replay::play(*load(), asked.stores, is_animation_paused, stop, publish);

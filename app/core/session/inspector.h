@@ -21,7 +21,8 @@ class Inspector {
   };
 
   std::shared_ptr<const replay::Replay> load();
-  auto with(Lender& lender, const auto& use);
+  /// A solver that calls `solve(blocks, question, stop)`.
+  auto with(Lender& lender, auto solve);
 
   // These come first, since the tasks use them until they have ended.
   std::shared_ptr<const State> state_;

@@ -12,7 +12,7 @@ Study<T> study(LatestTask<Question, T>& task, const Question& question) {
   const auto reply = task.reply_to(question);
   if (!reply) return {.is_busy = true};
   if (!reply->problem.empty()) return {.problem = reply->problem};
-  return {.value = std::shared_ptr<const T>(reply, &reply->answer), .is_busy = !reply->is_final};
+  return {.value = answer_of(reply), .is_busy = !reply->is_final};
 }
 
 bool is_alike(const Launch& one, const Launch& other) {
@@ -52,9 +52,7 @@ LaunchStudy::LaunchStudy(const Backend& backend, TaskPool& pool)
                   return counted;
                 };
                 const replay::Replay replay(asked.launch, asked.state.program);
-                const auto on_progress = [&](const Traffic& traffic, double progress) {
-                  publish(gather(traffic, progress));
-                };
+                const auto on_progress = [&](const Traffic& part, double share) { publish(gather(part, share)); };
                 return gather(speed::count_traffic(replay, stop, on_progress), 1);
               }),
       occupancy_(pool, [&backend](const Question& asked, const std::stop_token& stop, const auto& /*publish*/) {

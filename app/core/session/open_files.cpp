@@ -27,14 +27,6 @@ fs::path whole_path(const fs::path& file) {
   return error ? absolute : folder / absolute.filename();
 }
 
-std::optional<std::string> text_if_readable(const fs::path& file) {
-  try {
-    return editing::read_text(file);
-  } catch (const UserError&) {
-    return std::nullopt;
-  }
-}
-
 }  // namespace
 
 OpenFiles::OpenFiles(const RunView& run, const fs::path& user_data)
@@ -49,8 +41,7 @@ OpenFiles::OpenFiles(const RunView& run, const fs::path& user_data)
 
 OpenFiles::File* OpenFiles::load(const Place& place) {
   try {
-    const auto [entry, is_new] = loaded_.try_emplace({place.file, place.original}, drafts_, place, on_change_);
-    return &entry->second;
+    return &loaded_.try_emplace({place.file, place.original}, drafts_, place, on_change_).first->second;
   } catch (const UserError&) {
     // Opening the program says what is wrong with it.
     return nullptr;
@@ -58,8 +49,8 @@ OpenFiles::File* OpenFiles::load(const Place& place) {
 }
 
 void OpenFiles::take(const std::vector<Place>& places) {
-  const auto is_same = [](const Place& a, const Place& b) { return a.file == b.file && a.original == b.original; };
-  if (!files_.empty() && std::ranges::equal(places, places_, is_same)) return;
+  const auto key_of = [](const Place& place) { return std::tie(place.file, place.original); };
+  if (!files_.empty() && std::ranges::equal(places, places_, {}, key_of, key_of)) return;
   for (File* file : files_) file->document.keep();
   places_ = places;
   files_.clear();
@@ -92,9 +83,8 @@ OpenFiles::Place OpenFiles::place_of(const fs::path& own_file) const {
 }
 
 void OpenFiles::take_own_files(const std::vector<fs::path>& files) {
-  std::vector<Place> places;
-  places.reserve(files.size());
-  for (const fs::path& file : files) places.push_back(place_of(file));
+  std::vector<Place> places(files.size());
+  std::ranges::transform(files, places.begin(), [&](const fs::path& file) { return place_of(file); });
   take(places);
 }
 
@@ -111,8 +101,6 @@ fs::path OpenFiles::take_scratch() {
   set_editing(true);
   return file;
 }
-
-void OpenFiles::put_down() { take({}); }
 
 void OpenFiles::watch() {
   if (!watcher_ && places_.empty()) return;
@@ -161,10 +149,8 @@ fs::path OpenFiles::save() {
 
 bool OpenFiles::save_all() {
   bool is_saved = true;
-  for (File* file : files_) {
-    editing::Document& document = file->document;
-    is_saved &= document.place().original.empty() ? document.make_file() : document.save();
-  }
+  for (File* file : files_)
+    is_saved &= file->document.place().original.empty() ? file->document.make_file() : file->document.save();
   return is_saved;
 }
 
@@ -274,7 +260,11 @@ bool OpenFiles::update() {
   if (watcher_ && watcher_->take_change()) {
     for (File* file : files_) file->document.suspect_change();
     for (auto& [path, text] : lesson_headers_) {
-      if (const auto now = text_if_readable(path)) wants_run_ |= std::exchange(text, *now) != *now;
+      try {
+        if (const auto now = editing::read_text(path)) wants_run_ |= std::exchange(text, *now) != *now;
+      } catch (const UserError&) {
+        continue;  // It is read again at its next change.
+      }
     }
     if (files_.empty() && !places_.empty()) {
       take(std::vector(places_));

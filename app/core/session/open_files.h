@@ -38,7 +38,7 @@ class OpenFiles {
   /// Takes up the scratch program, which is made if there is none, and starts editing. Returns its file.
   std::filesystem::path take_scratch();
   /// Nothing can be edited, as in a recording.
-  void put_down();
+  void put_down() { take({}); }
 
   /// Saves what is typed. Returns the first file as it should be compiled: the learner's copy, or else the original.
   /// The learner's own files are written only when they ask, so what is typed in those goes to a draft.

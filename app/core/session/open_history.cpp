@@ -37,8 +37,6 @@ void OpenHistory::add_lights(std::map<RegionId, figures::CellOverlay>& overlays,
   overlays[asked_->question.region].lights.push_back({"this cell", theme.written, cell_});
 }
 
-void OpenHistory::update() { reply_ = asked_ ? stories_.reply_to(*asked_) : nullptr; }
-
 std::vector<const CellEvent*> OpenHistory::entries() const {
   std::vector<const CellEvent*> all;
   for (const CellStory& story : reply_ ? std::span(reply_->answer) : std::span<const CellStory>()) {

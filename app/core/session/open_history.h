@@ -34,7 +34,7 @@ class OpenHistory {
   void open(std::shared_ptr<const State> state, const CellQuestion& question, const Type& type);
   void close();
   /// Takes in what has been found out since.
-  void update();
+  void update() { reply_ = asked_ ? stories_.reply_to(*asked_) : nullptr; }
   bool is_open() const { return asked_.has_value(); }
   bool is_of_launch() const { return asked_->question.last_launch != 0; }
   const Type& type() const { return type_; }

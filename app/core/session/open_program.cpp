@@ -1,12 +1,10 @@
 #include "core/session/open_program.h"
 
 #include "core/course/diff.h"
-#include "core/course/parameters.h"
-#include "core/course/quotes.h"
-#include "core/text/encoding.h"
-
 #include "core/course/outline.h"
+#include "core/course/quotes.h"
 #include "core/session/recording_backend.h"
+#include "core/text/encoding.h"
 
 namespace warpstep::session {
 namespace {

@@ -4,11 +4,6 @@
 #include <utility>
 
 namespace warpstep::session {
-namespace {
-
-constexpr std::chrono::milliseconds play_interval(700);
-
-}  // namespace
 
 void Player::open(RunRequest request) {
   request_ = std::move(request);
@@ -20,6 +15,7 @@ void Player::open(RunRequest request) {
 }
 
 void Player::update(Clock::time_point now) {
+  constexpr std::chrono::milliseconds play_interval(700);
   if (!session_) return;
   state_ = session_->state();
   if (std::exchange(state_run_, runs_) != runs_) cursor_ = 0;
@@ -54,9 +50,7 @@ void Player::run_to(SourceLocation line) {
   const auto found = ahead.find_in(trace);
   const bool is_missed = found && (*found <= cursor_ || !trace.steps[*found]->covers(line));
   for (std::size_t i = std::min(cursor_ + 1, trace.steps.size()); is_missed && i-- > 0;) {
-    if (!trace.steps[i]->covers(line)) continue;
-    go_to({i});
-    return;
+    if (trace.steps[i]->covers(line)) return go_to({i});
   }
   go_to(ahead);
 }

@@ -23,8 +23,8 @@ class RecordedSession : public Session {
       : reader_(pool, [request](bool, const auto& stop, const auto&) { return read_recording(request, stop); }) {}
 
   std::shared_ptr<const State> state() override {
-    const auto reply = reader_.ask(true);
-    return reply ? std::shared_ptr<const State>(reply, &reply->answer) : reading_;
+    const auto read = answer_of(reader_.ask(true));
+    return read ? read : reading_;
   }
   void run_to(Goal /*goal*/) override {}
   void stop() override {}

@@ -16,8 +16,7 @@ std::span<const std::shared_ptr<const Step>> RunView::past() const {
 
 const DeviceInfo& RunView::device() const {
   static const DeviceInfo unknown;
-  const std::optional<DeviceInfo>& known = trace().device;
-  return known ? *known : unknown;
+  return trace().device ? *trace().device : unknown;
 }
 
 bool RunView::is_current(const Finding& finding) const {

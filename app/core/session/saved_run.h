@@ -1,7 +1,6 @@
 // Between a session's state and a recording of it.
 #pragma once
 
-#include "core/recording/recording.h"
 #include "core/session/session.h"
 
 namespace warpstep::session {

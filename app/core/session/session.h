@@ -4,11 +4,8 @@
 #include <functional>
 
 #include "core/model/program.h"
+#include "core/recording/recording.h"
 #include "core/session/trace.h"
-
-namespace warpstep::course {
-struct Lesson;
-}
 
 namespace warpstep::session {
 
@@ -21,7 +18,7 @@ struct RunRequest {
   bool runs_backwards = false;
 
   /// Whether it names a recording, which is read, and never compiled or run.
-  bool is_recording() const;
+  bool is_recording() const { return build.sources.size() == 1 && recording::is_recording(build.sources[0]); }
 };
 
 enum class Phase : std::uint8_t { compiling, running, paused, finished, failed };
@@ -50,7 +47,15 @@ struct Goal {
   std::function<bool(const Steps&, std::size_t)> test;
 
   /// The first step that meets it; failing that, the last of a finished run.
-  std::optional<std::size_t> find_in(const Trace& trace) const;
+  std::optional<std::size_t> find_in(const Trace& trace) const {
+    for (std::size_t i = step; i < trace.steps.size(); ++i) {
+      const Step& candidate = *trace.steps[i];
+      if ((!line || candidate.covers(*line)) && (!needs_launch || !candidate.launches.empty()) &&
+          (!test || test(trace.steps, i)))
+        return i;
+    }
+    return trace.is_finished() ? std::optional(trace.steps.size() - 1) : std::nullopt;
+  }
 };
 
 /// For one thread, which never waits in it. Destroying it ends the run, and may take a while.

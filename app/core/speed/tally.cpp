@@ -5,7 +5,6 @@
 #include <cstring>
 
 #include "core/checks/traffic.h"
-
 #include "core/model/device_lines.h"
 
 namespace warpstep::speed {

@@ -196,7 +196,6 @@ SpeedVerdict judge(const Tally& tally, const LaunchShape& shape) {
     return {.title = "It is all library code", .message = "No line of yours runs in it, so there are only totals."};
   Candidate worst = std::ranges::max({repeated_loads(tally), idle_lanes(tally, shape.block)}, {}, &Candidate::cost);
   for (const auto& [location, line] : tally.lines) {
-    if (line.accesses.empty()) continue;
     const AccessCounts* costliest = nullptr;
     double cost = 0;
     for (const AccessCounts& access : line.accesses) {
@@ -211,10 +210,8 @@ SpeedVerdict judge(const Tally& tally, const LaunchShape& shape) {
   worst.verdict.is_minor = worst.cost < least_major_share * work_of(tally.total);
   if (const auto verdict = too_few_blocks(tally, shape.grid.count()); verdict && worst.verdict.is_minor)
     return *verdict;
-  if (worst.cost == 0) {
+  if (worst.cost == 0)
     return {.title = "Nothing stands out", .message = "Accesses are close to their ideal, and most lanes are active."};
-  }
-
   if (worst.verdict.is_minor) worst.verdict.message += " That is a small part of all that the kernel does.";
   return worst.verdict;
 }

@@ -1,6 +1,5 @@
 // The checker, on answers that learners give.
 #include "core/course/lesson.h"
-#include "core/course/parameters.h"
 #include "live/local/attempt.h"
 #include "support/programs.h"
 

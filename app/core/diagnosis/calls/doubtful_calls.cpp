@@ -1,7 +1,6 @@
 // Copies and fills that succeed, and do not do what was meant.
 #include <fmt/format.h>
 
-#include "core/diagnosis/calls/sizes.h"
 #include "core/diagnosis/causes.h"
 
 namespace warpstep::diagnosis {

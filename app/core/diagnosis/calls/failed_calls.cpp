@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <ranges>
 
-#include "core/diagnosis/calls/sizes.h"
 #include "core/diagnosis/causes.h"
 #include "core/error_codes/error_codes.h"
 
@@ -59,10 +58,14 @@ Side side_of(const Evidence& evidence, const Call& call, Address address) {
   if (side.revived) side.pointer = {PointerState::valid, address, side.revived.get()};
   if (side.pointer.target != nullptr && !side.pointer.target->name.empty()) side.name = side.pointer.target->name;
   for (const PointerUse& use : evidence.uses_on(call.location)) {
-    if (use.is_dereferenced() || use.pointer.address != address) continue;
-    return {use.name, side.pointer, use, side.revived};
+    if (!use.is_dereferenced() && use.pointer.address == address) return {use.name, side.pointer, use, side.revived};
   }
   return side;
+}
+
+std::string given_address_of(const Region& variable, const Call& call) {
+  return fmt::format("`{}` is given the address of the variable `{}`, and not what that points to.", call.name,
+                     variable.name);
 }
 
 std::optional<Finding> explain_release(const Evidence& evidence, const Call& call) {
@@ -86,10 +89,7 @@ std::optional<Finding> explain_release(const Evidence& evidence, const Call& cal
         fmt::format("`{}` points to {}, which `{}` cannot release.", side.name, evidence.origin(*block), call.name);
     finding.advise(Advice::matching_release,
                    block->is_variable ? "Do not free it." : fmt::format("Release it with {}.", proper_release(*block)));
-    if (advise_against_ampersand(block, finding)) {
-      finding.message = fmt::format("`{}` is given the address of the variable `{}`, and not what that points to.",
-                                    call.name, block->name);
-    }
+    if (advise_against_ampersand(block, finding)) finding.message = given_address_of(*block, call);
   }
   return finding;
 }
@@ -105,8 +105,7 @@ std::optional<Finding> explain_side(const Evidence& evidence, const Call& call, 
   }
   Finding finding{.kind = FindingKind::bad_copy};
   if (block != nullptr && call.bytes > block->range.size && advise_against_ampersand(block, finding)) {
-    finding.message = fmt::format("`{}` is given the address of the variable `{}`, and not what that points to.",
-                                  call.name, block->name);
+    finding.message = given_address_of(*block, call);
     if (call.symbol && block->stand_in != 0) {
       finding.message = fmt::format("`{}` is asked for {}, but `{}` is only a pointer.", call.name,
                                     counted(call.bytes, "byte"), block->name);

@@ -1,10 +1,10 @@
-#include "core/diagnosis/calls/sizes.h"
-
+// Sizes that are not what was meant.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
 
+#include "core/diagnosis/causes.h"
 #include "core/error_codes/error_codes.h"
 
 namespace warpstep::diagnosis {

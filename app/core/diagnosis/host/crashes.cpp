@@ -152,14 +152,13 @@ bool is_above_locals(const Step& step, Address address) {
 Finding explain_crash(const Evidence& evidence) {
   const Step& step = evidence.now();
   const Crash crash = step.crash.value_or(Crash());
-  Finding finding =
-      find_cause(evidence, crash)
-          .value_or(
-              Finding{.kind = FindingKind::crash,
-                      .message = fmt::format("The program ended with {}{}.", error_codes::signal_name(crash.signal),
-                                             crash.inside.empty() ? "" : " inside `" + crash.inside + "`"),
-                      .detail = " " + error_codes::signal_meaning(crash.signal),
-                      .fix = "Look at the values that this line uses, and at what the program printed last."});
+  const Finding unexplained{
+      .kind = FindingKind::crash,
+      .message = fmt::format("The program ended with {}{}.", error_codes::signal_name(crash.signal),
+                             crash.inside.empty() ? "" : " inside `" + crash.inside + "`"),
+      .detail = " " + error_codes::signal_meaning(crash.signal),
+      .fix = "Look at the values that this line uses, and at what the program printed last."};
+  Finding finding = find_cause(evidence, crash).value_or(unexplained);
   const AddressRange stack_edge{step.dead_stack.end() - null_page_size, 2 * null_page_size};
   if (finding.kind == FindingKind::crash && crash.address &&
       (stack_edge.contains(*crash.address) || step.dead_stack.contains(*crash.address))) {

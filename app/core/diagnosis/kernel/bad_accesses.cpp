@@ -1,7 +1,6 @@
 // Why a kernel touched memory that it should not have, in the names of the kernel's own parameters.
 #include <fmt/format.h>
 
-#include "core/diagnosis/calls/sizes.h"
 #include "core/diagnosis/causes.h"
 #include "core/diagnosis/kernel/kernel_names.h"
 
@@ -11,10 +10,6 @@ namespace {
 /// "thread 250 of block 0 reads"
 std::string actor(const Launch& launch, const StrayAccess& stray) {
   return full_thread_name(launch, stray.by) + " " + verb(stray.access);
-}
-
-std::string count_remark(const StrayAccess& stray) {
-  return stray.count > 1 ? fmt::format(" This line makes {} like it.", counted(stray.count - 1, "more access")) : "";
 }
 
 std::string silence_remark(const Launch& launch, const StrayAccess& stray) {
@@ -85,7 +80,7 @@ Finding explain_out_of_bounds(const Evidence& evidence, const Launch& launch, co
     finding.fix = fmt::format(
         "Give `{}` the size in bytes. If that is right already, guard the index with `if (i < n)`.", block.allocator);
   }
-  finding.detail += count_remark(stray) + silence_remark(launch, stray);
+  finding.detail += count_remark(stray.count, "access") + silence_remark(launch, stray);
   if (block.created.known())
     finding.related.push_back({block.created, fmt::format("{} are allocated here", format_bytes(block.range.size))});
   name.mark(finding);
@@ -214,7 +209,7 @@ Finding explain_shared_stray(const Evidence& evidence, const Launch& launch, con
               "threads, count * sizeof({})>>>`.",
               variable.element));
   }
-  finding.detail += count_remark(stray) + silence_remark(launch, stray);
+  finding.detail += count_remark(stray.count, "access") + silence_remark(launch, stray);
   return finding;
 }
 
@@ -257,7 +252,7 @@ Finding explain_kind(const Evidence& evidence, const Launch& launch, const Stray
   if (stray.kind == StrayKind::freed) {
     return {.kind = FindingKind::use_after_free,
             .message = fmt::format("In `{}`, {} memory that a kernel has freed.", launch.kernel, actor(launch, stray)),
-            .detail = count_remark(stray),
+            .detail = count_remark(stray.count, "access"),
             .fix = "Free it after its last use by any thread, with a barrier between if threads share it."};
   }
   if (place.storage == Storage::global) return explain_global_stray(evidence, launch, stray);
@@ -267,7 +262,7 @@ Finding explain_kind(const Evidence& evidence, const Launch& launch, const Stray
             .message = fmt::format("The local array {} holds {}, but {} {}.", as_code(name.variable),
                                    counted(place.holder.size / place.variable.element_size, place.variable.element),
                                    actor(launch, stray), name.cell),
-            .detail = count_remark(stray),
+            .detail = count_remark(stray.count, "access"),
             .fix = "Check the index against the array's size."};
   }
   if (place.storage == Storage::shared) return explain_shared_stray(evidence, launch, stray);
@@ -276,7 +271,7 @@ Finding explain_kind(const Evidence& evidence, const Launch& launch, const Stray
       .kind = FindingKind::out_of_bounds,
       .message = fmt::format("In `{}`, {} {}.", launch.kernel, actor(launch, stray),
                              is_heap ? name_place(evidence, launch, place).cell : "outside its own local variables"),
-      .detail = count_remark(stray),
+      .detail = count_remark(stray.count, "access"),
       .fix = is_heap ? "Check the index, and that the size is in bytes." : "Check the index into the local array."};
 }
 

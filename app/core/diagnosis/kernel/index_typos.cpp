@@ -1,8 +1,9 @@
-#include "core/diagnosis/kernel/index_typos.h"
-
+// Slips of the pen in a launch's shape or in a kernel's index.
 #include <fmt/format.h>
 
 #include <set>
+
+#include "core/diagnosis/causes.h"
 
 namespace warpstep::diagnosis {
 namespace {

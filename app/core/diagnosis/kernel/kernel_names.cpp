@@ -144,8 +144,6 @@ std::string full_thread_name(const Launch& launch, const ThreadAt& at) {
   return thread_name(launch, at) + " of block " + index_text(at.block, launch.shape.grid);
 }
 
-const char* verb(AccessKind access) { return access == AccessKind::read ? "reads" : "writes"; }
-
 std::string luck_remark(const Launch& launch) {
   switch (launch.run ? launch.run->agreement : Agreement::unknown) {
     case Agreement::same: return " The GPU reported no error, so if the answer is right, that is luck.";

@@ -37,9 +37,14 @@ std::string thread_name(const Launch& launch, const ThreadAt& at);
 /// "thread 250 of block 0"
 std::string full_thread_name(const Launch& launch, const ThreadAt& at);
 /// "reads", "writes"
-const char* verb(AccessKind access);
+inline const char* verb(AccessKind access) { return access == AccessKind::read ? "reads" : "writes"; }
 
 /// On a GPU, what to make of a run that went through in spite of a finding. Empty or starting with a space.
 std::string luck_remark(const Launch& launch);
+
+/// " This line makes 3 more reads like it.", or empty for a count of 1.
+inline std::string count_remark(std::uint64_t count, const std::string& noun) {
+  return count > 1 ? " This line makes " + counted(count - 1, "more " + noun) + " like it." : "";
+}
 
 }  // namespace warpstep::diagnosis

@@ -16,8 +16,8 @@ struct Symptom {
   Finding finding;
   std::string variable;
   std::vector<SourceLocation> lines;
-  const ThreadAt* thread = nullptr;  ///< For a stray access.
   std::string note;                  ///< What to say of it under another.
+  const ThreadAt* thread = nullptr;  ///< For a stray access.
 };
 
 bool follows_from(const Symptom& later, const Symptom& cause) {
@@ -38,13 +38,13 @@ bool has_consequences(const KernelRun& run, const Divergence& divergence) {
   const auto is_skipper = [&](const ThreadAt& one) {
     return one.block == skipper.block && one.thread == skipper.thread;
   };
-  return std::ranges::any_of(run.unset_reads,
-                             [&](const UnsetRead& read) {
-                               return read.place.storage == Storage::shared && read.by.block == skipper.block;
-                             }) ||
-         std::ranges::any_of(run.races, [&](const Race& race) {
-           return race.kind == RaceKind::unordered && (is_skipper(race.first.by) || is_skipper(race.second.by));
-         });
+  const auto is_left_unwritten = [&](const UnsetRead& read) {
+    return read.place.storage == Storage::shared && read.by.block == skipper.block;
+  };
+  const auto is_skippers = [&](const Race& race) {
+    return race.kind == RaceKind::unordered && (is_skipper(race.first.by) || is_skipper(race.second.by));
+  };
+  return std::ranges::any_of(run.unset_reads, is_left_unwritten) || std::ranges::any_of(run.races, is_skippers);
 }
 
 class Collector {
@@ -58,11 +58,8 @@ class Collector {
       };
       if (std::ranges::any_of(run.unset_reads, gave_address)) continue;
       const PlaceName name = name_place(evidence_, launch_, stray.place);
-      add({explain_stray(evidence_, launch_, stray),
-           name.variable,
-           {stray.by.location},
-           &stray.by,
-           fmt::format("the same thread {} {} here", verb(stray.access), name.cell)});
+      const std::string note = fmt::format("the same thread {} {} here", verb(stray.access), name.cell);
+      add({explain_stray(evidence_, launch_, stray), name.variable, {stray.by.location}, note, &stray.by});
     }
   }
 
@@ -70,7 +67,7 @@ class Collector {
     for (const Divergence& divergence : run.divergences) {
       Finding finding = explain_divergence(evidence_, launch_, divergence);
       if (has_consequences(run, divergence)) finding.severity = Severity::error;
-      if (finding.severity == severity) add({std::move(finding), {}, {}, nullptr, "not all threads meet here either"});
+      if (finding.severity == severity) add({std::move(finding), {}, {}, "not all threads meet here either"});
     }
   }
 
@@ -80,11 +77,8 @@ class Collector {
       const SourceLocation second = race.second.by.location;
       if (!first.known() && !second.known()) continue;
       const std::string variable = name_place(evidence_, launch_, race.place).variable;
-      add({explain_race(evidence_, launch_, race),
-           variable,
-           {first, second},
-           nullptr,
-           fmt::format("threads race on {} here too", as_code(variable))});
+      const std::string note = fmt::format("threads race on {} here too", as_code(variable));
+      add({explain_race(evidence_, launch_, race), variable, {first, second}, note});
     }
   }
 
@@ -93,11 +87,9 @@ class Collector {
       const PlaceName name = name_place(evidence_, launch_, read.place);
       // A library's own scratch memory has no type, and what it does there is its own affair.
       if (!read.by.location.known() && (name.region == nullptr || name.region->type->size <= 1)) continue;
-      add({explain_unset_read(evidence_, launch_, read),
-           name.variable,
-           {read.by.location},
-           nullptr,
-           fmt::format("{} reads {} here before it is written", thread_name(launch_, read.by), name.cell)});
+      const std::string note =
+          fmt::format("{} reads {} here before it is written", thread_name(launch_, read.by), name.cell);
+      add({explain_unset_read(evidence_, launch_, read), name.variable, {read.by.location}, note});
     }
   }
 
@@ -151,10 +143,7 @@ class Collector {
     if (!finding.location.known()) finding.location = launch_.location;
     const auto cause =
         std::ranges::find_if(symptoms_, [&](const Symptom& other) { return follows_from(symptom, other); });
-    if (cause == symptoms_.end() || symptom.note.empty()) {
-      symptoms_.push_back(std::move(symptom));
-      return;
-    }
+    if (cause == symptoms_.end() || symptom.note.empty()) return symptoms_.push_back(std::move(symptom));
     Finding& first = cause->finding;
     first.cells.insert(first.cells.end(), finding.cells.begin(), finding.cells.end());
     if (first.location != finding.location &&

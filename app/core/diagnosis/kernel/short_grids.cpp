@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/diagnosis/calls/sizes.h"
-#include "core/diagnosis/kernel/index_typos.h"
+#include "core/diagnosis/causes.h"
 
 namespace warpstep::diagnosis {
 namespace {

@@ -5,7 +5,6 @@
 #include <ranges>
 #include <utility>
 
-#include "core/diagnosis/calls/sizes.h"
 #include "core/diagnosis/causes.h"
 #include "core/diagnosis/kernel/kernel_names.h"
 
@@ -134,8 +133,7 @@ Finding explain_unset_read(const Evidence& evidence, const Launch& launch, const
           "Keep all 32 lanes running up to the shuffle, and give those without data a neutral value, such as 0.";
       break;
   }
-  if (read.count > 1)
-    finding.detail += fmt::format(" This line makes {} like it.", counted(read.count - 1, "more read"));
+  finding.detail += count_remark(read.count, "read");
   if (!read.held_zero || read.place.storage != Storage::global) finding.detail += luck_remark(launch);
   if (read.used_by.location != read.by.location)
     finding.related.push_back({read.used_by.location, fmt::format("the garbage {} here", use_phrase(read.use))});
