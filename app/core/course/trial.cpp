@@ -4,6 +4,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <magic_enum/magic_enum.hpp>
+#include <ranges>
 #include <set>
 
 #include "core/base/files.h"
@@ -17,8 +19,6 @@ constexpr const char* declarations = R"(
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <magic_enum/magic_enum.hpp>
-#include <ranges>
 
 namespace warpstep {
 enum Space { host, pinned, managed, device };

@@ -1,6 +1,8 @@
 // From each kind of symptom to its cause. The diagnoser decides which of these to ask.
 #pragma once
 
+#include <map>
+
 #include "core/diagnosis/evidence.h"
 #include "core/model/program.h"
 
@@ -103,5 +105,25 @@ struct IndexTypo {
 };
 
 std::optional<IndexTypo> find_index_typo(const Evidence& evidence, const Launch& launch);
+
+/// Grids too small for their data. A launch that stops short is only a suspect, since a later one may do the rest.
+class Tails {
+ public:
+  /// For each launch that has run.
+  void examine(const Evidence& evidence, const Launch& launch);
+
+  /// The program has gone on to rely on `bytes` of `region`. Returns the finding, once, if they reach a tail.
+  std::optional<Finding> convict(RegionId region, AddressRange bytes);
+  /// Those that are left when the program ends.
+  std::vector<Finding> remaining();
+
+ private:
+  struct Suspect {
+    Coverage coverage;
+    Finding finding;
+  };
+
+  std::map<RegionId, Suspect> suspects_;
+};
 
 }  // namespace warpstep::diagnosis

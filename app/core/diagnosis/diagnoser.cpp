@@ -6,7 +6,6 @@
 #include <ranges>
 #include <utility>
 
-#include "core/diagnosis/causes.h"
 #include "core/error_codes/error_codes.h"
 
 namespace warpstep::diagnosis {

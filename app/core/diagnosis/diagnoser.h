@@ -3,8 +3,7 @@
 
 #include <map>
 
-#include "core/diagnosis/kernel/short_grids.h"
-#include "core/model/program.h"
+#include "core/diagnosis/causes.h"
 
 namespace warpstep::diagnosis {
 

@@ -51,10 +51,9 @@ std::uint64_t check_header(std::string_view start, std::uint64_t file_size) {
   const auto version = number_at<std::uint32_t>(start.data(), version_at);
   if (version == 0) refuse_damaged("it has no version");
   if (version > format_version) {
-    throw Refusal(
-        fmt::format("was made by a newer Warpstep: its format is {}, and this one reads up to {}. Update "
-                    "Warpstep to open it",
-                    version, format_version));
+    throw Refusal(fmt::format(
+        "was made by a newer Warpstep: its format is {}, and this one reads up to {}. Update Warpstep to open it",
+        version, format_version));
   }
   const auto whole = number_at<std::uint64_t>(start.data(), file_size_at);
   if (file_size < whole) {

@@ -135,6 +135,7 @@ class Teller {
   }
 
   const Steps& steps_;
+
   std::uint32_t last_launch_;
   Replayer replay_;
   CellStory& story_;

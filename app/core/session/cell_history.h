@@ -34,6 +34,7 @@ struct CellEvent {
 
 struct CellStory {
   Region region;  ///< As it was.
+
   std::uint64_t offset = 0;
   std::vector<CellEvent> events;                 ///< The last first.
   std::shared_ptr<const replay::Regions> owner;  ///< Of the region's type, when that is a kernel's.

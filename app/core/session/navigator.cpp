@@ -137,19 +137,22 @@ const course::Lesson* Navigator::next_lesson() const {
 }
 
 std::string Navigator::onward() const {
-  if (!program.lesson()) return "";
-  if (const std::size_t next = current_tab() + 1; next < tabs().size()) return "Next: " + tabs()[next].label;
+  const std::vector<LessonTab> all = tabs();
+  if (all.empty()) return "";
+  if (const std::size_t next = current_tab() + 1; next < all.size()) return "Next: " + all[next].label;
   return next_lesson() != nullptr ? "Next lesson: " + next_lesson()->title : "Back to the lessons";
 }
 
 void Navigator::next_tab() {
-  if (!program.lesson()) return;
-  if (const std::size_t next = current_tab() + 1; next < tabs().size()) return open_tab(tabs()[next]);
+  const std::vector<LessonTab> all = tabs();
+  if (all.empty()) return;
+  if (const std::size_t next = current_tab() + 1; next < all.size()) return open_tab(all[next]);
   next_lesson() != nullptr ? open_lesson(next_lesson()->file.parent_path()) : show(Screen::home);
 }
 
 void Navigator::previous_tab() {
-  if (program.lesson() && current_tab() > 0) open_tab(tabs()[current_tab() - 1]);
+  const std::vector<LessonTab> all = tabs();
+  if (!all.empty() && current_tab() > 0) open_tab(all[current_tab() - 1]);
 }
 
 void Navigator::go_on() {

@@ -96,8 +96,7 @@ SpeedVerdict judge_shared(const AccessCounts& access) {
       .title = "Lanes queue for shared memory banks",
       .message = cost_of(access),
       .fix =
-          "Lay out the array so that the lanes of a warp use different banks. A word's bank is its index "
-          "modulo 32."};
+          "Lay out the array so that the lanes of a warp use different banks. A word's bank is its index modulo 32."};
   if (!stride || *stride <= access.worst.size) return verdict;
   verdict.message +=
       fmt::format(" Neighbouring lanes are {} bytes apart, and the banks repeat every 128.", format_count(*stride));
@@ -171,14 +170,13 @@ std::optional<SpeedVerdict> too_few_blocks(const Tally& tally, std::uint64_t blo
   if (blocks > few_blocks || tally.total.instructions < long_warp * tally.warps) return std::nullopt;
   const auto busiest =
       std::ranges::max_element(tally.lines, {}, [](const auto& line) { return line.second.counts.instructions; });
-  return SpeedVerdict{
-      .waste = Waste::few_blocks,
-      .location = busiest->first,
-      .title = "Most of the GPU has no work",
-      .message = fmt::format("The grid has {} {}, and a block runs on one multiprocessor, while each thread "
-                             "does a long stretch of the work.",
-                             blocks, blocks == 1 ? "block" : "blocks"),
-      .fix = "Launch many more blocks, and give each thread a smaller part."};
+  return SpeedVerdict{.waste = Waste::few_blocks,
+                      .location = busiest->first,
+                      .title = "Most of the GPU has no work",
+                      .message = fmt::format("The grid has {} {}, and a block runs on one multiprocessor, while each "
+                                             "thread does a long stretch of the work.",
+                                             blocks, blocks == 1 ? "block" : "blocks"),
+                      .fix = "Launch many more blocks, and give each thread a smaller part."};
 }
 
 }  // namespace
@@ -210,8 +208,10 @@ SpeedVerdict judge(const Tally& tally, const LaunchShape& shape) {
   worst.verdict.is_minor = worst.cost < least_major_share * work_of(tally.total);
   if (const auto verdict = too_few_blocks(tally, shape.grid.count()); verdict && worst.verdict.is_minor)
     return *verdict;
-  if (worst.cost == 0)
+  if (worst.cost == 0) {
     return {.title = "Nothing stands out", .message = "Accesses are close to their ideal, and most lanes are active."};
+  }
+
   if (worst.verdict.is_minor) worst.verdict.message += " That is a small part of all that the kernel does.";
   return worst.verdict;
 }

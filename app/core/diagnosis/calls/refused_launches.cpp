@@ -34,10 +34,9 @@ void describe(const Launch& launch, const LimitCheck& limit, Finding& finding) {
   if (limit.is_zero()) {
     finding.message =
         fmt::format("`{}` is launched with {} = 0, and an empty launch is an error.", launch.kernel, limit.label);
-    finding.advise(
-        Advice::round_grid_up,
-        "Round the number of blocks up, as in `(n + threads - 1) / threads`, and skip the launch when there is no "
-        "work.");
+    finding.advise(Advice::round_grid_up,
+                   "Round the number of blocks up, as in `(n + threads - 1) / threads`, and skip the launch when there "
+                   "is no work.");
   } else if (limit.kind == LimitKind::threads_per_block || limit.kind == LimitKind::launch_bound) {
     const Dim3 block = launch.shape.block;
     finding.message =

@@ -35,16 +35,14 @@ const Region* stood_in_for(const Step& step, Address address) {
 }
 
 Finding explain_stand_in(const Region& variable, const std::string& outcome) {
-  return {
-      .kind = FindingKind::symbol_misuse,
-      .message = fmt::format("`{}` lives in {} memory.", variable.name, space_name(variable.space)),
-      .detail = fmt::format(" In host code its name is only a label for the symbol calls, and not its address, but {}.",
-                            outcome),
-      .fix = fmt::format(
-          "In a kernel, use `{0}` by name. On the host, use `cudaMemcpyToSymbol` and `cudaMemcpyFromSymbol`, or get a "
-          "device pointer with `cudaGetSymbolAddress`.",
-          variable.name),
-      .regions = {variable.id}};
+  return {.kind = FindingKind::symbol_misuse,
+          .message = fmt::format("`{}` lives in {} memory.", variable.name, space_name(variable.space)),
+          .detail = fmt::format(
+              " In host code its name is only a label for the symbol calls, and not its address, but {}.", outcome),
+          .fix = fmt::format("In a kernel, use `{0}` by name. On the host, use `cudaMemcpyToSymbol` and "
+                             "`cudaMemcpyFromSymbol`, or get a device pointer with `cudaGetSymbolAddress`.",
+                             variable.name),
+          .regions = {variable.id}};
 }
 
 std::optional<Finding> explain_symbol_call(const Evidence& evidence, const Call& call) {

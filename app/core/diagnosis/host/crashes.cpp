@@ -48,8 +48,7 @@ Finding explain_device_access(const Evidence& evidence, const Region& block, con
       block.type->kind == TypeKind::record && block.type->holds_pointers()
           ? fmt::format(
                 "Keep the `{}` on the host, allocate only what it points to on the device, and pass it to the kernel "
-                "by value. "
-                "Or fill it in on the host, and then copy it over with `cudaMemcpy`.",
+                "by value. Or fill it in on the host, and then copy it over with `cudaMemcpy`.",
                 block.type->name)
           : "Move the data with `cudaMemcpy` and use the host's copy, or allocate it with `cudaMallocManaged`.";
   return finding;

@@ -202,12 +202,10 @@ Finding explain_shared_stray(const Evidence& evidence, const Launch& launch, con
       question_size(evidence, *mistake, "gives it", variable.element, finding);
     const bool is_too_small = stray.place.holder.size / variable.element_size < launch.shape.block.count();
     if (mistake || (is_too_small && stray.place.offset() >= 0))
-      finding.advise(
-          Advice::size_shared_memory,
-          fmt::format(
-              "An `extern __shared__` array gets its size, in bytes, from the launch's third argument: `<<<blocks, "
-              "threads, count * sizeof({})>>>`.",
-              variable.element));
+      finding.advise(Advice::size_shared_memory,
+                     fmt::format("An `extern __shared__` array gets its size, in bytes, from the launch's third "
+                                 "argument: `<<<blocks, threads, count * sizeof({})>>>`.",
+                                 variable.element));
   }
   finding.detail += count_remark(stray.count, "access") + silence_remark(launch, stray);
   return finding;

@@ -149,8 +149,7 @@ std::string luck_remark(const Launch& launch) {
     case Agreement::same: return " The GPU reported no error, so if the answer is right, that is luck.";
     case Agreement::different:
       return " The GPU reported no error, but its results differ from those of a replay with the same input, so if the "
-             "answer "
-             "is right, that is luck.";
+             "answer is right, that is luck.";
     default: return "";
   }
 }

@@ -41,10 +41,10 @@ bool has_consequences(const KernelRun& run, const Divergence& divergence) {
   const auto is_left_unwritten = [&](const UnsetRead& read) {
     return read.place.storage == Storage::shared && read.by.block == skipper.block;
   };
-  const auto is_skippers = [&](const Race& race) {
+  const auto involves_skipper = [&](const Race& race) {
     return race.kind == RaceKind::unordered && (is_skipper(race.first.by) || is_skipper(race.second.by));
   };
-  return std::ranges::any_of(run.unset_reads, is_left_unwritten) || std::ranges::any_of(run.races, is_skippers);
+  return std::ranges::any_of(run.unset_reads, is_left_unwritten) || std::ranges::any_of(run.races, involves_skipper);
 }
 
 class Collector {

@@ -32,15 +32,14 @@ Remedy advise_barrier(const Evidence& evidence, const Launch& launch, const Race
   const char* barrier = in_one_warp ? "`__syncwarp()` or `__syncthreads()`" : "`__syncthreads()`";
   if (first == last) {
     return {Advice::add_barrier_in_loop, fmt::format("Call {} after each round of {}. If a round reads cells that it "
-                                                     "also writes, read into a local, wait, and then "
-                                                     "write.",
+                                                     "also writes, read into a local, wait, and then write.",
                                                      barrier, evidence.line(first))};
   }
   if (has_barrier_between(evidence.sources, first, last)) {
-    return {Advice::add_barrier_in_loop, fmt::format("Call {} at the end of each round too, after {}, so that no "
-                                                     "thread comes round to {} while another is still "
-                                                     "there. All threads must reach it.",
-                                                     barrier, evidence.line(last), evidence.line(first))};
+    return {Advice::add_barrier_in_loop,
+            fmt::format("Call {} at the end of each round too, after {}, so that no thread comes round to {} while "
+                        "another is still there. All threads must reach it.",
+                        barrier, evidence.line(last), evidence.line(first))};
   }
   return {Advice::add_barrier, fmt::format("Call {} between {} and {}, where all threads reach it.", barrier,
                                            evidence.line(first), evidence.line(last))};
@@ -49,40 +48,36 @@ Remedy advise_barrier(const Evidence& evidence, const Launch& launch, const Race
 Remedy advise(const Evidence& evidence, const Launch& launch, const Race& race, const RacingAccess& writer,
               const RacingAccess& other) {
   if (race.kind == RaceKind::marking) {
-    return {
-        Advice::usual,
-        "If the reader acts the same on the old value and the new, nothing is needed. Otherwise claim the cell with "
-        "`atomicCAS`, or mark in a second array."};
+    return {Advice::usual,
+            "If the reader acts the same on the old value and the new, nothing is needed. Otherwise claim the cell "
+            "with `atomicCAS`, or mark in a second array."};
   }
   if (race.kind == RaceKind::unfenced) {
     return {Advice::add_fence,
             "Call `__threadfence()` after the writes and before the lock is released or the flag is set, and again "
-            "after "
-            "it is taken."};
+            "after it is taken."};
   }
   // A later read in the block may only lack its barrier. If the writers also disagree, that is a race of its own.
   const bool is_handed_out = race.within_blocks && other.by.location > writer.by.location;
   if (writer.collides && !writer.is_atomic && !other.is_atomic && !is_handed_out) {
     const bool is_scalar = race.place.storage == Storage::shared && race.place.holder.size == race.place.size;
-    return {Advice::use_atomic,
-            std::string(
-                "If the threads share one result, use an atomic, such as `atomicAdd` or `atomicMax`. If each should "
-                "have a cell of its own, ") +
-                (is_scalar                               ? "drop `__shared__`."
-                 : race.place.storage == Storage::shared ? "check that its index uses each dimension of `threadIdx`."
-                                                         : "check its index: `blockIdx.x * blockDim.x + threadIdx.x`, "
-                                                           "a stride of `gridDim.x * blockDim.x`, and "
-                                                           "`row * width + column`.")};
+    return {Advice::use_atomic, std::string("If the threads share one result, use an atomic, such as `atomicAdd` or "
+                                            "`atomicMax`. If each should have a cell of its own, ") +
+                                    (is_scalar ? "drop `__shared__`."
+                                     : race.place.storage == Storage::shared
+                                         ? "check that its index uses each dimension of `threadIdx`."
+                                         : "check its index: `blockIdx.x * blockDim.x + threadIdx.x`, a stride of "
+                                           "`gridDim.x * blockDim.x`, and `row * width + column`.")};
   }
   Remedy ordering = race.within_blocks
                         ? advise_barrier(evidence, launch, race, writer, other)
-                        : Remedy{Advice::split_launch, other.is_atomic && other.access == AccessKind::write
-                                                           ? "`__syncthreads()` orders only one block. Set the "
-                                                             "starting value before the launch, as with `cudaMemset`."
-                                                           : "`__syncthreads()` orders only one block. Write the "
-                                                             "results to a second buffer, or do the later part in a "
-                                                             "launch of its own. If a counter or a flag is meant to "
-                                                             "order them, call `__threadfence()` before changing it."};
+                        : Remedy{Advice::split_launch,
+                                 other.is_atomic && other.access == AccessKind::write
+                                     ? "`__syncthreads()` orders only one block. Set the starting value before the "
+                                       "launch, as with `cudaMemset`."
+                                     : "`__syncthreads()` orders only one block. Write the results to a second buffer, "
+                                       "or do the later part in a launch of its own. If a counter or a flag is meant "
+                                       "to order them, call `__threadfence()` before changing it."};
   const bool reads_own_update =
       writer.is_atomic && other.access == AccessKind::read && other.by.location >= writer.by.location;
   if (reads_own_update)

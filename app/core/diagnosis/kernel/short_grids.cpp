@@ -1,5 +1,4 @@
-#include "core/diagnosis/kernel/short_grids.h"
-
+// Grids too small for their data.
 #include <fmt/format.h>
 
 #include <algorithm>
