@@ -96,8 +96,7 @@ SpeedVerdict judge_shared(const AccessCounts& access) {
       .title = "Lanes queue for shared memory banks",
       .message = cost_of(access),
       .fix =
-          "Lay out the array so that the lanes of a warp use different banks. A word's bank is its index "
-          "modulo 32."};
+          "Lay out the array so that the lanes of a warp use different banks. A word's bank is its index modulo 32."};
   if (!stride || *stride <= access.worst.size) return verdict;
   verdict.message +=
       fmt::format(" Neighbouring lanes are {} bytes apart, and the banks repeat every 128.", format_count(*stride));
@@ -171,14 +170,13 @@ std::optional<SpeedVerdict> too_few_blocks(const Tally& tally, std::uint64_t blo
   if (blocks > few_blocks || tally.total.instructions < long_warp * tally.warps) return std::nullopt;
   const auto busiest =
       std::ranges::max_element(tally.lines, {}, [](const auto& line) { return line.second.counts.instructions; });
-  return SpeedVerdict{
-      .waste = Waste::few_blocks,
-      .location = busiest->first,
-      .title = "Most of the GPU has no work",
-      .message = fmt::format("The grid has {} {}, and a block runs on one multiprocessor, while each thread "
-                             "does a long stretch of the work.",
-                             blocks, blocks == 1 ? "block" : "blocks"),
-      .fix = "Launch many more blocks, and give each thread a smaller part."};
+  return SpeedVerdict{.waste = Waste::few_blocks,
+                      .location = busiest->first,
+                      .title = "Most of the GPU has no work",
+                      .message = fmt::format("The grid has {} {}, and a block runs on one multiprocessor, while each "
+                                             "thread does a long stretch of the work.",
+                                             blocks, blocks == 1 ? "block" : "blocks"),
+                      .fix = "Launch many more blocks, and give each thread a smaller part."};
 }
 
 }  // namespace
@@ -196,7 +194,6 @@ SpeedVerdict judge(const Tally& tally, const LaunchShape& shape) {
     return {.title = "It is all library code", .message = "No line of yours runs in it, so there are only totals."};
   Candidate worst = std::ranges::max({repeated_loads(tally), idle_lanes(tally, shape.block)}, {}, &Candidate::cost);
   for (const auto& [location, line] : tally.lines) {
-    if (line.accesses.empty()) continue;
     const AccessCounts* costliest = nullptr;
     double cost = 0;
     for (const AccessCounts& access : line.accesses) {

@@ -48,8 +48,7 @@ Finding explain_device_access(const Evidence& evidence, const Region& block, con
       block.type->kind == TypeKind::record && block.type->holds_pointers()
           ? fmt::format(
                 "Keep the `{}` on the host, allocate only what it points to on the device, and pass it to the kernel "
-                "by value. "
-                "Or fill it in on the host, and then copy it over with `cudaMemcpy`.",
+                "by value. Or fill it in on the host, and then copy it over with `cudaMemcpy`.",
                 block.type->name)
           : "Move the data with `cudaMemcpy` and use the host's copy, or allocate it with `cudaMallocManaged`.";
   return finding;
@@ -152,14 +151,13 @@ bool is_above_locals(const Step& step, Address address) {
 Finding explain_crash(const Evidence& evidence) {
   const Step& step = evidence.now();
   const Crash crash = step.crash.value_or(Crash());
-  Finding finding =
-      find_cause(evidence, crash)
-          .value_or(
-              Finding{.kind = FindingKind::crash,
-                      .message = fmt::format("The program ended with {}{}.", error_codes::signal_name(crash.signal),
-                                             crash.inside.empty() ? "" : " inside `" + crash.inside + "`"),
-                      .detail = " " + error_codes::signal_meaning(crash.signal),
-                      .fix = "Look at the values that this line uses, and at what the program printed last."});
+  const Finding unexplained{
+      .kind = FindingKind::crash,
+      .message = fmt::format("The program ended with {}{}.", error_codes::signal_name(crash.signal),
+                             crash.inside.empty() ? "" : " inside `" + crash.inside + "`"),
+      .detail = " " + error_codes::signal_meaning(crash.signal),
+      .fix = "Look at the values that this line uses, and at what the program printed last."};
+  Finding finding = find_cause(evidence, crash).value_or(unexplained);
   const AddressRange stack_edge{step.dead_stack.end() - null_page_size, 2 * null_page_size};
   if (finding.kind == FindingKind::crash && crash.address &&
       (stack_edge.contains(*crash.address) || step.dead_stack.contains(*crash.address))) {

@@ -144,15 +144,12 @@ std::string full_thread_name(const Launch& launch, const ThreadAt& at) {
   return thread_name(launch, at) + " of block " + index_text(at.block, launch.shape.grid);
 }
 
-const char* verb(AccessKind access) { return access == AccessKind::read ? "reads" : "writes"; }
-
 std::string luck_remark(const Launch& launch) {
   switch (launch.run ? launch.run->agreement : Agreement::unknown) {
     case Agreement::same: return " The GPU reported no error, so if the answer is right, that is luck.";
     case Agreement::different:
       return " The GPU reported no error, but its results differ from those of a replay with the same input, so if the "
-             "answer "
-             "is right, that is luck.";
+             "answer is right, that is luck.";
     default: return "";
   }
 }

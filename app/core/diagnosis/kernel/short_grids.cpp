@@ -1,12 +1,10 @@
-#include "core/diagnosis/kernel/short_grids.h"
-
+// Grids too small for their data.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "core/diagnosis/calls/sizes.h"
-#include "core/diagnosis/kernel/index_typos.h"
+#include "core/diagnosis/causes.h"
 
 namespace warpstep::diagnosis {
 namespace {
