@@ -12,7 +12,7 @@
 #include "front/gl/context.h"
 #include "front/ui/shell/window.h"
 #include "live/local/live_backend.h"
-#include "live/os/process_tree.h"
+#include "live/os/subprocess.h"
 #include "live/os/temporary_folder.h"
 
 namespace warpstep::benchmark {

@@ -3,7 +3,6 @@
 
 #include <fmt/format.h>
 
-#include "live/toolchain/dry_run.h"
 #include "live/toolchain/toolkit.h"
 #include "support/project.h"
 

@@ -144,7 +144,6 @@ OverlayImage::OverlayImage(const Viewport& view, float scale)
     : view_(view),
       scale_(scale),
       line_(std::max(1, static_cast<int>(std::lround(scale)))),
-
       pixels_(static_cast<std::size_t>(view.width) * view.height) {}
 
 int OverlayImage::growth_to(float least_size) const {

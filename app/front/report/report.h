@@ -1,12 +1,37 @@
-// The JSON report of `warpstep run`. docs/commands.md describes its keys.
+// What `warpstep run` reports beside its findings: speed, and JSON.
 #pragma once
 
-#include "front/report/speed_report.h"
+#include "front/report/terminal.h"
 #include "live/local/run.h"
+#include "live/local/timing.h"
 
 namespace warpstep::cli {
 
-/// `trace` is finished, or has no steps when the program did not compile.
+/// Each reason is a clause, and is empty when there is a value.
+struct LaunchSpeed {
+  std::optional<speed::Occupancy> occupancy;
+  std::string why_no_occupancy;
+  std::optional<double> seconds;
+  std::string why_untimed;
+};
+
+struct SpeedReport {
+  DeviceKind device = DeviceKind::simulator;
+  GpuResources gpu;
+  bool was_time_asked = false;
+  std::map<std::uint32_t, LaunchSpeed> launches;  ///< By number.
+};
+
+/// Builds the program again without -G, and with `timing` runs that too. What fails becomes a reason in the report.
+SpeedReport measure_speed(const BuildRequest& request, const Program& program, const Steps& steps, DeviceKind device,
+                          const toolchain::Installation& installation,
+                          const std::optional<local::TimingOptions>& timing);
+
+/// A table for each kernel, with its launches summed, on stderr.
+void print_speed(const Terminal& terminal, const Sources& sources, const Steps& steps, const SpeedReport& report);
+
+/// The JSON report, whose keys docs/commands.md describes. `trace` is finished, or has no steps when the program did
+/// not compile.
 std::string make_report(const Program& program, const session::Trace& trace, DeviceKind device,
                         const std::optional<SpeedReport>& speed);
 

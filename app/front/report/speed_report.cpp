@@ -1,4 +1,5 @@
-#include "front/report/speed_report.h"
+// What `warpstep run --traffic` and `--gpu-time` add to a run, and its tables for the terminal.
+#include "front/report/report.h"
 
 #include <fmt/format.h>
 
@@ -110,10 +111,10 @@ void print_kernel(const Terminal& terminal, const Sources& sources, const Launch
     counted.push_back(launch);
   }
   const Launch& first = *launches[0];
-  terminal.print_heading(first.definition,
-                         fmt::format("traffic of `{}`, in {}{}", first.kernel,
-                                     counted.size() == launches.size() ? "" : format_count(counted.size()) + " of ",
-                                     launches_in_words(launches.size())));
+  terminal.print_label(first.definition, Severity::note,
+                       fmt::format("traffic of `{}`, in {}{}", first.kernel,
+                                   counted.size() == launches.size() ? "" : format_count(counted.size()) + " of ",
+                                   launches_in_words(launches.size())));
   if (!counted.empty()) print_table(tally, sources, first.definition.file);
   print_remarks(launches, [&](const Launch& launch) {
     const std::string reason = speed::why_uncounted(launch);

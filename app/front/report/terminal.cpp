@@ -23,10 +23,6 @@ void Terminal::print_label(SourceLocation location, Severity label, const std::s
   fmt::print(stderr, "{} {} {}\n", paint("1", place), paint(colour, fmt::format("{}:", name_of(label))), text);
 }
 
-void Terminal::print_heading(SourceLocation location, const std::string& text) const {
-  print_label(location, Severity::note, text);
-}
-
 void Terminal::print_entry(SourceLocation location, Severity label, const std::string& text) const {
   print_label(location, label, text);
   if (location.known()) fmt::print(stderr, "{:>5} | {}\n", location.line, text::as_utf8(sources_.line_text(location)));

@@ -17,11 +17,10 @@ class Terminal {
   void print(std::vector<CompilerMessage> messages) const;
   /// Why the program was stopped at this step.
   void print_stop(const Step& last) const;
-  /// A note without its line of source.
-  void print_heading(SourceLocation location, const std::string& text) const;
+  /// A message without its line of source.
+  void print_label(SourceLocation location, Severity label, const std::string& text) const;
 
  private:
-  void print_label(SourceLocation location, Severity label, const std::string& text) const;
   void print_entry(SourceLocation location, Severity label, const std::string& text) const;
   void print_fix(const std::string& fix) const;
   std::string paint(std::string_view code, std::string_view text) const;

@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <fstream>
 
-#include "core/base/limits.h"
-#include "live/os/process_tree.h"
+#include "live/os/subprocess.h"
 
 namespace warpstep::local {
 namespace {
@@ -35,16 +34,9 @@ std::uint64_t written_to_streams(pid_t process) {
 
 }  // namespace
 
-LimitMonitor::LimitMonitor(pid_t program, std::function<void(std::string)> interrupt, std::function<void()> kill,
-                           std::function<std::uint64_t()> bookkeeping)
-    : program_(program),
-      interrupt_(std::move(interrupt)),
-      kill_(std::move(kill)),
-      bookkeeping_(std::move(bookkeeping)),
-      max_memory_(limit_of(Limit::memory)),
-      max_output_(limit_of(Limit::output)),
-      max_threads_(limit_of(Limit::threads)),
-      first_position_(output_position(program)),
+LimitMonitor::LimitMonitor(recorder::Recorder& recorder)
+    : recorder_(recorder),
+      first_position_(output_position(program_)),
       thread_([this](const std::stop_token& stop) { watch(stop); }) {}
 
 void LimitMonitor::set_running(bool is_running) {
@@ -53,7 +45,8 @@ void LimitMonitor::set_running(bool is_running) {
   if (is_running) started_.notify_one();
 }
 
-void LimitMonitor::expect_end() {
+void LimitMonitor::interrupt(std::string reason) {
+  recorder_.interrupt(std::move(reason));
   const std::scoped_lock lock(mutex_);
   if (!deadline_) deadline_ = Clock::now() + time_to_stop;
 }
@@ -64,7 +57,7 @@ void LimitMonitor::watch(const std::stop_token& stop) {
     started_.wait_for(lock, stop, paused_interval, [this] { return is_running_ || deadline_; });
     std::condition_variable_any().wait_for(lock, stop, running_interval, [] { return false; });
     if (stop.stop_requested()) return;
-    if (deadline_ && Clock::now() > *deadline_) return kill_();
+    if (deadline_ && Clock::now() > *deadline_) return recorder_.kill();
     lock.unlock();
     look();
   }
@@ -72,14 +65,15 @@ void LimitMonitor::watch(const std::stop_token& stop) {
 
 void LimitMonitor::look() {
   const toolchain::ProcessTree tree = toolchain::survey_processes(program_, max_threads_);
-  if (tree.threads > max_threads_) interrupt_("it started more threads and processes than " + describe(Limit::threads));
-  if (tree.memory + bookkeeping_() > max_memory_) interrupt_("it used more memory than " + describe(Limit::memory));
+  if (tree.threads > max_threads_) interrupt("it started more threads and processes than " + describe(Limit::threads));
+  if (tree.memory + recorder_.bookkeeping() > max_memory_)
+    interrupt("it used more memory than " + describe(Limit::memory));
   // An interruption stops only one of its threads.
-  if (tree.memory > max_memory_ + std::max<std::uint64_t>(max_memory_ / 4, 1U << 30U)) kill_();
+  if (tree.memory > max_memory_ + std::max<std::uint64_t>(max_memory_ / 4, 1U << 30U)) recorder_.kill();
   if (output_position(program_) > first_position_ + max_output_) {
-    interrupt_("it printed more than " + describe(Limit::output));
+    interrupt("it printed more than " + describe(Limit::output));
   } else if (written_to_streams(program_) > max_output_) {
-    interrupt_("it printed or piped more than " + describe(Limit::output));
+    interrupt("it printed or piped more than " + describe(Limit::output));
   }
 }
 

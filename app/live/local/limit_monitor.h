@@ -1,27 +1,24 @@
 // Holds a running program to the limits on memory, output and threads, and sees that it stops when it is told to.
 #pragma once
 
-#include <sys/types.h>
-
 #include <chrono>
 #include <condition_variable>
-#include <functional>
 #include <optional>
 #include <thread>
+
+#include "live/recorder/recorder.h"
 
 namespace warpstep::local {
 
 class LimitMonitor {
  public:
-  /// All are called from the monitor's thread. `interrupt` is given the reason. `bookkeeping` gives the bytes that
-  /// Warpstep holds for the program, which count as its own. Throws UserError.
-  LimitMonitor(pid_t program, std::function<void(std::string)> interrupt, std::function<void()> kill,
-               std::function<std::uint64_t()> bookkeeping);
+  /// The bytes that the recorder holds for the program count as the program's own. Throws UserError.
+  explicit LimitMonitor(recorder::Recorder& recorder);
 
   /// While the main thread is paused, the program is looked at seldom, so that an idle window sleeps.
   void set_running(bool is_running);
-  /// The program has been interrupted. It is killed if that has not ended the run within some seconds.
-  void expect_end();
+  /// As Recorder::interrupt. The program is killed if that has not ended the run within some seconds.
+  void interrupt(std::string reason);
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -29,13 +26,11 @@ class LimitMonitor {
   void watch(const std::stop_token& stop);
   void look();
 
-  pid_t program_;
-  std::function<void(std::string)> interrupt_;
-  std::function<void()> kill_;
-  std::function<std::uint64_t()> bookkeeping_;
-  std::uint64_t max_memory_;
-  std::uint64_t max_output_;
-  std::uint64_t max_threads_;
+  recorder::Recorder& recorder_;
+  pid_t program_ = recorder_.process();
+  std::uint64_t max_memory_ = limit_of(Limit::memory);
+  std::uint64_t max_output_ = limit_of(Limit::output);
+  std::uint64_t max_threads_ = limit_of(Limit::threads);
   std::uint64_t first_position_;  ///< Of standard output, which may be a file that is added to.
 
   std::mutex mutex_;

@@ -1,26 +1,13 @@
 #include "live/local/live_backend.h"
 
 #include "core/replay/replay.h"
-#include "core/session/recording_backend.h"
 #include "live/local/attempt.h"
-#include "live/local/live_session.h"
 #include "live/local/timing.h"
 #include "live/os/inotify_watcher.h"
 #include "live/os/temporary_folder.h"
 #include "live/toolchain/source_files.h"
 
 namespace warpstep::local {
-
-std::unique_ptr<session::Session> LiveBackend::open(const session::RunRequest& request, TaskPool& pool) const {
-  if (request.is_recording()) return session::RecordingBackend().open(request, pool);
-  recorder::RecordOptions options = device_.record_options(installation_, request.profile);
-  options.arguments = request.arguments;
-  options.input = request.input;
-  options.runs_backwards = request.runs_backwards;
-  options.counts_traffic = request.counts_traffic;
-  options.device_store = gpu::make_device_store();
-  return std::make_unique<LiveSession>(request.build, installation_, std::move(options), pool.on_change);
-}
 
 std::filesystem::path LiveBackend::standard_input() const {
   std::error_code ignored;

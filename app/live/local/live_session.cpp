@@ -1,101 +1,140 @@
-#include "live/local/live_session.h"
+// Compiles and runs a program on a thread of its own, as far as the window asks, so that the window never waits.
+#include <condition_variable>
+#include <thread>
 
+#include "core/session/recording_backend.h"
+#include "live/local/live_backend.h"
+#include "live/local/run.h"
 #include "live/toolchain/compiler.h"
 #include "live/toolchain/source_files.h"
 
 namespace warpstep::local {
+namespace {
 
 using session::Phase;
+using session::State;
 
-LiveSession::LiveSession(BuildRequest build, toolchain::Installation installation, recorder::RecordOptions options,
-                         std::function<void()> on_change)
-    : build_(std::move(build)),
-      installation_(std::move(installation)),
-      options_(std::move(options)),
-      on_change_(std::move(on_change)),
-      thread_([this](const std::stop_token& stop) { work(stop); }) {}
+class LiveSession : public session::Session {
+ public:
+  /// Runs to the first step. `on_change` is called from the session's thread.
+  LiveSession(BuildRequest build, toolchain::Installation installation, recorder::RecordOptions options,
+              std::function<void()> on_change)
+      : build_(std::move(build)),
+        installation_(std::move(installation)),
+        options_(std::move(options)),
+        on_change_(std::move(on_change)),
+        thread_([this](const std::stop_token& stop) { work(stop); }) {}
 
-LiveSession::~LiveSession() {
-  thread_.request_stop();
-  stop();
-}
+  /// Kills the program and waits for it to be gone.
+  ~LiveSession() override {
+    thread_.request_stop();
+    stop();
+  }
 
-std::shared_ptr<const session::State> LiveSession::state() {
-  const std::scoped_lock lock(mutex_);
-  return state_;
-}
-
-void LiveSession::run_to(session::Goal goal) {
-  const std::scoped_lock lock(mutex_);
-  goal_ = std::move(goal);
-  goal_changed_.notify_one();
-}
-
-void LiveSession::stop() {
-  const std::scoped_lock lock(mutex_);
-  compiling_.request_stop();
-  if (run_ != nullptr) run_->interrupt("you pressed Stop");
-  goal_ = {SIZE_MAX};
-  goal_changed_.notify_one();
-}
-
-void LiveSession::publish(State state) {
-  auto shared = std::make_shared<const State>(std::move(state));
-  {
+  std::shared_ptr<const session::State> state() override {
     const std::scoped_lock lock(mutex_);
-    state_.swap(shared);
+    return state_;
   }
-  on_change_();
-}
 
-void LiveSession::work(const std::stop_token& stop) {
-  std::shared_ptr<const Program> program;
-  try {
-    program = std::make_shared<const Program>(Program{{.files = toolchain::read_sources(build_.sources)}});
-    publish({Phase::compiling, program});
-    Program built = toolchain::compile(build_, installation_, compiling_.get_token());
-    if (compiling_.stop_requested())
-      throw UserError("You pressed Stop while it was being compiled. **R** starts again.");
-    program = std::make_shared<const Program>(std::move(built));
-    if (!program->compiled()) {
-      publish({Phase::failed, program});
-      return;
-    }
-    options_.on_progress = [this](const std::string& progress) {
-      State busy = *state();
-      busy.progress = progress;
-      publish(std::move(busy));
-    };
-    Run run(*program, options_);
-    const auto set_run = [this](Run* value) {
-      const std::scoped_lock lock(mutex_);
-      run_ = value;
-      if (run_ != nullptr && compiling_.stop_requested()) run_->interrupt("you pressed Stop");
-    };
-    set_run(&run);
-    const std::shared_ptr<void> forget_run(nullptr, [&](void*) { set_run(nullptr); });
-    drive(run, program, stop);
-  } catch (const std::exception& error) {
-    publish({Phase::failed, program, state()->trace, error.what()});
+  void run_to(session::Goal goal) override {
+    const std::scoped_lock lock(mutex_);
+    goal_ = std::move(goal);
+    goal_changed_.notify_one();
   }
-}
 
-void LiveSession::drive(Run& run, const std::shared_ptr<const Program>& program, const std::stop_token& stop) {
-  const session::Trace& trace = run.trace();
-  while (!trace.is_finished()) {
+  void stop() override {
+    const std::scoped_lock lock(mutex_);
+    compiling_.request_stop();
+    if (run_ != nullptr) run_->interrupt("you pressed Stop");
+    goal_ = {SIZE_MAX};
+    goal_changed_.notify_one();
+  }
+
+ private:
+  void publish(State state) {
+    auto shared = std::make_shared<const State>(std::move(state));
     {
-      std::unique_lock lock(mutex_);
-      goal_changed_.wait(lock, stop, [&] { return !goal_.find_in(trace); });
+      const std::scoped_lock lock(mutex_);
+      state_.swap(shared);
     }
-    if (stop.stop_requested()) return;
-    if (const auto last = state(); last->phase != Phase::running) publish({Phase::running, program, trace});
-    run.advance();
-    std::unique_lock lock(mutex_);
-    const Phase phase = trace.is_finished() ? Phase::finished : goal_.find_in(trace) ? Phase::paused : Phase::running;
-    lock.unlock();
-    publish({phase, program, trace});
-    if (trace.steps.size() == 1 && !trace.is_finished()) run.warm_up();
+    on_change_();
   }
+
+  void work(const std::stop_token& stop) {
+    std::shared_ptr<const Program> program;
+    try {
+      program = std::make_shared<const Program>(Program{{.files = toolchain::read_sources(build_.sources)}});
+      publish({Phase::compiling, program});
+      Program built = toolchain::compile(build_, installation_, compiling_.get_token());
+      if (compiling_.stop_requested())
+        throw UserError("You pressed Stop while it was being compiled. **R** starts again.");
+      program = std::make_shared<const Program>(std::move(built));
+      if (!program->compiled()) {
+        publish({Phase::failed, program});
+        return;
+      }
+      options_.on_progress = [this](const std::string& progress) {
+        State busy = *state();
+        busy.progress = progress;
+        publish(std::move(busy));
+      };
+      Run run(*program, options_);
+      const auto set_run = [this](Run* value) {
+        const std::scoped_lock lock(mutex_);
+        run_ = value;
+        if (run_ != nullptr && compiling_.stop_requested()) run_->interrupt("you pressed Stop");
+      };
+      set_run(&run);
+      const std::shared_ptr<void> forget_run(nullptr, [&](void*) { set_run(nullptr); });
+      drive(run, program, stop);
+    } catch (const std::exception& error) {
+      publish({Phase::failed, program, state()->trace, error.what()});
+    }
+  }
+
+  void drive(Run& run, const std::shared_ptr<const Program>& program, const std::stop_token& stop) {
+    const session::Trace& trace = run.trace();
+    while (!trace.is_finished()) {
+      {
+        std::unique_lock lock(mutex_);
+        goal_changed_.wait(lock, stop, [&] { return !goal_.find_in(trace); });
+      }
+      if (stop.stop_requested()) return;
+      if (const auto last = state(); last->phase != Phase::running) publish({Phase::running, program, trace});
+      run.advance();
+      std::unique_lock lock(mutex_);
+      const Phase phase = trace.is_finished() ? Phase::finished : goal_.find_in(trace) ? Phase::paused : Phase::running;
+      lock.unlock();
+      publish({phase, program, trace});
+      if (trace.steps.size() == 1 && !trace.is_finished()) run.warm_up();
+    }
+  }
+
+  BuildRequest build_;
+  toolchain::Installation installation_;
+  recorder::RecordOptions options_;
+  std::function<void()> on_change_;
+
+  std::mutex mutex_;
+  std::condition_variable_any goal_changed_;
+  session::Goal goal_;
+  std::shared_ptr<const State> state_ = std::make_shared<const State>();
+  Run* run_ = nullptr;
+  std::stop_source compiling_;
+  std::jthread thread_;
+};
+
+}  // namespace
+
+std::unique_ptr<session::Session> LiveBackend::open(const session::RunRequest& request, TaskPool& pool) const {
+  if (request.is_recording()) return session::RecordingBackend().open(request, pool);
+  recorder::RecordOptions options = device_.record_options(installation_, request.profile);
+  options.arguments = request.arguments;
+  options.input = request.input;
+  options.runs_backwards = request.runs_backwards;
+  options.counts_traffic = request.counts_traffic;
+  options.device_store = gpu::make_device_store();
+  return std::make_unique<LiveSession>(request.build, installation_, std::move(options), pool.on_change);
 }
 
 }  // namespace warpstep::local

@@ -1,4 +1,5 @@
-#include "live/local/optimised_build.h"
+// A program built again without -G, and the occupancy that its kernels would have.
+#include "live/local/timing.h"
 
 #include <cuda_occupancy.h>
 #include <cuda_runtime_api.h>

@@ -9,18 +9,7 @@
 namespace warpstep::local {
 
 Run::Run(const Program& program, const recorder::RecordOptions& options)
-    : sources_(program.sources),
-      recorder_(program, options),
-      diagnoser_(program),
-      trace_{.types = recorder_.types()},
-      monitor_(
-          recorder_.process(), [this](std::string reason) { interrupt(std::move(reason)); },
-          [this] { recorder_.kill(); }, [this] { return recorder_.bookkeeping(); }) {}
-
-void Run::interrupt(std::string reason) {
-  recorder_.interrupt(std::move(reason));
-  monitor_.expect_end();
-}
+    : sources_(program.sources), recorder_(program, options), diagnoser_(program) {}
 
 void Run::advance() {
   monitor_.set_running(true);

@@ -19,7 +19,7 @@ class Run {
   /// Runs and examines one more step. The run must not be finished.
   void advance();
   void warm_up() { recorder_.warm_up(); }
-  void interrupt(std::string reason);
+  void interrupt(std::string reason) { monitor_.interrupt(std::move(reason)); }
 
   const session::Trace& trace() const { return trace_; }
 
@@ -27,8 +27,8 @@ class Run {
   const Sources& sources_;
   recorder::Recorder recorder_;
   diagnosis::Diagnoser diagnoser_;
-  session::Trace trace_;
-  LimitMonitor monitor_;
+  session::Trace trace_{.types = recorder_.types()};
+  LimitMonitor monitor_{recorder_};
 };
 
 /// Runs to the end, or for `timeout` seconds if that is above zero.

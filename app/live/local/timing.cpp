@@ -6,6 +6,7 @@
 
 #include "core/base/files.h"
 #include "core/base/watchdog.h"
+#include "core/model/launch_capture.h"
 #include "live/os/command.h"
 #include "live/os/subprocess.h"
 #include "live/os/temporary_folder.h"
@@ -28,17 +29,6 @@ toolchain::ToolOptions surroundings(const Program& program, const fs::path& time
   std::error_code ignored;
   if (fs::is_regular_file("/proc/self/fd/0", ignored)) options.input = "/proc/self/fd/0";
   return options;
-}
-
-/// Empty when the time ran out, or a stop was requested.
-std::optional<int> run_within(const std::vector<std::string>& command, toolchain::ToolOptions options,
-                              const TimingOptions& limits) {
-  std::stop_source ending;
-  options.stop = ending.get_token();
-  const std::stop_callback on_stop(limits.stop, [&] { ending.request_stop(); });
-  const std::jthread watchdog = start_watchdog(limits.timeout, [&] { ending.request_stop(); });
-  const int status = toolchain::run_tool(command, options).status;
-  return ending.stop_requested() ? std::nullopt : std::optional(status);
 }
 
 }  // namespace
@@ -88,12 +78,17 @@ speed::Times time_launches(const Steps& steps, const OptimisedBuild& build, cons
   write_file(log, "");
   std::vector<std::string> command = options.arguments;
   command.insert(command.begin(), program.executable);
-  const std::optional<int> status =
-      run_within(command, surroundings(program, installation.timer_library(), log), options);
+  toolchain::ToolOptions tool = surroundings(program, installation.timer_library(), log);
+  std::stop_source ending;
+  tool.stop = ending.get_token();
+  const std::stop_callback on_stop(options.stop, [&] { ending.request_stop(); });
+  const std::jthread watchdog = start_watchdog(options.timeout, [&] { ending.request_stop(); });
+  const int status = toolchain::run_tool(command, tool).status;
   if (options.stop.stop_requested()) throw UserError("the timed run was stopped");
-  if (!status) throw UserError(fmt::format("the timed run went past its limit of {} s", options.timeout));
-  if (*status != steps.back()->exit_code) {
-    throw UserError(fmt::format("the optimised build ended with status {}, and the checked one with {}", *status,
+  if (ending.stop_requested())
+    throw UserError(fmt::format("the timed run went past its limit of {} s", options.timeout));
+  if (status != steps.back()->exit_code) {
+    throw UserError(fmt::format("the optimised build ended with status {}, and the checked one with {}", status,
                                 steps.back()->exit_code));
   }
   return match_times(read_file(log), steps);

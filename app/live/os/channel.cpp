@@ -1,6 +1,7 @@
 #include "live/os/channel.h"
 
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include <cerrno>
 
@@ -9,8 +10,7 @@ namespace {
 
 bool send_all(int socket, std::span<const std::uint8_t> data) {
   while (!data.empty()) {
-    const ssize_t sent = ::send(socket, data.data(), data.size(), MSG_NOSIGNAL);
-    if (sent < 0 && errno == EINTR) continue;
+    const ssize_t sent = TEMP_FAILURE_RETRY(::send(socket, data.data(), data.size(), MSG_NOSIGNAL));
     if (sent <= 0) return false;
     data = data.subspan(sent);
   }
@@ -20,8 +20,7 @@ bool send_all(int socket, std::span<const std::uint8_t> data) {
 bool receive_all(int socket, std::span<std::uint8_t> data, const std::function<bool()>& wait) {
   while (!data.empty()) {
     if (wait && !wait()) return false;
-    const ssize_t got = ::recv(socket, data.data(), data.size(), 0);
-    if (got < 0 && errno == EINTR) continue;
+    const ssize_t got = TEMP_FAILURE_RETRY(::recv(socket, data.data(), data.size(), 0));
     if (got <= 0) return false;
     data = data.subspan(got);
   }

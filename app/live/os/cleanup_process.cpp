@@ -47,8 +47,7 @@ void CleanupProcess::start(const std::string& job, const std::string& target, in
 CleanupProcess::~CleanupProcess() {
   if (pid_ <= 0) return;
   send(socket_.get(), "\n", 1, MSG_NOSIGNAL);
-  while (waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
-  }
+  TEMP_FAILURE_RETRY(waitpid(pid_, nullptr, 0));
 }
 
 }  // namespace warpstep

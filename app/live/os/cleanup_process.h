@@ -19,8 +19,6 @@ class CleanupProcess {
   /// Kills a process group.
   explicit CleanupProcess(pid_t group);
   ~CleanupProcess();
-  CleanupProcess(const CleanupProcess&) = delete;
-  CleanupProcess& operator=(const CleanupProcess&) = delete;
 
  private:
   void start(const std::string& job, const std::string& target, int lock);

@@ -1,4 +1,5 @@
-#include "live/os/process_tree.h"
+// A process with all that it has started, as /proc shows it.
+#include "live/os/subprocess.h"
 
 #include <fmt/format.h>
 

@@ -5,17 +5,10 @@
 #include "core/model/launch_soundness.h"
 
 namespace warpstep::recorder {
-namespace {
-
-constexpr std::size_t max_freed = 1024;
-/// The ids of the host's variables and blocks lie above.
-constexpr RegionId max_id = UINT32_MAX;
-/// In one step. The diagram has no room for more.
-constexpr int max_reads = 512;
-
-}  // namespace
 
 Region& CudaBlocks::add(const protocol::Allocation& allocation, std::string allocator, SourceLocation location) {
+  // The ids of the host's variables and blocks lie above.
+  constexpr RegionId max_id = UINT32_MAX;
   require(is_cuda_space(allocation.space) && allocation.id - 1 < max_id && allocation.range.size <= max_region_size &&
               allocation.range.begin < address_limit && !live_.contains(allocation.id),
           "no allocation is like this");
@@ -29,6 +22,7 @@ Region& CudaBlocks::add(const protocol::Allocation& allocation, std::string allo
 }
 
 void CudaBlocks::release(RegionId id, SourceLocation location) {
+  constexpr std::size_t max_freed = 1024;
   auto node = live_.extract(id);
   if (!node) return;
   Region& block = freed_.emplace_front(std::move(node.mapped()));
@@ -51,6 +45,8 @@ void CudaBlocks::refresh(Snapshots& snapshots) {
       if (!is_device_only(block.space)) changed_.insert(id);
     }
   }
+  // In one step. The diagram has no room for more.
+  constexpr int max_reads = 512;
   int reads = 0;
   for (auto& [id, block] : live_) {
     const bool is_held = block.contents && std::ranges::count(held_, id) != 0;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/model/value.h"
-#include "live/recorder/reachability.h"
 
 namespace warpstep::recorder {
 namespace {
@@ -31,6 +30,46 @@ bool describe(Region& block, Address address, const Type& pointee, const std::st
   if (block.type == &byte_type() ? !fits : !(is_start && may_rename && pointee.size > 1)) return false;
   block.type = &pointee;
   return true;
+}
+
+/// Which allocations the program can still reach.
+/// Takes every aligned word for a possible pointer, so that a pointer kept in an integer or a void* is not missed.
+/// The search starts from the variables among `regions`, and from `extra_roots`. `is_complete` is cleared when a region
+/// whose type holds pointers was not recorded whole.
+std::set<RegionId> find_reachable(std::span<const Region* const> regions, const std::vector<Address>& extra_roots,
+                                  bool& is_complete) {
+  std::map<Address, const Region*> blocks;
+  std::vector<const Region*> queue;
+  std::set<RegionId> reached;
+  for (const Region* region : regions) {
+    if (region->is_variable) {
+      queue.push_back(region);
+    } else if (region->life != Life::freed) {
+      blocks[region->range.begin] = region;
+    }
+  }
+  const auto reach = [&](Address address) {
+    const auto after = blocks.upper_bound(address);
+    if (after == blocks.begin()) return;
+    const Region* block = std::prev(after)->second;
+    if (address <= block->range.end() && reached.insert(block->id).second) queue.push_back(block);
+  };
+  for (const Address root : extra_roots) reach(root);
+  while (!queue.empty()) {
+    const Region& region = *queue.back();
+    queue.pop_back();
+    const Type& element = region.type->innermost();
+    const bool may_hold_pointers = &element == &byte_type() || !element.is_number() ||
+                                   (element.size == sizeof(Address) && element.kind != TypeKind::floating);
+    if (!may_hold_pointers) continue;
+    const std::uint64_t held = region.contents ? region.contents->host_size() : 0;
+    if (held < region.range.size && element.holds_pointers()) is_complete = false;
+    const std::uint64_t scanned = element.holds_pointers() ? held : std::min(held, Contents::page_size);
+    for (std::uint64_t offset = 0; offset + sizeof(Address) <= scanned; offset += sizeof(Address)) {
+      reach(region.contents->read_bits(offset, sizeof(Address)).value_or(0));
+    }
+  }
+  return reached;
 }
 
 }  // namespace

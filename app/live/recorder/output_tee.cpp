@@ -1,4 +1,4 @@
-#include "live/recorder/output_tee.h"
+#include "live/recorder/output.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -8,8 +8,6 @@
 #include <unistd.h>
 
 #include <csignal>
-
-#include "live/recorder/output_capture.h"
 
 namespace warpstep::recorder {
 namespace {

@@ -147,8 +147,8 @@ bool Recorder::on(protocol::Event& event) {
                  },
                  [&](protocol::Unsupported& unsupported) {
                    step_.stop_reason = "the simulator does not support " + unsupported.what;
-                   step_.is_unsupported = is_complete = true;
-                   end_here(StepKind::stopped);
+                   step_.is_unsupported = true;
+                   is_complete = end_here(StepKind::stopped);
                    if (const SourceLocation line = locate(unsupported.trace, sources_); line.known()) {
                      step_.location = line;
                      step_.last_line = line.line;
@@ -208,7 +208,7 @@ void Recorder::watch_unset(const Call& call) {
   stepper_.watch_reads({call.unset.front().host, call.unset.back().host});
 }
 
-void Recorder::end_here(StepKind kind, bool cuda_is_usable) {
+bool Recorder::end_here(StepKind kind, bool cuda_is_usable) {
   step_.kind = kind;
   stepper::Stack stack = stepper_.stack();
   if (stack.frames.empty()) {
@@ -220,31 +220,28 @@ void Recorder::end_here(StepKind kind, bool cuda_is_usable) {
     capture({.stack = std::move(stack), .cuda_is_usable = cuda_is_usable});
   }
   if (unpublished_) step_.finished.push_back(unpublished_);
+  return true;
 }
 
 bool Recorder::on(stepper::Garbled /*garbled*/) {
   step_.stop_reason =
       "it has written over memory that Warpstep keeps in its process. Look, up to this line, for a write through a "
       "bad pointer or past the end of an array";
-  end_here(StepKind::stopped, false);
-  return true;
+  return end_here(StepKind::stopped, false);
 }
 
 bool Recorder::on(const Crash& crash) {
   if (crash.signal == SIGXFSZ) {
     step_.stop_reason = "it wrote a file larger than " + describe(Limit::file);
-    end_here(StepKind::stopped);
-    return true;
+    return end_here(StepKind::stopped);
   }
   step_.crash = crash;
-  end_here(StepKind::crash, !crash.inside.starts_with("cuda"));
-  return true;
+  return end_here(StepKind::crash, !crash.inside.starts_with("cuda"));
 }
 
 bool Recorder::on(const stepper::Exit& exit) {
   step_.exit_code = exit.status;
-  end_here(StepKind::exit);
-  return true;
+  return end_here(StepKind::exit);
 }
 
 bool Recorder::on(const stepper::Interrupted& interrupted) {

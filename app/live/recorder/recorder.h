@@ -9,8 +9,7 @@
 #include "core/base/limits.h"
 #include "live/recorder/launch_keeper.h"
 #include "live/recorder/memory_recorder.h"
-#include "live/recorder/output_capture.h"
-#include "live/recorder/output_tee.h"
+#include "live/recorder/output.h"
 
 namespace warpstep::recorder {
 
@@ -75,7 +74,8 @@ class Recorder {
   void watch_unset(const Call& call);
   void record_errors(const Call& call, const ErrorState& errors);
   bool publish_kernel();
-  void end_here(StepKind kind, bool cuda_is_usable = true);
+  /// Returns true, as the step is then complete.
+  bool end_here(StepKind kind, bool cuda_is_usable = true);
   void capture(MemoryRecorder::HostState moment);
 
   const Sources& sources_;

@@ -21,7 +21,7 @@
 #include "core/base/wire.h"
 #include "live/os/channel.h"
 #include "live/os/descriptor.h"
-#include "live/os/process_tree.h"
+#include "live/os/subprocess.h"
 
 namespace warpstep::toolchain {
 namespace {

@@ -17,7 +17,6 @@
 #include "live/os/channel.h"
 #include "live/os/command.h"
 #include "live/os/descriptor.h"
-#include "live/os/process_tree.h"
 #include "live/os/subprocess.h"
 #include "live/os/temporary_folder.h"
 #include "live/sandbox/confinement.h"
@@ -117,8 +116,6 @@ class Child {
     command.exec(program);
   }
   ~Child() { end(); }
-  Child(const Child&) = delete;
-  Child& operator=(const Child&) = delete;
 
   pid_t pid() const { return pid_; }
   int socket() const { return socket_.get(); }
@@ -129,8 +126,7 @@ class Child {
     kill_descendants(pid_);
     kill(pid_, SIGKILL);
     shutdown(socket_.get(), SHUT_RDWR);
-    while (waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
-    }
+    TEMP_FAILURE_RETRY(waitpid(pid_, nullptr, 0));
     pid_ = 0;
   }
 

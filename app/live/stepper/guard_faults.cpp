@@ -3,15 +3,11 @@
 #include <utility>
 
 namespace warpstep::stepper {
-namespace {
-
-/// Each harmless access costs a fault. After this many since the last launch, a page that is touched stays open.
-constexpr int max_passes = 256;
-
-}  // namespace
 
 GuardFaults::GuardOutcome GuardFaults::examine(const Halt& fault) {
   using protocol::GuardChange;
+  // Each harmless access costs a fault. After this many since the last launch, a page that is touched stays open.
+  constexpr int max_passes = 256;
   if (fault.number != SIGSEGV || fault.info.si_code != SEGV_ACCERR || std::exchange(expects_crash_, false)) return {};
   const auto address = reinterpret_cast<Address>(fault.info.si_addr);
   const auto claim = agent_.ask<protocol::Claim>(protocol::FindClaim{address});

@@ -3,14 +3,10 @@
 #include <algorithm>
 
 namespace warpstep::stepper {
-namespace {
-
-/// A loop shows this many rounds the first time that it runs, and is folded whole after that.
-constexpr int rounds_shown = 3;
-
-}  // namespace
 
 std::optional<Fold> LineTracker::count_round(Activation& activation, const Site& site, const std::vector<Site>& sites) {
+  // A loop shows this many rounds the first time that it runs, and is folded whole after that.
+  constexpr int rounds_shown = 3;
   Loop& loop = activation.loops[site.address];
   loop.end = std::max(loop.end, activation.site->address + 1);
   if (++loop.rounds <= rounds_shown && !folded_before_.contains(site.address)) return std::nullopt;

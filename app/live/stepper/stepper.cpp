@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstddef>
 
 #include "core/syntax/code.h"
 #include "live/os/command.h"
@@ -209,14 +208,6 @@ std::optional<Stop> Stepper::on_signal(const Halt& halt) {
       (halt.number == SIGSEGV || halt.number == SIGBUS) && halt.info.si_code > 0 && halt.info.si_code != SI_KERNEL;
   return Crash{halt.number, has_address ? std::optional(reinterpret_cast<Address>(halt.info.si_addr)) : std::nullopt,
                unwinder_.function_name(stack().library_pc)};
-}
-
-void Stepper::answer(std::uint64_t value) const {
-  Tracee::set_register(thread_, offsetof(user_regs_struct, rdx), value);
-}
-
-void Stepper::stop_stepping() {
-  breakpoints_.retire([](const Site&) { return true; });
 }
 
 // Unoptimised code either reads eax in the very next instruction or never does.

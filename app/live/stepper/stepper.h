@@ -1,6 +1,7 @@
 // Runs the learner's program from one thing worth recording to the next.
 #pragma once
 
+#include <cstddef>
 #include <variant>
 
 #include "core/model/program.h"
@@ -46,12 +47,14 @@ class Stepper {
 
   Stop advance();
   /// Gives the answer to the event that `advance` returned.
-  void answer(std::uint64_t value) const;
+  void answer(std::uint64_t value) const { Tracee::set_register(thread_, offsetof(user_regs_struct, rdx), value); }
   /// These two may be called from any thread.
   void interrupt() { tracee_.interrupt(); }
   void kill() { tracee_.kill(); }
   /// From now on, lines are not stopped at.
-  void stop_stepping();
+  void stop_stepping() {
+    breakpoints_.retire([](const Site&) { return true; });
+  }
 
   /// Does nothing unless it is the main thread that `advance` stopped.
   void watch_reads(Watchpoints::Bytes addresses);

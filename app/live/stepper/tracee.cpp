@@ -47,11 +47,8 @@ constexpr int own_children = __WALL | __WNOTHREAD;
     // A file is opened afresh, so that each run reads it from its start.
     struct stat input {};
     const bool is_file = fstat(STDIN_FILENO, &input) == 0 && S_ISREG(input.st_mode);
-    dup2(open(*input_file != 0 ? input_file
-              : is_file        ? "/proc/self/fd/0"
-                               : "/dev/null",
-              O_RDONLY | O_CLOEXEC),
-         STDIN_FILENO);
+    const char* own_input = is_file ? "/proc/self/fd/0" : "/dev/null";
+    dup2(open(*input_file != 0 ? input_file : own_input, O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
   }
@@ -118,9 +115,7 @@ Tracee::Tracee(const std::filesystem::path& program, const Command& command, int
   load_bias_ = find_load_bias(pid_, program);
 }
 
-Tracee::~Tracee() { kill_all(); }
-
-void Tracee::kill_all() {
+Tracee::~Tracee() {
   is_ending_ = true;
   kill();
   for (const pid_t process : forked_) ::kill(process, SIGKILL);
@@ -152,9 +147,7 @@ void Tracee::adopt(pid_t newcomer) {
 
 std::optional<Halt> Tracee::take_report(int flags, bool& got_one) {
   int status = 0;
-  pid_t thread = 0;
-  while ((thread = waitpid(-1, &status, own_children | flags)) < 0 && errno == EINTR) {
-  }
+  const pid_t thread = TEMP_FAILURE_RETRY(waitpid(-1, &status, own_children | flags));
   got_one = thread > 0;
   if (!got_one) return std::nullopt;
   if (!WIFSTOPPED(status)) {

@@ -36,8 +36,6 @@ class Tracee {
   /// the file `input`, or else empty unless Warpstep's is a file; otherwise all three are Warpstep's. Throws UserError.
   Tracee(const std::filesystem::path& program, const Command& command, int output, const std::filesystem::path& input);
   ~Tracee();
-  Tracee(const Tracee&) = delete;
-  Tracee& operator=(const Tracee&) = delete;
 
   pid_t pid() const { return pid_; }
   int agent_socket() const { return agent_socket_.get(); }
@@ -64,7 +62,7 @@ class Tracee {
   bool is_fatal(int signal) const;
 
   static user_regs_struct registers(pid_t thread);
-  /// `offset` is that of a field of user_regs_struct.
+  /// `offset` is that of a field of `user`, which starts with user_regs_struct.
   static void set_register(pid_t thread, std::size_t offset, std::uint64_t value);
   /// Returns how many bytes could be read. It reads only what the program itself could.
   std::size_t read(Address address, std::span<std::uint8_t> out) const;
@@ -83,7 +81,6 @@ class Tracee {
   /// Takes one report from the kernel. Empty when there was none, or it needed no one's attention.
   std::optional<Halt> take_report(int flags, bool& got_one);
   void adopt(pid_t newcomer);
-  void kill_all();
 
   pid_t pid_ = 0;
   std::atomic<bool> alive_ = false;

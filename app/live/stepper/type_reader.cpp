@@ -128,7 +128,11 @@ const Type& TypeReader::convert(Dwarf_Die entry, const std::string& alias) {
     case DW_TAG_union_type:
       // Known before its members are read, since one of them may point back at it.
       converted_[offset] = &type;
-      read_record(entry, type);
+      if (declared_at(entry, sources_).known()) {
+        read_members(entry, type);
+      } else {
+        read_library_record(entry, type);
+      }
       break;
     default: break;
   }
@@ -136,6 +140,7 @@ const Type& TypeReader::convert(Dwarf_Die entry, const std::string& alias) {
 }
 
 void TypeReader::read_members(Dwarf_Die entry, Type& type) {
+  type.kind = TypeKind::record;
   for_each_child(entry, [&](Dwarf_Die child) {
     const int tag = dwarf_tag(&child);
     if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) || flag_attribute(child, DW_AT_artificial) ||
@@ -155,15 +160,6 @@ void TypeReader::read_members(Dwarf_Die entry, Type& type) {
       for (Member& member : type.members | std::views::drop(first)) member.offset += offset;
     }
   });
-}
-
-void TypeReader::read_record(Dwarf_Die entry, Type& type) {
-  if (!declared_at(entry, sources_).known()) {
-    read_library_record(entry, type);
-    return;
-  }
-  type.kind = TypeKind::record;
-  read_members(entry, type);
 }
 
 void TypeReader::read_library_record(Dwarf_Die entry, Type& type) {
@@ -191,7 +187,6 @@ void TypeReader::read_library_record(Dwarf_Die entry, Type& type) {
     type = array_of(*argument, length);
   } else if (is_plain && !flag_attribute(entry, DW_AT_declaration)) {
     // Such as dim3 and float4.
-    type.kind = TypeKind::record;
     read_members(entry, type);
   }
 }

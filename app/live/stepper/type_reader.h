@@ -39,7 +39,6 @@ class TypeReader {
   const Type& convert(Dwarf_Die entry, const std::string& alias);
   const Type& convert_array(Dwarf_Die entry);
   const Type& convert_typedef(Dwarf_Die entry);
-  void read_record(Dwarf_Die entry, Type& type);
   void read_library_record(Dwarf_Die entry, Type& type);
   void read_members(Dwarf_Die entry, Type& type);
 

@@ -17,20 +17,16 @@ std::size_t offset_of(std::size_t number) { return offsetof(user, u_debugreg) + 
 
 }  // namespace
 
-void Watchpoints::set_register(std::size_t number, std::uint64_t value) const {
-  ptrace(PTRACE_POKEUSER, thread_, offset_of(number), value);
-}
-
 void Watchpoints::watch(Bytes addresses) {
   addresses_ = addresses;
   std::uint64_t control = 0;
   for (std::size_t number = 0; number < 2 * addresses.size(); ++number) {
     if (addresses[number / 2] == 0) continue;
-    set_register(number, addresses[number / 2]);
+    Tracee::set_register(thread_, offset_of(number), addresses[number / 2]);
     control |= std::uint64_t{1} << (2 * number) | (number % 2 == 0 ? on_any_access : on_write) << (16 + 4 * number);
   }
-  set_register(status_register, 0);
-  set_register(control_register, control);
+  Tracee::set_register(thread_, offset_of(status_register), 0);
+  Tracee::set_register(thread_, offset_of(control_register), control);
 }
 
 std::optional<std::size_t> Watchpoints::take_read() {

@@ -1,12 +1,9 @@
 // Notices the main thread reading a byte before it has written it, with the CPU's debug registers.
 #pragma once
 
-#include <sys/types.h>
-
 #include <array>
-#include <optional>
 
-#include "core/model/address.h"
+#include "live/stepper/tracee.h"
 
 namespace warpstep::stepper {
 
@@ -24,8 +21,6 @@ class Watchpoints {
   std::optional<std::size_t> take_read();
 
  private:
-  void set_register(std::size_t number, std::uint64_t value) const;
-
   pid_t thread_;
   Bytes addresses_{};
 };

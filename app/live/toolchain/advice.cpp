@@ -1,4 +1,5 @@
-#include "live/toolchain/advice.h"
+// What to do about a compiler's message, where Warpstep knows better than the compiler says.
+#include "live/toolchain/messages.h"
 
 #include <fmt/format.h>
 
@@ -7,8 +8,7 @@
 #include <charconv>
 
 #include "core/syntax/lookalikes.h"
-#include "live/toolchain/architectures.h"
-#include "live/toolchain/replacements.h"
+#include "live/toolchain/flags.h"
 
 namespace warpstep::toolchain {
 namespace {

@@ -1,4 +1,5 @@
-#include "live/toolchain/architectures.h"
+// One -arch in place of all that the user asked for.
+#include "live/toolchain/flags.h"
 
 #include <fmt/format.h>
 

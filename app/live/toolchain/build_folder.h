@@ -16,8 +16,6 @@ class BuildFolder {
   explicit BuildFolder(const std::filesystem::path& cache);
   /// Removes it with all that is in it.
   ~BuildFolder();
-  BuildFolder(const BuildFolder&) = delete;
-  BuildFolder& operator=(const BuildFolder&) = delete;
 
   const std::filesystem::path& path() const { return path_; }
 

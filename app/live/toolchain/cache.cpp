@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <span>
+#include <tuple>
 
 #include "core/base/files.h"
 #include "core/base/wire.h"
-#include "live/toolchain/phase_store.h"
 #include "live/toolchain/source_files.h"
 
 namespace warpstep::toolchain {
@@ -95,28 +95,30 @@ std::optional<Program> open_entry(const fs::path& entry, const CacheKey& key,
   }
 }
 
-}  // namespace
-
-fs::path Cache::entry_for(const CacheKey& key) const {
+fs::path entry_for(const fs::path& cache, const CacheKey& key) {
   std::string all = key.recipe;
   for (const SourceFile& source : key.sources) all += source.text;
-  return directory_ / digest_of(all);
+  return cache / digest_of(all);
 }
 
-std::optional<Program> Cache::find(const CacheKey& key) const { return open_entry(entry_for(key), key, is_current); }
+}  // namespace
 
-std::optional<Program> Cache::find_by_text(const CacheKey& key) const {
+std::optional<Program> find_cached(const fs::path& cache, const CacheKey& key) {
+  return open_entry(entry_for(cache, key), key, is_current);
+}
+
+std::optional<Program> find_cached_by_text(const fs::path& cache, const CacheKey& key) {
   std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator(directory_, ignored)) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(cache, ignored)) {
     if (auto program = open_entry(entry, key, has_same_texts)) return program;
   }
   return std::nullopt;
 }
 
-std::string Cache::output_of(const Program& program) { return read_file(program.executable.parent_path() / "output"); }
+std::string cached_output(const Program& program) { return read_file(program.executable.parent_path() / "output"); }
 
-bool Cache::store(const CacheKey& key, Program& program, const InstalledFiles& installed,
-                  std::string_view output) const {
+bool store_in_cache(const fs::path& cache, const CacheKey& key, Program& program, const InstalledFiles& installed,
+                    std::string_view output) {
   Manifest manifest{.recipe = key.recipe,
                     .sources = program.sources,
                     .messages = program.messages,
@@ -131,17 +133,33 @@ bool Cache::store(const CacheKey& key, Program& program, const InstalledFiles& i
   fs::rename(program.executable, ready / "program");
 
   // The rename makes an entry appear whole. If another Warpstep has stored the same one meanwhile, that one serves.
-  const fs::path entry = entry_for(key);
+  const fs::path entry = entry_for(cache, key);
   std::error_code is_taken;
   fs::rename(ready, entry, is_taken);
-  if (is_taken && !find(key)) {
+  if (is_taken && !find_cached(cache, key)) {
     fs::remove_all(entry, is_taken);
     fs::rename(ready, entry, is_taken);
   }
-  const std::optional<Program> stored = find(key);
+  const std::optional<Program> stored = find_cached(cache, key);
   if (stored) program = *stored;
-  drop_oldest(directory_, max_entries);
+  drop_oldest(cache, max_entries);
   return stored.has_value();
+}
+
+void drop_oldest(const fs::path& folder, std::size_t max_entries, std::uintmax_t max_bytes) {
+  std::vector<std::tuple<fs::file_time_type, std::uintmax_t, fs::path>> entries;
+  std::error_code is_gone;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, is_gone)) {
+    const std::uintmax_t size = entry.is_directory(is_gone) ? 0 : entry.file_size(is_gone);
+    if (!is_gone) entries.emplace_back(entry.last_write_time(is_gone), size, entry.path());
+  }
+  std::ranges::sort(entries, std::greater());
+  std::size_t count = 0;
+  std::uintmax_t bytes = 0;
+  for (const auto& [time, size, path] : entries) {
+    bytes += size;
+    if (++count > max_entries || bytes > max_bytes) fs::remove_all(path, is_gone);
+  }
 }
 
 }  // namespace warpstep::toolchain

@@ -23,25 +23,19 @@ struct InstalledFiles {
   void serialize(auto& io) { io(headers, others); }
 };
 
-class Cache {
- public:
-  explicit Cache(std::filesystem::path directory) : directory_(std::move(directory)) {}
+/// Empty unless the recipe, the sources, each local header and each installed file are as they were.
+std::optional<Program> find_cached(const std::filesystem::path& cache, const CacheKey& key);
+/// One with these sources and local headers, whatever compiled it.
+std::optional<Program> find_cached_by_text(const std::filesystem::path& cache, const CacheKey& key);
 
-  /// Empty unless the recipe, the sources, each local header and each installed file are as they were.
-  std::optional<Program> find(const CacheKey& key) const;
-  /// One with these sources and local headers, whatever compiled it.
-  std::optional<Program> find_by_text(const CacheKey& key) const;
+/// Moves `program.executable` into the cache from a BuildFolder, and drops the oldest entries when there are many.
+/// False if one of its files has changed meanwhile.
+bool store_in_cache(const std::filesystem::path& cache, const CacheKey& key, Program& program,
+                    const InstalledFiles& installed, std::string_view output);
+/// What the tools printed while they built a program that is in a cache. Throws UserError.
+std::string cached_output(const Program& program);
 
-  /// Moves `program.executable` into the cache from a BuildFolder, and drops the oldest entries when there are many.
-  /// False if one of its files has changed meanwhile.
-  bool store(const CacheKey& key, Program& program, const InstalledFiles& installed, std::string_view output) const;
-  /// What the tools printed while they built a program that `find` or `store` gave. Throws UserError.
-  static std::string output_of(const Program& program);
-
- private:
-  std::filesystem::path entry_for(const CacheKey& key) const;
-
-  std::filesystem::path directory_;
-};
+/// Removes a folder's oldest entries until the rest are within both limits. A subfolder counts for no bytes.
+void drop_oldest(const std::filesystem::path& folder, std::size_t max_entries, std::uintmax_t max_bytes = UINTMAX_MAX);
 
 }  // namespace warpstep::toolchain

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <span>
 
-#include "live/toolchain/advice.h"
 #include "live/toolchain/build_folder.h"
 #include "live/toolchain/cache.h"
 #include "live/toolchain/nvcc.h"
@@ -34,20 +33,22 @@ bool changed_while_compiled(const Built& built, const Job& job, std::chrono::sys
 
 Program find_or_build(const Job& job, const Installation& installation, const std::stop_token& stop) {
   constexpr int max_tries = 3;
+  constexpr std::size_t max_phases = 100;
+  constexpr std::uintmax_t max_phase_bytes = 200U << 20U;
   const CacheKey key{recipe_of(job), job.sources, job.folders};
   const fs::path lessons = installation.share("compiled");
-  const Cache cache(installation.user_cache);
-  if (auto lesson = Cache(lessons).find(key)) return *std::move(lesson);
-  if (auto earlier = cache.find(key)) return *std::move(earlier);
+  const fs::path& cache = installation.user_cache;
+  if (auto lesson = find_cached(lessons, key)) return *std::move(lesson);
+  if (auto earlier = find_cached(cache, key)) return *std::move(earlier);
   // Nothing is edited among the lessons, so their phases are not kept.
-  const PhaseStore phases(installation.user_cache == lessons ? "" : installation.user_cache / "phases");
+  const fs::path phases = cache == lessons ? "" : cache / "phases";
   for (int tries = 0; tries < max_tries; ++tries) {
-    const BuildFolder build_folder(installation.user_cache);
+    const BuildFolder build_folder(cache);
     const auto start = std::chrono::system_clock::now();
     Built built = run_nvcc(job, build_folder.path(), phases, stop);
-    phases.trim();
-    if (!built.program.compiled() ||
-        (!changed_while_compiled(built, job, start) && cache.store(key, built.program, built.installed, built.output)))
+    drop_oldest(phases, max_phases, max_phase_bytes);
+    if (!built.program.compiled() || (!changed_while_compiled(built, job, start) &&
+                                      store_in_cache(cache, key, built.program, built.installed, built.output)))
       return std::move(built.program);
   }
   throw UserError("a file that the program includes changed while it was being compiled. Try again.");
@@ -80,7 +81,7 @@ std::optional<Program> find_shipped(const BuildRequest& request, const Installat
   if (!request.flags.empty()) return std::nullopt;
   CacheKey key{.sources = read_sources(request.sources)};
   key.folders.add(request.sources[0].parent_path());
-  std::optional<Program> program = Cache(installation.share("compiled")).find_by_text(key);
+  std::optional<Program> program = find_cached_by_text(installation.share("compiled"), key);
   if (!program) return std::nullopt;
   name_files(program->sources, key.sources, key.folders);
   program->library_path = {installation.lesson_libraries()};
@@ -104,7 +105,7 @@ OptimisedProgram compile_optimised(const BuildRequest& request, int architecture
   Job job = make_job(request);
   job.optimised_for = architecture;
   OptimisedProgram optimised{carry_out(job, installation, stop)};
-  if (optimised.program.compiled()) optimised.kernels = parse_resources(Cache::output_of(optimised.program));
+  if (optimised.program.compiled()) optimised.kernels = parse_resources(cached_output(optimised.program));
   return optimised;
 }
 

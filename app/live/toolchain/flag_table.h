@@ -9,8 +9,8 @@ namespace warpstep::toolchain {
 
 enum class Treatment : std::uint8_t {
   pass,
-  ignore,  ///< Warpstep does the same anyway, or it changes nothing that can be seen.
-  leave_out,
+  ignore,     ///< Warpstep does the same anyway, or it changes nothing that can be seen.
+  leave_out,  ///< With a note, unless its value is FlagRule::harmless_value.
   refuse,
   define,
   include_path,
@@ -21,8 +21,7 @@ enum class Treatment : std::uint8_t {
   architecture,
   relocatable,
   language,
-  host_options,
-  only_as  ///< Ignored when its value is FlagRule::harmless_value, and otherwise left out.
+  host_options
 };
 
 struct FlagRule {
@@ -98,8 +97,8 @@ inline constexpr auto flag_rules = [] {
       {"-compress-mode", "--compress-mode", true, ignore},
       {"-Xfatbin", "--fatbin-options", true, ignore},
 
-      {"-O", "--optimize", true, only_as, would_optimise, "0"},
-      {"-cudart", "--cudart", true, only_as, "only a shared CUDA runtime lets Warpstep see the calls", "shared"},
+      {"-O", "--optimize", true, leave_out, would_optimise, "0"},
+      {"-cudart", "--cudart", true, leave_out, "only a shared CUDA runtime lets Warpstep see the calls", "shared"},
       {"-dopt", "--dopt", true, leave_out, would_optimise},
       {"-dlto", "--dlink-time-opt", false, leave_out, would_optimise},
       {"-lto", "--lto", false, leave_out, would_optimise},

@@ -6,7 +6,6 @@
 #include <span>
 
 #include "core/base/files.h"
-#include "live/toolchain/architectures.h"
 #include "live/toolchain/flag_table.h"
 
 namespace warpstep::toolchain {
@@ -124,7 +123,6 @@ class Reader {
         if (rule.has_value) flags_.compile.back() += "=" + harmless(value);
         break;
       case Treatment::ignore: break;
-      case Treatment::only_as:
       case Treatment::leave_out:
         if (rule.harmless_value.empty() || value != rule.harmless_value) leave_out(typed_, rule.reason);
         break;

@@ -1,4 +1,5 @@
-#include "live/toolchain/header_copies.h"
+// Compilers cannot read UTF-16, and the learner's headers must not be changed, so the compilers get decoded copies.
+#include "live/toolchain/nvcc.h"
 
 #include <algorithm>
 #include <set>

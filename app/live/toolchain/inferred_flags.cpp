@@ -1,4 +1,5 @@
-#include "live/toolchain/inferred_flags.h"
+// The flags that a program turns out to need, read from what the tools said about it.
+#include "live/toolchain/flags.h"
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,8 @@
-// The compiler's output as messages tied to the learner's lines.
+// The compiler's output as messages tied to the learner's lines, and what to do about them.
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "core/model/program.h"
@@ -22,5 +23,27 @@ struct KernelResources {
 
 /// Reads what ptxas and nvlink print for --resource-usage.
 std::vector<KernelResources> parse_resources(std::string_view output);
+
+/// What Warpstep knows better than the compiler says. Empty when there is nothing to add.
+std::string advice_for(const CompilerMessage& message, const Sources& sources, int cuda_major);
+
+/// For a program that did not compile. Puts first a message for each line that has a character such as a curly quote.
+void name_lookalikes(Program& program);
+
+enum class Change : std::uint8_t { name, member, signature };
+
+/// Something that CUDA no longer has, and what to write instead.
+struct Replacement {
+  std::string_view name;
+  std::string_view code;  ///< What does the same today, if anything is needed. The tests compile each.
+  std::string_view remark;
+  int since = 13;  ///< The major version that made the change, or 0 where that does not matter.
+  Change change = Change::name;
+  std::string_view owner;  ///< For a member, its struct.
+};
+
+std::span<const Replacement> replacements();
+
+std::string describe(const Replacement& replacement);
 
 }  // namespace warpstep::toolchain

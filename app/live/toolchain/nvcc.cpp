@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <future>
 #include <set>
 #include <sstream>
 
@@ -13,11 +12,7 @@
 #include "core/base/limits.h"
 #include "live/os/command.h"
 #include "live/os/subprocess.h"
-#include "live/toolchain/architectures.h"
-#include "live/toolchain/header_copies.h"
-#include "live/toolchain/inferred_flags.h"
 #include "live/toolchain/messages.h"
-#include "live/toolchain/phases.h"
 #include "live/toolchain/source_files.h"
 
 namespace warpstep::toolchain {
@@ -195,7 +190,7 @@ std::string recipe_of(Job job) {
   return recipe;
 }
 
-Built run_nvcc(Job job, const fs::path& build_folder, const PhaseStore& phases, const std::stop_token& stop) {
+Built run_nvcc(Job job, const fs::path& build_folder, const fs::path& phases, const std::stop_token& stop) {
   for (const SourceFile& source : job.sources) write_file(build_folder / source.compiled_name, source.text);
   write_file(build_folder / macros_file, job.flags.macros);
   ToolOptions options{

@@ -1,11 +1,11 @@
 // Runs nvcc over a program's files, in a workspace where everything has a harmless name.
 #pragma once
 
+#include <future>
 #include <stop_token>
 
 #include "live/toolchain/cache.h"
 #include "live/toolchain/flags.h"
-#include "live/toolchain/phase_store.h"
 
 namespace warpstep::toolchain {
 
@@ -26,8 +26,28 @@ struct Built {
   std::string output;
 };
 
-/// Adds by itself the flags that the program turns out to need.
-Built run_nvcc(Job job, const std::filesystem::path& build_folder, const PhaseStore& phases,
+/// Adds by itself the flags that the program turns out to need. `phases` is as PhaseReuse::store.
+Built run_nvcc(Job job, const std::filesystem::path& build_folder, const std::filesystem::path& phases,
                const std::stop_token& stop);
+
+struct PhaseReuse {
+  /// A folder of what phases made lately, each under a digest of all that decided it. Threads and processes may share
+  /// it. It only saves time, so a failure to use it is no error. With an empty path, nothing is kept.
+  std::filesystem::path store;
+  /// Differs when a tool does, or the environment that it reads. It is not needed until the file is preprocessed.
+  std::shared_future<std::string> tools;
+};
+
+/// `command` is an `nvcc -c -MD`. This makes the code and data that it would, and gives its status and its output. nvcc
+/// itself does the work if it is a wrapper, or its phases are not the usual ones, or one of them crashes.
+ToolResult compile_in_phases(const std::vector<std::string>& command, const ToolOptions& options,
+                             const PhaseReuse& reuse);
+
+/// Whether it is a text file that a compiler must be given decoded.
+bool needs_decoding(const std::filesystem::path& file);
+
+/// Makes the job's links, which lead to copies of its local headers. An #include looks beside its own file first, so
+/// all are copied: those in `seen`, by compiled name, and any file that a directive names, in a source or in a copy.
+void link_to_header_copies(const Job& job, const std::filesystem::path& build_folder, std::vector<std::string> seen);
 
 }  // namespace warpstep::toolchain

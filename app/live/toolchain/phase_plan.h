@@ -9,7 +9,7 @@
 
 #include <optional>
 
-#include "live/toolchain/dry_run.h"
+#include "live/toolchain/toolkit.h"
 
 namespace warpstep::toolchain {
 

@@ -1,10 +1,12 @@
-#include "live/toolchain/phases.h"
+// Compiles one file by running nvcc's phases side by side, and leaving out those whose input is as it was before.
+#include "live/toolchain/nvcc.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <set>
+
 #include "core/base/files.h"
-#include "live/toolchain/intermediates.h"
 #include "live/toolchain/phase_plan.h"
 #include "live/toolchain/stamp.h"
 
@@ -34,6 +36,90 @@ std::pair<ToolResult, ToolResult> side_by_side(const std::stop_token& stop, cons
   ToolResult earlier = first(stop);
   if (earlier.status != 0) stop_second.request_stop();
   return {std::move(earlier), later.get()};
+}
+
+/// The file of a line such as `# 1 "a.h" 1 3`, where the second 1 says that it is entered. Otherwise empty.
+std::string entered_file(std::string_view marker) {
+  const std::size_t start = marker.find('"') + 1;
+  const std::size_t end = marker.rfind('"');
+  if (!marker.substr(end).starts_with("\" 1") || marker[start] == '<') return "";
+  std::string file;
+  for (std::size_t i = start; i < end; ++i) file += marker[marker[i] == '\\' ? ++i : i];
+  return file;
+}
+
+/// The headers that these outputs of the preprocessor entered, in order and each once.
+std::vector<std::string> entered_files(const std::vector<std::string_view>& texts) {
+  std::vector<std::string> files;
+  std::set<std::string> seen;
+  for (const std::string_view text : texts) {
+    for (std::size_t at = 0; (at = text.find("\n# 1 \"", at)) != std::string_view::npos;) {
+      ++at;
+      std::string file = entered_file(text.substr(at, text.find('\n', at) - at));
+      if (!file.empty() && seen.insert(file).second) files.push_back(std::move(file));
+    }
+  }
+  return files;
+}
+
+/// As -MD writes it.
+std::string make_rule(const std::vector<std::string>& prerequisites) {
+  std::string rule = "object :";
+  for (const std::string& file : prerequisites) {
+    rule += ' ';
+    for (const char byte : file) {
+      if (byte == ' ') rule += '\\';
+      rule += byte;
+    }
+  }
+  return rule;
+}
+
+/// cudafe++ leaves the bodies of kernels in the host's code, under `#if 0`. This empties those lines.
+/// It writes no comment, and no literal of more than one line, so a line that looks like a directive is one.
+std::string without_device_bodies(std::string_view host_code) {
+  std::string kept;
+  kept.reserve(host_code.size());
+  int depth = 0;
+  while (!host_code.empty()) {
+    const std::string_view line = host_code.substr(0, host_code.find('\n'));
+    host_code.remove_prefix(std::min(line.size() + 1, host_code.size()));
+    if (depth == 0 ? line == "#if 0" : line.starts_with("#if")) {
+      ++depth;
+    } else if (depth > 0 && (line.starts_with("#endif") || (depth == 1 && line.starts_with("#el")))) {
+      --depth;
+    }
+    if (depth == 0) kept += line;
+    kept += '\n';
+  }
+  return kept;
+}
+
+/// Writes `file` as it was kept, and returns whether it could. An entry is a file's bytes and then their digest, so one
+/// that is half written or damaged is never used.
+bool fetch_phase(const fs::path& entry, const fs::path& file) try {
+  std::error_code ignored;
+  if (!fs::exists(entry, ignored)) return false;
+  const std::string text = read_file(entry);
+  const std::string_view bytes = std::string_view(text).substr(0, text.size() - digest_of("").size());
+  if (!text.ends_with(digest_of(bytes))) return false;
+  write_file(file, bytes);
+  fs::last_write_time(entry, fs::file_time_type::clock::now(), ignored);
+  return true;
+} catch (const UserError&) {
+  return false;
+}
+
+void keep_phase(const fs::path& entry, const fs::path& file) {
+  std::error_code ignored;
+  fs::create_directory(entry.parent_path(), ignored);
+  try {
+    std::string text = read_file(file);
+    text += digest_of(text);
+    write_file(entry, text);
+  } catch (const UserError&) {
+    fs::remove(entry, ignored);
+  }
 }
 
 class PhaseRunner {
@@ -83,11 +169,12 @@ class PhaseRunner {
 
   /// Only what was made without a word is kept, so no message is ever lost or stale.
   ToolResult fetch_or_make(const Phase& phase, const std::string& input, const auto& make) const {
-    const std::string key = reuse_.tools.get() + setting_ + phase.result + input;
+    if (reuse_.store.empty()) return make();
+    const fs::path entry = reuse_.store / digest_of(reuse_.tools.get() + setting_ + phase.result + input);
     const fs::path file = options_.directory / phase.result;
-    if (reuse_.store.fetch(key, file)) return {};
+    if (fetch_phase(entry, file)) return {};
     ToolResult result = make();
-    if (result.status == 0 && result.output.empty()) reuse_.store.keep(key, file);
+    if (result.status == 0 && result.output.empty()) keep_phase(entry, file);
     return result;
   }
 

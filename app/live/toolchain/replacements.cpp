@@ -1,4 +1,5 @@
-#include "live/toolchain/replacements.h"
+// What older courses and books use that CUDA no longer has, and what to write instead.
+#include "live/toolchain/messages.h"
 
 #include <fmt/format.h>
 

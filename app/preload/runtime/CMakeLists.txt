@@ -3,9 +3,8 @@ execute_process(COMMAND ${CMAKE_NM} --dynamic --defined-only ${CUDA_cudart_LIBRA
 string(REGEX MATCHALL " cuda[A-Za-z0-9_]+" entries "${symbols}")
 # These return no status and need no driver.
 list(FILTER entries EXCLUDE REGEX "cudaGetErrorName|cudaGetErrorString|cudaCreateChannelDesc|cudaGetExportTable")
-list(TRANSFORM entries REPLACE " (.+)" "ENTRY(\\1)")
+list(TRANSFORM entries REPLACE " (.+)" "RUNTIME(\\1)")
 list(JOIN entries "\n" entries)
-configure_file(api/entries.cpp.in entries.cpp @ONLY)
 
 # A program that uses the runtime too need not call cuInit, so any of the driver's functions may be its first.
 if(CUDA_cuda_driver_LIBRARY)
@@ -16,12 +15,12 @@ if(CUDA_cuda_driver_LIBRARY)
   list(TRANSFORM driver_entries REPLACE " (.+)" "DRIVER(\\1)")
   list(JOIN driver_entries "\n" driver_entries)
 endif()
-configure_file(api/library_entries.cpp.in library_entries.cpp @ONLY)
+configure_file(api/entries.cpp.in entries.cpp @ONLY)
 
 warpstep_library(MODULE USES checks os protocol PRIVATE CUDA::toolkit ${CMAKE_DL_LIBS})
 warpstep_preload(warpstep_runtime)
-set(generated ${CMAKE_CURRENT_BINARY_DIR}/entries.cpp ${CMAKE_CURRENT_BINARY_DIR}/library_entries.cpp)
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/entries.cpp)
 target_sources(warpstep_runtime PRIVATE ${generated})
-# The first two replace functions of the standard libraries. The others declare entry points without the types that
+# The first two replace functions of the standard libraries. The third declares entry points without the types that
 # CUDA's headers give them.
 set_source_files_properties(heap.cpp host_io.cpp ${generated} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

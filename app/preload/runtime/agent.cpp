@@ -1,4 +1,5 @@
-#include "preload/runtime/agent.h"
+// A thread that answers the stepper's requests while the program's own threads are stopped.
+#include "preload/runtime/runtime.h"
 
 #include <utility>
 

@@ -6,7 +6,7 @@
 
 #include "core/simulator/memory.h"
 #include "live/protocol/masks.h"
-#include "preload/runtime/heap.h"
+#include "preload/runtime/link.h"
 
 namespace warpstep::runtime {
 namespace {

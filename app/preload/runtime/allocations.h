@@ -1,7 +1,6 @@
 // The program's live CUDA allocations, and which of their bytes were written.
 #pragma once
 
-#include <cstdlib>
 #include <map>
 #include <mutex>
 #include <set>

@@ -8,9 +8,6 @@
 namespace warpstep::runtime {
 namespace {
 
-[[gnu::tls_model("initial-exec")]] constinit thread_local int graph_depth = 0;
-[[gnu::tls_model("initial-exec")]] constinit thread_local Status own_last_error = 0;
-
 /// The direction of a copy decides about memory that was not seen being allocated.
 Space space_at(Allocations& allocations, Address address, bool is_called_device) {
   const Allocation* allocation = allocations.containing(address);
@@ -19,19 +16,14 @@ Space space_at(Allocations& allocations, Address address, bool is_called_device)
 
 }  // namespace
 
-InGraph::InGraph() { ++graph_depth; }
-InGraph::~InGraph() { --graph_depth; }
-
 CallScope::CallScope(const char* name, Effect effect, CallKind kind) : event{{name, kind}}, effect_(effect) {
   runtime.prepare();
   if (effect == Effect::enqueue || effect == Effect::wait) runtime.launches.publish();
 }
 
-Status& CallScope::last_error() { return own_last_error; }
-
 StreamId CallScope::name_stream(cudaStream_t stream) {
   const StreamId id = runtime.streams.id_of(stream);
-  event.call.stream = address_of(PerThreadDefault::resolve(stream));
+  event.call.stream = address_of(resolve_default(stream));
   // A reset starts the ids anew.
   event.call.order.stream = id == Streams::legacy ? 0 : id | static_cast<std::uint64_t>(runtime.resets) << 40U;
   event.call.order.stream_kind = runtime.streams.kind_of(id);
@@ -119,8 +111,8 @@ void CallScope::report_order() {
 cudaError_t CallScope::finish() {
   report_order();
   const Status status = event.call.status;
-  if (is_failure(status) && event.call.kind != CallKind::read_error) last_error() = status;
-  event.errors = {last_error(), runtime.sticky_error};
+  if (is_failure(status) && event.call.kind != CallKind::read_error) last_error = status;
+  event.errors = {last_error, runtime.sticky_error};
   // A library works, waits and writes unseen, so nothing can be said of what is in flight or unwritten.
   if (runtime.uses_gpu_library) {
     runtime.streams.finish_all();
@@ -141,7 +133,7 @@ cudaError_t simple_call(const char* name, Effect effect, const std::function<cud
 }
 
 cudaError_t run_or_capture(const char* name, cudaStream_t stream, const Node& real, Node watched) {
-  stream = PerThreadDefault::resolve(stream);
+  stream = resolve_default(stream);
   Runtime& runtime = Runtime::instance();
   if (runtime.graphs.is_any_capturing()) {
     CallScope scope(name, Effect::context);

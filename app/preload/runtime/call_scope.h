@@ -15,17 +15,12 @@ enum class Effect : std::uint8_t {
   wait,     ///< Returns once earlier work is done, and reports its fault.
 };
 
-/// While one lives, this thread's calls are the nodes of a graph that is being launched.
-class InGraph {
- public:
-  InGraph();
-  ~InGraph();
-  InGraph(const InGraph&) = delete;
-  InGraph& operator=(const InGraph&) = delete;
-};
+/// Above zero while this thread's calls are the nodes of a graph that is being launched.
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local int graph_depth = 0;
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local Status last_error = 0;
 
 /// One call by the program: construct it, `perform` it, fill in the event, and return `finish()`.
-class CallScope : private LaunchView {
+class CallScope : private InsideRuntime {
  public:
   CallScope(const char* name, Effect effect, CallKind kind = CallKind::other);
 
@@ -48,8 +43,6 @@ class CallScope : private LaunchView {
 
   bool is_gpu() const { return runtime.device && runtime.device->kind == DeviceKind::gpu; }
   StreamId stream() const { return stream_.value_or(Streams::legacy); }
-  /// The calling thread's.
-  static Status& last_error();
 
   Runtime& runtime = Runtime::instance();
   protocol::CallMade event;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "preload/runtime/gpu.h"
 #include "preload/runtime/link.h"
@@ -27,7 +28,7 @@ Coupling coupling_of(const KernelRun& run, const checks::BlockIndexer& indexer, 
 }  // namespace
 
 Capture::Capture(const KernelEntry& entry, const Launch& launch, Allocations& allocations,
-                 const simulator::DeviceHeap& heap, std::uint64_t stack_size)
+                 const simulator::DeviceHeap& heap, std::uint64_t stack_size, bool is_cooperative)
     : allocations_(allocations), indexer_(std::max<std::uint64_t>(1, launch.shape.grid.count())) {
   const simulator::Kernel* kernel = entry.decoded();
   if (kernel == nullptr) return;
@@ -44,6 +45,7 @@ Capture::Capture(const KernelEntry& entry, const Launch& launch, Allocations& al
                        .multiprocessors = simulated_multiprocessors,
                        .stack_size = stack_size};
   for (const auto& [name, address] : module.addresses) captured_.setting.symbols.push_back({name, address});
+  captured_.setting.is_cooperative = is_cooperative;
   if (kernel->uses_grid_barrier) captured_.setting.coupling = Coupling::all_blocks;
 }
 
@@ -52,13 +54,9 @@ void Capture::send_buffer(const Allocation& allocation, const std::uint8_t* byte
   const WrittenMask mask = when == When::before && allocation.is_shadow_exact()
                                ? allocation.written_mask(allocation.range.size)
                                : WrittenMask();
-  wishes_.capture = send(protocol::BufferSeen{when,
-                                              allocation.id,
-                                              allocation.space,
-                                              allocation.range,
-                                              address_of(bytes),
-                                              {address_of(mask.bits.data()), mask.bits.size()},
-                                              mask.rest_written}) != 0;
+  const AddressRange bits{address_of(mask.bits.data()), mask.bits.size()};
+  wishes_.capture = send(protocol::BufferSeen{when, allocation.id, allocation.space, allocation.range,
+                                              address_of(bytes), bits, mask.rest_written}) != 0;
 }
 
 void Capture::send_from_gpu(const Allocation& allocation, When when) {
@@ -72,7 +70,7 @@ void Capture::add(const Allocation& allocation, const std::uint8_t* bytes) {
   if (wishes_.capture && added_.insert(allocation.id).second) send_buffer(allocation, bytes, When::before);
 }
 
-void Capture::note_progress(const Launch& launch, bool is_cooperative, simulator::MemoryMap& memory) {
+void Capture::note_progress(const Launch& launch, simulator::MemoryMap& memory) {
   if (!wishes_.capture || std::exchange(is_announced_, true)) return;
   // Blocks that have not begun may use buffers that no block has yet.
   for (const Argument& argument : launch.arguments) {
@@ -84,9 +82,7 @@ void Capture::note_progress(const Launch& launch, bool is_cooperative, simulator
     }
   }
   protocol::LaunchUnderway underway{launch, captured_};
-  LaunchSetting& setting = underway.captured.setting;
-  setting.is_cooperative = is_cooperative;
-  setting.was_stopped = true;
+  underway.captured.setting.was_stopped = true;
   if (wishes_.capture) send(std::move(underway));
 }
 
@@ -102,10 +98,9 @@ void Capture::add_gpu_results(const std::vector<RegionId>& written) {
   }
 }
 
-void Capture::finish(const KernelRun& run, bool is_whole, bool is_cooperative, const simulator::DeviceHeap& heap) {
+void Capture::finish(const KernelRun& run, bool is_whole, const simulator::DeviceHeap& heap) {
   if (!wishes_.capture) return;
   LaunchSetting& setting = captured_.setting;
-  setting.is_cooperative = is_cooperative;
   setting.coupling = std::max(setting.coupling, coupling_of(run, indexer_, heap.was_used()));
   setting.index = indexer_.take(is_whole);
   send(std::move(captured_));

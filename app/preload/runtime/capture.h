@@ -11,7 +11,7 @@ namespace warpstep::runtime {
 class Capture {
  public:
   Capture(const KernelEntry& entry, const Launch& launch, Allocations& allocations, const simulator::DeviceHeap& heap,
-          std::uint64_t stack_size);
+          std::uint64_t stack_size, bool is_cooperative);
 
   const protocol::LaunchWishes& wishes() const { return wishes_; }
   /// Takes what the checked run saw of the blocks.
@@ -20,13 +20,13 @@ class Capture {
   /// Must come before the kernel's first write to the allocation. `bytes` are its contents.
   void add(const Allocation& allocation, const std::uint8_t* bytes);
   /// For a launch that is taking a while. From now on it can be opened even if it never ends.
-  void note_progress(const Launch& launch, bool is_cooperative, simulator::MemoryMap& memory);
+  void note_progress(const Launch& launch, simulator::MemoryMap& memory);
   /// For a GPU's launch that was not simulated to its end, and so may touch any allocation.
   void add_all_from_gpu();
   /// Once the GPU has run the kernel.
   void add_gpu_results(const std::vector<RegionId>& written);
   /// `is_whole` when the simulator ran the launch as far as it goes.
-  void finish(const KernelRun& run, bool is_whole, bool is_cooperative, const simulator::DeviceHeap& heap);
+  void finish(const KernelRun& run, bool is_whole, const simulator::DeviceHeap& heap);
 
  private:
   void send_buffer(const Allocation& allocation, const std::uint8_t* bytes, protocol::BufferSeen::When when);

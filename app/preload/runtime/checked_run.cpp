@@ -1,15 +1,19 @@
-#include "preload/runtime/checked_run.h"
-
+// Runs one launch on the simulator with every check on.
 #include <sched.h>
 
 #include <cstdlib>
+#include <utility>
 
 #include "core/checks/batches.h"
+#include "core/checks/checked_launch.h"
 #include "core/checks/traffic.h"
 #include "preload/runtime/runtime.h"
+#include "preload/runtime/simulated_properties.h"
 
 namespace warpstep::runtime {
 namespace {
+
+constexpr std::chrono::milliseconds progress_interval(250);
 
 bool is_constant(RegionId id) {
   const Allocation* allocation = Runtime::instance().allocations.find(id);
@@ -26,8 +30,25 @@ unsigned usable_cores() {
 
 }  // namespace
 
-CheckedRun run_checked(const simulator::Kernel& kernel, const Launch& launch, const protocol::LaunchWishes& wishes,
-                       simulator::LaunchRequest request) {
+simulator::Outcome Launches::simulate(const KernelEntry& entry, Launch& launch, DeviceKind device, Capture& capture,
+                                      simulator::LaunchRequest request) {
+  const simulator::Kernel* decoded = entry.decoded();
+  if (decoded == nullptr) return {simulator::End::unsupported, entry.module->problem};
+  const simulator::Kernel& kernel = *decoded;
+  uncommitted_ = std::make_unique<LaunchMemory>(allocations_, device, entry.module->statics, capture);
+  request.memory = uncommitted_.get();
+  request.stack_size = stack_size;
+  request.multiprocessors = simulated_multiprocessors;
+  protocol::Progress progress{launch.kernel, launch.number, 0, launch.shape.grid.count()};
+  request.on_long_block = [&](LongBlock block) { progress.stalled = std::move(block); };
+  request.on_progress = [&](std::uint64_t blocks_done) {
+    capture.note_progress(launch, *uncommitted_);
+    if (std::chrono::steady_clock::now() - last_progress_ < progress_interval) return;
+    if (std::exchange(progress.blocks_done, blocks_done) != blocks_done) progress.stalled = {};
+    send(progress);
+    last_progress_ = std::chrono::steady_clock::now();
+  };
+  const protocol::LaunchWishes& wishes = capture.wishes();
   checks::TrafficCounter traffic(kernel, is_constant);
   if (wishes.traffic) traffic.watch(request);
   request.schedule.is_reversed = wishes.backwards;
@@ -59,9 +80,11 @@ CheckedRun run_checked(const simulator::Kernel& kernel, const Launch& launch, co
     if (used.bytes_written != 0) run.written.push_back(used.region);
   }
   if (!checked.are_races_complete) run.unchecked = "it is too large to be checked for races to its end";
-  std::vector<checks::Usage> usages = checked.footprint.usages();
-  if (wishes.traffic) send(traffic.result(usages, outcome.end == simulator::End::finished));
-  return {std::move(outcome), std::move(run), std::move(usages), std::move(checked.indexer)};
+  usages_ = checked.footprint.usages();
+  if (wishes.traffic) send(traffic.result(usages_, outcome.end == simulator::End::finished));
+  if (checked.indexer) capture.set_indexer(std::move(*checked.indexer));
+  launch.run = std::move(run);
+  return std::move(outcome);
 }
 
 }  // namespace warpstep::runtime

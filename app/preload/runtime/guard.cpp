@@ -96,7 +96,7 @@ void Guard::change(const protocol::ChangeGuard& request) {
 
 void Guard::raise() {
   // Nobody would handle a forked child's fault.
-  if (!armed_ || is_retired_ || !is_watched()) return;
+  if (!armed_ || is_retired_ || !is_watched) return;
   // The pages that work only reads may stay readable. Those come first, since one page may hold two allocations.
   std::map<std::pair<bool, RegionId>, AddressRange> hulls;
   const auto cover = [&](bool is_written, const Allocation& allocation, AddressRange range) {

@@ -1,4 +1,5 @@
-#include "preload/runtime/heap.h"
+// Logs the program's host allocations, by standing in for malloc and new.
+#include "preload/runtime/link.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -14,7 +15,6 @@
 
 #include "live/os/command.h"
 #include "live/protocol/heap_log.h"
-#include "preload/runtime/link.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): glibc's names for its own allocator.
 extern "C" {
@@ -39,7 +39,7 @@ struct Heap {
 constinit Heap heap;
 
 [[gnu::noinline]] void append(protocol::HeapRecord record) {
-  if (record.address == 0 || !is_watched() || LaunchView::any()) return;
+  if (record.address == 0 || !is_watched || InsideRuntime::any()) return;
   while (heap.busy.test_and_set(std::memory_order_acquire)) sched_yield();
   const std::uint64_t count = heap.log.count;
   heap.log.records[count % protocol::HeapLog::capacity] = record;
@@ -56,7 +56,7 @@ HeapSlot& slot_of(Address address) { return *reinterpret_cast<HeapSlot*>(heap.lo
   const auto address = reinterpret_cast<Address>(block);
   if (size > HeapSlot::max_size || !heap.log.table.covered.contains(address)) {
     append({address, size, operation});
-  } else if (!LaunchView::any()) {
+  } else if (!InsideRuntime::any()) {
     slot_of(address) = {static_cast<std::uint16_t>(size), heap.log.now, HeapSlot::never,
                         static_cast<std::uint8_t>(address % HeapSlot::span), operation};
   }
@@ -96,7 +96,7 @@ void* allocate_or_throw(std::size_t size, const void* caller) {
   if (void* block = allocate(size, HeapOperation::operator_new, caller)) return block;
   // The program's own C++ library must throw, for the program to be able to catch it.
   const auto next = reinterpret_cast<void* (*)(std::size_t)>(dlsym(RTLD_NEXT, "_Znwm"));
-  return next != nullptr && !LaunchView::any() ? next(size) : throw std::bad_alloc();
+  return next != nullptr && !InsideRuntime::any() ? next(size) : throw std::bad_alloc();
 }
 
 /// Covers where the main thread's heap will grow. Without a table, all blocks go through the log.

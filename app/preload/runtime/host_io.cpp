@@ -23,13 +23,13 @@ namespace {
 
 /// The usual answer is no, and then nothing is locked or allocated: the caller may be a signal handler or the driver.
 bool would_fail(const void* bytes, std::size_t size, AccessKind access) {
-  return is_watched() && !LaunchView::any() && Runtime::instance().guard.may_refuse({address_of(bytes), size}, access);
+  return is_watched && !InsideRuntime::any() && Runtime::instance().guard.may_refuse({address_of(bytes), size}, access);
 }
 
 /// Uses a byte that work in flight has a claim on, if there is one, so that the stepper hears of it as usual.
 void touch_claimed(const void* bytes, std::size_t size, AccessKind access) {
   const auto find = [&] {
-    const LaunchView inside;
+    const InsideRuntime inside;
     return Runtime::instance().guard.first_claimed({address_of(bytes), size}, access);
   };
   const std::optional<Address> claimed = find();
@@ -44,7 +44,7 @@ void touch_claimed(const void* bytes, std::size_t size, AccessKind access) {
 }
 
 auto with_guard_down(const auto& call) {
-  const LaunchView inside;
+  const InsideRuntime inside;
   const Guard::Lowered lowered(Runtime::instance().guard);
   return call();
 }

@@ -6,11 +6,6 @@
 #include "preload/runtime/gpu.h"
 
 namespace warpstep::runtime {
-namespace {
-
-constexpr std::uint64_t max_replay_bytes = 256U << 20U;
-
-}  // namespace
 
 LaunchMemory::LaunchMemory(Allocations& allocations, DeviceKind device, Bytes& statics, Capture& capture)
     : allocations_(allocations),
@@ -35,6 +30,7 @@ const simulator::Buffer* LaunchMemory::find(simulator::DeviceAddress address) {
 }
 
 ZeroedBytes LaunchMemory::stage(const Allocation& allocation) {
+  constexpr std::uint64_t max_replay_bytes = 256U << 20U;
   const AddressRange range = allocation.range;
   staged_bytes_ += range.size;
   if (device_ == DeviceKind::gpu && staged_bytes_ > max_replay_bytes) throw CannotStage();

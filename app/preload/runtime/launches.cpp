@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <utility>
 
 #include "core/base/names.h"
@@ -18,7 +19,31 @@ constexpr std::uint64_t replay_budget_per_run = 200'000'000;
 
 /// Past this, as with a library's kernels, a name loses its template arguments.
 constexpr std::size_t max_name_length = 80;
-constexpr std::chrono::milliseconds progress_interval(250);
+
+/// Keeps what the driver prints for kernels while it lives, so that the text appears when the program itself waits.
+/// The driver prints through `stdout`, which glibc lets a program replace.
+class HeldOutput {
+ public:
+  explicit HeldOutput(std::string& held) : held_(held) {
+    if (memory_ != nullptr) stdout = memory_;
+  }
+  ~HeldOutput() {
+    if (memory_ == nullptr) return;
+    stdout = original_;
+    std::fclose(memory_);
+    held_.append(text_, size_);
+    std::free(text_);
+  }
+  HeldOutput(const HeldOutput&) = delete;
+  HeldOutput& operator=(const HeldOutput&) = delete;
+
+ private:
+  std::string& held_;
+  FILE* original_ = stdout;
+  char* text_ = nullptr;
+  std::size_t size_ = 0;
+  FILE* memory_ = open_memstream(&text_, &size_);
+};
 
 void describe_kernel(const simulator::Kernel& kernel, const LaunchCall& call, Launch& launch) {
   const ptx::Function& function = *kernel.entry().function;
@@ -125,36 +150,12 @@ Launch Launches::launch(const LaunchCall& call, const DeviceInfo& device, Status
   return launch;
 }
 
-simulator::Outcome Launches::simulate(const KernelEntry& entry, Launch& launch, DeviceKind device, Capture& capture,
-                                      simulator::LaunchRequest request) {
-  const simulator::Kernel* kernel = entry.decoded();
-  if (kernel == nullptr) return {simulator::End::unsupported, entry.module->problem};
-  uncommitted_ = std::make_unique<LaunchMemory>(allocations_, device, entry.module->statics, capture);
-  request.memory = uncommitted_.get();
-  request.stack_size = stack_size;
-  request.multiprocessors = simulated_multiprocessors;
-  protocol::Progress progress{launch.kernel, launch.number, 0, launch.shape.grid.count()};
-  request.on_long_block = [&](LongBlock block) { progress.stalled = std::move(block); };
-  request.on_progress = [&, is_cooperative = request.is_cooperative](std::uint64_t blocks_done) {
-    capture.note_progress(launch, is_cooperative, *uncommitted_);
-    if (std::chrono::steady_clock::now() - last_progress_ < progress_interval) return;
-    if (std::exchange(progress.blocks_done, blocks_done) != blocks_done) progress.stalled = {};
-    send(progress);
-    last_progress_ = std::chrono::steady_clock::now();
-  };
-  CheckedRun checked = run_checked(*kernel, launch, capture.wishes(), std::move(request));
-  if (checked.indexer) capture.set_indexer(std::move(*checked.indexer));
-  launch.run = std::move(checked.run);
-  usages_ = std::move(checked.usages);
-  return std::move(checked.outcome);
-}
-
 void Launches::run_on_simulator(const KernelEntry& entry, const LaunchCall& call, Launch& launch) {
-  Capture capture(entry, launch, allocations_, heap, stack_size);
+  Capture capture(entry, launch, allocations_, heap, stack_size, call.is_cooperative);
   const simulator::Outcome outcome =
       simulate(entry, launch, DeviceKind::simulator, capture, {.heap = &heap, .is_cooperative = call.is_cooperative});
   if (outcome.end == simulator::End::unsupported) stop_unsupported({outcome.detail, outcome.ended_by.trace});
-  capture.finish(*launch.run, true, call.is_cooperative, heap);
+  capture.finish(*launch.run, true, heap);
   held_output_ += outcome.printed;
   held_errors_ += outcome.detail;
 }
@@ -166,7 +167,7 @@ void Launches::run_on_gpu(const KernelEntry& entry, const LaunchCall& call, cons
   // The GPU's own heap is out of sight, so a replay has one of its own.
   simulator::DeviceHeap replay_heap;
   replay_heap.capacity = heap.capacity;
-  Capture capture(entry, launch, allocations_, replay_heap, stack_size);
+  Capture capture(entry, launch, allocations_, replay_heap, stack_size, call.is_cooperative);
   simulator::Outcome replay{simulator::End::over_budget};
   const bool is_within_limits = refusal_for(launch.shape, device) == 0;
   if (!is_within_limits) {
@@ -195,7 +196,7 @@ void Launches::run_on_gpu(const KernelEntry& entry, const LaunchCall& call, cons
     reconcile(predicted, run);
     if (run.fault == 0) capture.add_gpu_results(run.written);
   }
-  if (launch.run && is_within_limits) capture.finish(run, is_whole, call.is_cooperative, replay_heap);
+  if (launch.run && is_within_limits) capture.finish(run, is_whole, replay_heap);
   if (replay_heap.was_used()) distrust_allocations();
   uncommitted_.reset();
 }

@@ -9,7 +9,6 @@
 #include <chrono>
 #include <memory>
 
-#include "preload/runtime/checked_run.h"
 #include "preload/runtime/launch_memory.h"
 #include "preload/runtime/modules.h"
 
@@ -57,7 +56,8 @@ class Launches {
   std::map<const void*, std::uint64_t> dynamic_shared_limits;
 
  private:
-  /// Runs the kernel on the simulator and fills `launch.run`.
+  /// Runs the kernel on the simulator and fills `launch.run`. `request` needs only what `launch` does not say. Traffic,
+  /// if it is wished for, is sent to Warpstep's process.
   simulator::Outcome simulate(const KernelEntry& entry, Launch& launch, DeviceKind device, Capture& capture,
                               simulator::LaunchRequest request);
   void run_on_simulator(const KernelEntry& entry, const LaunchCall& call, Launch& launch);

@@ -1,8 +1,8 @@
-// The runtime's line to the stepper. It is usable before any constructor has run, as malloc needs it to be.
+// The runtime's line to the stepper: events, and the log of the heap. It is usable before any constructor has run, as
+// malloc needs it to be.
 #pragma once
 
-#include <cstdint>
-
+#include <atomic>
 #include <functional>
 #include <thread>
 
@@ -13,8 +13,7 @@
 namespace warpstep::runtime {
 
 /// False before the library has started, and in a forked child, which nobody traces.
-bool is_watched();
-void set_watched(bool watched);
+inline constinit std::atomic<bool> is_watched = false;
 
 /// Stops this thread until the stepper has handled the event. Returns its answer, or 0 when unwatched.
 std::uint64_t send(protocol::Event event);
@@ -22,22 +21,38 @@ std::uint64_t send(protocol::Event event);
 /// Ends the program with a report of what the simulator cannot do.
 [[noreturn]] void stop_unsupported(protocol::Unsupported unsupported);
 
-// The default TLS model may call malloc on first use.
+/// Adds one to a thread's count while it lives. Each count is initial-exec, since the default TLS model may call malloc
+/// on first use.
+class Nesting {
+ public:
+  explicit Nesting(int& depth);
+  ~Nesting();
+  Nesting(const Nesting&) = delete;
+  Nesting& operator=(const Nesting&) = delete;
+
+ private:
+  int& depth_;
+};
+
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local int inside_depth = 0;
 
 /// While one lives, this thread is doing Warpstep's work or CUDA's: its allocations and CUDA calls are not the
 /// learner's.
-class LaunchView {
- public:
-  LaunchView();
-  ~LaunchView();
-  LaunchView(const LaunchView&) = delete;
-  LaunchView& operator=(const LaunchView&) = delete;
-
+struct InsideRuntime : Nesting {
+  InsideRuntime() : Nesting(inside_depth) {}
   static bool any() { return inside_depth > 0; }
 };
 
 /// A thread that is always inside, and that takes none of the program's signals.
 std::jthread start_own_thread(std::function<void()> work);
+
+/// From this size glibc maps fresh pages, so the program would see zeros. Filling those would change what it prints.
+constexpr std::size_t heap_fill_limit = 128 << 10;
+
+/// Learns where the executable's code is, and returns the heap log's address.
+Address start_heap_log();
+
+/// Writes `block_fill` over fresh memory, which starts at a whole word.
+void fill_block(void* block, std::size_t size);
 
 }  // namespace warpstep::runtime

@@ -57,13 +57,9 @@ const simulator::Kernel* KernelEntry::decoded() const {
   return &module->kernels.at(symbol);
 }
 
-void Modules::add_module(void** handle, std::vector<std::string_view> ptx) { modules_[handle].texts = std::move(ptx); }
-
 void Modules::add_kernel(void** handle, const void* host_function, std::string name) {
   kernels_[host_function] = {&modules_[handle], ptx::without_file_prefix(name), std::move(name)};
 }
-
-void Modules::add_symbol(void** handle, Symbol symbol) { modules_[handle].symbols.push_back(std::move(symbol)); }
 
 void Modules::load(DeviceKind device, const std::function<Allocation*(const Symbol&)>& place) {
   for (auto& [handle, module] : modules_) {

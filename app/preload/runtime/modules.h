@@ -43,9 +43,9 @@ struct KernelEntry {
 
 class Modules {
  public:
-  void add_module(void** handle, std::vector<std::string_view> ptx);
+  void add_module(void** handle, std::vector<std::string_view> ptx) { modules_[handle].texts = std::move(ptx); }
   void add_kernel(void** handle, const void* host_function, std::string name);
-  void add_symbol(void** handle, Symbol symbol);
+  void add_symbol(void** handle, Symbol symbol) { modules_[handle].symbols.push_back(std::move(symbol)); }
 
   /// Parses each module that is not loaded, and gives its variables their places. `place` makes the allocation for one
   /// that the host can name, or returns null. On the simulator that allocation gets its initial value here.

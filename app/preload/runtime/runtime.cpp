@@ -6,6 +6,18 @@
 namespace warpstep::runtime {
 namespace {
 
+DeviceInfo describe_device(DeviceKind kind, const cudaDeviceProp& properties) {
+  const auto dim3_of = [](const int* extent) { return Dim3(extent[0], extent[1], extent[2]); };
+  return {.kind = kind,
+          .name = properties.name,
+          .max_threads_per_block = static_cast<std::uint32_t>(properties.maxThreadsPerBlock),
+          .max_block = dim3_of(properties.maxThreadsDim),
+          .max_grid = dim3_of(properties.maxGridSize),
+          .shared_per_block = properties.sharedMemPerBlock,
+          .concurrent_managed_access = properties.concurrentManagedAccess != 0,
+          .pageable_memory_access = properties.pageableMemoryAccess != 0};
+}
+
 DeviceInfo start_gpu() {
   cudaDeviceProp properties{};
   quietly(WARPSTEP_REAL(cudaGetDeviceProperties)(&properties, 0));

@@ -57,4 +57,7 @@ struct Runtime {
   }
 };
 
+/// Starts the thread that answers the stepper's requests.
+void start_agent(Runtime& runtime);
+
 }  // namespace warpstep::runtime

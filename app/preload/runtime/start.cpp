@@ -10,8 +10,7 @@
 
 #include "core/base/files.h"
 #include "live/os/descriptor.h"
-#include "preload/runtime/agent.h"
-#include "preload/runtime/heap.h"
+#include "preload/runtime/runtime.h"
 
 namespace warpstep::runtime {
 namespace {
@@ -19,7 +18,7 @@ namespace {
 /// A forked child runs unwatched, on the device that its parent would use. The locks are held across the fork so that
 /// the child does not inherit one from a thread that it lacks.
 void before_fork() {
-  const LaunchView inside;
+  const InsideRuntime inside;
   Runtime& runtime = Runtime::instance();
   runtime.call_mutex.lock();
   runtime.choice();
@@ -32,7 +31,7 @@ void after_fork_in_parent() {
 }
 
 void after_fork_in_child() {
-  set_watched(false);
+  is_watched = false;
   Runtime& runtime = Runtime::instance();
   // The child's thread has a new identity, so it cannot unlock them.
   std::construct_at(&runtime.call_mutex);
@@ -62,7 +61,7 @@ void end_agent_with_main_thread() {
 }
 
 [[gnu::constructor]] void start() {
-  const LaunchView inside;
+  const InsideRuntime inside;
   const std::string output = environment(protocol::output_variable);
   if (output.empty()) return;
   // What was printed before a crash must not be lost in a buffer.
@@ -73,7 +72,7 @@ void end_agent_with_main_thread() {
   pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
   start_agent(Runtime::instance());
   end_agent_with_main_thread();
-  set_watched(true);
+  is_watched = true;
   // UFFD_USER_MODE_ONLY, which needs no privilege.
   constexpr int user_mode_only = 1;
   const Descriptor faults(static_cast<int>(syscall(SYS_userfaultfd, O_CLOEXEC | user_mode_only)));
@@ -82,7 +81,7 @@ void end_agent_with_main_thread() {
 
 /// A GPU shows what its kernels printed as the program ends, although CUDA does not promise it.
 [[gnu::destructor]] void end() {
-  const LaunchView inside;
+  const InsideRuntime inside;
   Runtime& runtime = Runtime::instance();
   if (const std::unique_lock lock(runtime.call_mutex, std::try_to_lock); lock) runtime.launches.synchronise();
 }

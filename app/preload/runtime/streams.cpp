@@ -10,8 +10,6 @@ namespace {
 /// In one stream. Older work is forgotten, which can hide a conflict but never invent one.
 constexpr std::size_t max_pending = 64;
 
-[[gnu::tls_model("initial-exec")]] constinit thread_local int per_thread_depth = 0;
-
 std::optional<StreamConflict> find_conflict(const Work& work, const checks::Usage& earlier,
                                             const checks::Usage& later) {
   using checks::Usage;
@@ -38,12 +36,6 @@ void join(Clock& into, const Clock& other) {
   for (const auto& [id, number] : other) into[id] = std::max(into[id], number);
 }
 
-PerThreadDefault::PerThreadDefault() { ++per_thread_depth; }
-PerThreadDefault::~PerThreadDefault() { --per_thread_depth; }
-cudaStream_t PerThreadDefault::resolve(cudaStream_t stream) {
-  return stream == nullptr && per_thread_depth > 0 ? cudaStreamPerThread : stream;
-}
-
 void Streams::create(cudaStream_t handle, Properties properties) {
   ids_[handle] = next_id_;
   streams_[next_id_++].properties = properties;
@@ -54,7 +46,7 @@ bool Streams::exists(cudaStream_t handle) const {
 }
 
 StreamId Streams::id_of(cudaStream_t handle) {
-  if (PerThreadDefault::resolve(handle) == cudaStreamPerThread) {
+  if (resolve_default(handle) == cudaStreamPerThread) {
     const auto [own, is_new] = per_thread_.try_emplace(std::this_thread::get_id(), next_id_);
     if (is_new) streams_[next_id_++];
     return own->second;

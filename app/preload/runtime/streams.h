@@ -22,17 +22,13 @@ using StreamId = std::uint64_t;
 using Clock = std::map<StreamId, std::uint64_t>;
 void join(Clock& into, const Clock& other);
 
-/// While one lives, this thread's null stream is its own stream, as under `--default-stream per-thread`.
-class PerThreadDefault {
- public:
-  PerThreadDefault();
-  ~PerThreadDefault();
-  PerThreadDefault(const PerThreadDefault&) = delete;
-  PerThreadDefault& operator=(const PerThreadDefault&) = delete;
+/// Above zero while this thread's null stream is its own stream, as under `--default-stream per-thread`.
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local int per_thread_depth = 0;
 
-  /// The handle that means the same outside.
-  static cudaStream_t resolve(cudaStream_t stream);
-};
+/// The handle that means the same at any `per_thread_depth`.
+inline cudaStream_t resolve_default(cudaStream_t stream) {
+  return stream == nullptr && per_thread_depth > 0 ? cudaStreamPerThread : stream;
+}
 
 class Streams {
  public:

@@ -1,4 +1,4 @@
-#include "live/toolchain/replacements.h"
+#include "live/toolchain/messages.h"
 
 #include <nlohmann/json.hpp>
 

@@ -129,21 +129,21 @@ WARPSTEP_EXPORT cudaError_t cudaMalloc3D(cudaPitchedPtr* out, cudaExtent extent)
 }
 
 WARPSTEP_EXPORT cudaError_t cudaMallocAsync(void** out, size_t size, cudaStream_t stream) {
-  stream = PerThreadDefault::resolve(stream);
+  stream = resolve_default(stream);
   return allocate(
       "cudaMallocAsync", Space::device, out, [&] { return size; },
       [&] { return WARPSTEP_REAL(cudaMallocAsync)(out, size, stream); }, stream);
 }
 
 WARPSTEP_EXPORT cudaError_t cudaMallocFromPoolAsync(void** out, size_t size, cudaMemPool_t pool, cudaStream_t stream) {
-  stream = PerThreadDefault::resolve(stream);
+  stream = resolve_default(stream);
   return allocate(
       "cudaMallocFromPoolAsync", Space::device, out, [&] { return size; },
       [&] { return WARPSTEP_REAL(cudaMallocFromPoolAsync)(out, size, pool, stream); }, stream);
 }
 
 WARPSTEP_EXPORT cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
-  stream = PerThreadDefault::resolve(stream);
+  stream = resolve_default(stream);
   return release(
       "cudaFreeAsync", pointer, [](Space space) { return space == Space::device; },
       [&] { return WARPSTEP_REAL(cudaFreeAsync)(pointer, stream); }, stream);

@@ -12,8 +12,8 @@ namespace {
 /// that the program's calls returned.
 cudaError_t read_error(const char* name, bool clears) {
   CallScope scope(name, Effect::query, CallKind::read_error);
-  scope.event.call.status = CallScope::last_error();
-  if (clears) CallScope::last_error() = cudaSuccess;
+  scope.event.call.status = last_error;
+  if (clears) last_error = cudaSuccess;
   if (clears && scope.is_gpu()) WARPSTEP_REAL(cudaGetLastError)();
   return scope.finish();
 }

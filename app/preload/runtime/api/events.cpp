@@ -40,7 +40,7 @@ cudaError_t create(const char* name, cudaEvent_t* out, unsigned flags, const std
 }
 
 cudaError_t record(const char* name, cudaEvent_t event, cudaStream_t stream, unsigned flags) {
-  stream = PerThreadDefault::resolve(stream);
+  stream = resolve_default(stream);
   CallScope scope(name, Effect::context);
   Runtime& runtime = scope.runtime;
   scope.use_stream(stream);
@@ -136,7 +136,7 @@ WARPSTEP_EXPORT cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t
         [&](cudaStream_t queue) { return WARPSTEP_REAL(cudaStreamWaitEvent)(queue, event, flags); },
         [=](cudaStream_t queue) { return cudaStreamWaitEvent(queue, event, cudaEventWaitDefault); });
   }
-  stream = PerThreadDefault::resolve(stream);
+  stream = resolve_default(stream);
   CallScope scope("cudaStreamWaitEvent", Effect::context);
   Runtime& runtime = scope.runtime;
   scope.use_stream(stream);

@@ -1,8 +1,6 @@
 // Graphs, by capture and node by node. A node is added after those that it depends on, so the order of adding is one
 // in which they may run.
-#include "preload/runtime/api/copies.h"
-#include "preload/runtime/api/launching.h"
-#include "preload/runtime/api/streams.h"
+#include "preload/runtime/api/nodes.h"
 
 using namespace warpstep;
 using namespace warpstep::runtime;
@@ -89,7 +87,7 @@ cudaError_t launch_opaque(cudaGraphExec_t instance, cudaStream_t stream) {
 extern "C" {
 
 WARPSTEP_EXPORT cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode) {
-  stream = PerThreadDefault::resolve(stream);
+  stream = resolve_default(stream);
   CallScope scope("cudaStreamBeginCapture", Effect::context);
   Runtime& runtime = scope.runtime;
   // Nothing can be read from a GPU during the capture, so the last launch is shown now.
@@ -102,7 +100,7 @@ WARPSTEP_EXPORT cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStre
 }
 
 WARPSTEP_EXPORT cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* out) {
-  stream = PerThreadDefault::resolve(stream);
+  stream = resolve_default(stream);
   CallScope scope("cudaStreamEndCapture", Effect::context);
   Runtime& runtime = scope.runtime;
   scope.use_stream(stream);
@@ -119,7 +117,7 @@ WARPSTEP_EXPORT cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_
 }
 
 WARPSTEP_EXPORT cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* out) {
-  stream = PerThreadDefault::resolve(stream);
+  stream = resolve_default(stream);
   return WARPSTEP_PASS(cudaStreamIsCapturing, Effect::context, (stream, out),
                        give(out, runtime.graphs.status(runtime.streams.id_of(stream))));
 }
@@ -157,10 +155,10 @@ WARPSTEP_EXPORT cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t
 }
 
 WARPSTEP_EXPORT cudaError_t cudaGraphLaunch(cudaGraphExec_t instance, cudaStream_t stream) {
-  stream = PerThreadDefault::resolve(stream);
+  stream = resolve_default(stream);
   const Graph graph = copy_of(instance);
   if (graph.is_opaque) return launch_opaque(instance, stream);
-  const InGraph in_graph;
+  const Nesting in_graph(graph_depth);
   const cudaError_t status = graph.run(stream);
   return simple_call("cudaGraphLaunch", Effect::query, [&] { return status; }, [&](Runtime&) { return status; });
 }
@@ -184,7 +182,7 @@ WARPSTEP_EXPORT cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t* out, cudaGra
   return add_node(
       "cudaGraphAddMemcpyNode", out, graph,
       [&] { return WARPSTEP_REAL(cudaGraphAddMemcpyNode)(out, graph, after, count, node); },
-      [&] { return Graph{{copy_node("cudaMemcpy3DAsync", *node)}}; });
+      [&] { return Graph{{node_of(box_copy("cudaMemcpy3DAsync", *node))}}; });
 }
 
 WARPSTEP_EXPORT cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t* out, cudaGraph_t graph,
@@ -193,7 +191,7 @@ WARPSTEP_EXPORT cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t* out, cudaG
   return add_node(
       "cudaGraphAddMemcpyNode1D", out, graph,
       [&] { return WARPSTEP_REAL(cudaGraphAddMemcpyNode1D)(out, graph, after, count, to, from, bytes, kind); },
-      [&] { return Graph{{copy_node("cudaMemcpyAsync", to, from, bytes, kind)}}; });
+      [&] { return Graph{{node_of(flat_copy("cudaMemcpyAsync", to, from, bytes, kind))}}; });
 }
 
 WARPSTEP_EXPORT cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t* out, cudaGraph_t graph,

@@ -1,5 +1,5 @@
 // Launching kernels. The calls that `<<< >>>` becomes are declared in a header that only nvcc can include.
-#include "preload/runtime/api/launching.h"
+#include "preload/runtime/api/nodes.h"
 
 #include <algorithm>
 
@@ -27,7 +27,7 @@ cudaError_t launch_now(const char* name, const LaunchCall& call) {
 }
 
 cudaError_t launch_kernel(const char* name, LaunchCall call) {
-  call.stream = PerThreadDefault::resolve(call.stream);
+  call.stream = resolve_default(call.stream);
   if (!Runtime::instance().graphs.is_any_capturing()) return launch_now(name, call);
   return run_or_capture(
       name, call.stream, [&](cudaStream_t) { return launch_for_real(call); }, launch_node(name, call));
@@ -36,7 +36,7 @@ cudaError_t launch_kernel(const char* name, LaunchCall call) {
 }  // namespace
 
 Node warpstep::runtime::launch_node(const char* name, LaunchCall call) {
-  const LaunchView inside;
+  const InsideRuntime inside;
   Runtime& runtime = Runtime::instance();
   const std::scoped_lock lock(runtime.call_mutex);
   const KernelEntry* entry = runtime.modules.find_kernel(call.host_function);
@@ -61,13 +61,13 @@ Node warpstep::runtime::launch_node(const char* name, LaunchCall call) {
 extern "C" {
 
 WARPSTEP_EXPORT unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream) {
-  const LaunchView inside;
+  const InsideRuntime inside;
   configurations().push_back({.grid = grid, .block = block, .shared_bytes = shared_bytes, .stream = stream});
   return 0;
 }
 
 WARPSTEP_EXPORT cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_bytes, void* stream) {
-  const LaunchView inside;
+  const InsideRuntime inside;
   if (configurations().empty()) return cudaErrorMissingConfiguration;
   const LaunchCall call = configurations().back();
   configurations().pop_back();
@@ -90,7 +90,7 @@ WARPSTEP_EXPORT cudaError_t __cudaLaunchKernel(const void* kernel, dim3 grid, di
 
 WARPSTEP_EXPORT cudaError_t __cudaLaunchKernel_ptsz(const void* kernel, dim3 grid, dim3 block, void** arguments,
                                                     size_t shared_bytes, cudaStream_t stream) {
-  const PerThreadDefault per_thread;
+  const Nesting per_thread(per_thread_depth);
   return launch_kernel("cudaLaunchKernel", {kernel, grid, block, arguments, shared_bytes, stream});
 }
 

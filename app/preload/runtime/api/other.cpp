@@ -22,21 +22,37 @@ bool is_hint(std::string_view name) {
 /// Prefetching and advice start with a pointer and a size, which must be of managed memory.
 cudaError_t check_managed_hint(Runtime& runtime, AddressRange range) {
   const Allocation* allocation = runtime.allocations.containing(range.begin);
-  if (allocation == nullptr || allocation->space != Space::managed ||
-      !allocation->range.contains(range.begin, range.size)) {
-    return cudaErrorInvalidValue;
-  }
-  return cudaSuccess;
+  const bool is_managed = allocation != nullptr && allocation->space == Space::managed;
+  return is_managed && allocation->range.contains(range.begin, range.size) ? cudaSuccess : cudaErrorInvalidValue;
 }
+
+/// Calls `function` with the arguments as they arrived.
+int call_with(void* function, const std::array<Word, 6>& registers, const StackWords& stack) {
+  using Function = int (*)(Word, Word, Word, Word, Word, Word, StackWords);
+  const auto [a, b, c, d, e, f] = registers;
+  return reinterpret_cast<Function>(function)(a, b, c, d, e, f, stack);
+}
+
+int pass_on(const char* name, const std::array<Word, 6>& registers, const StackWords& stack) {
+  void* found = dlsym(RTLD_NEXT, name);
+  // libcudart loads the driver privately, which hides it from that search.
+  if (void* driver = found == nullptr ? dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD) : nullptr)
+    found = dlsym(driver, name);
+  if (found == nullptr) return cudaErrorSymbolNotFound;
+  return call_with(found, registers, stack);
+}
+
+/// The headers add a version to the name that the learner wrote.
+std::string as_written(std::string_view name) { return std::string(name.substr(0, name.find("_v"))); }
 
 }  // namespace
 
 int other_call(const char* name, const std::array<Word, 6>& registers, const StackWords& stack) {
   // Under `--default-stream per-thread`, a function that uses a stream has a twin with one of these endings.
   const std::string_view spelt = name;
-  std::optional<PerThreadDefault> per_thread;
+  std::optional<Nesting> per_thread;
   if (spelt.ends_with("_ptsz") || spelt.ends_with("_ptds")) {
-    per_thread.emplace();
+    per_thread.emplace(per_thread_depth);
     const std::string twin(spelt.substr(0, spelt.rfind('_')));
     if (void* wrapper = dlsym(RTLD_DEFAULT, twin.c_str())) return call_with(wrapper, registers, stack);
   }
@@ -66,6 +82,19 @@ int other_call(const char* name, const std::array<Word, 6>& registers, const Sta
   if (mentions(name, {"alloc", "Alloc", "Register", "Mapped", "Ipc"})) runtime.launches.distrust_allocations();
   if (!is_hint(name) && (does_work || mentions(name, {"Graph", "Capture"}))) runtime.graphs.make_opaque();
   return scope.finish();
+}
+
+int library_call(const char* name, const char* library, const std::array<Word, 6>& registers, const StackWords& stack) {
+  if (InsideRuntime::any()) return pass_on(name, registers, stack);
+  const CallScope scope(name, Effect::enqueue);
+  if (!scope.is_gpu()) stop_unsupported({std::string(library) + " (`" + as_written(name) + "`)"});
+  Runtime& runtime = scope.runtime;
+  runtime.uses_gpu_library = true;
+  runtime.launches.remove_fills();
+  const int status = pass_on(name, registers, stack);
+  runtime.launches.assume_all_written();
+  runtime.launches.distrust_allocations();
+  return status;
 }
 
 }  // namespace warpstep::runtime

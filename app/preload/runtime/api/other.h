@@ -1,4 +1,4 @@
-// The runtime functions that have no wrapper of their own. CMake writes an entry point for each; see entries.cpp.in.
+// The functions that have no wrapper of their own. CMake writes an entry point for each, from entries.cpp.in.
 #pragma once
 
 #include <array>
@@ -12,14 +12,11 @@ struct StackWords {
   std::array<Word, 16> words;
 };
 
-/// Calls `function` with the arguments as they arrived.
-inline int call_with(void* function, const std::array<Word, 6>& registers, const StackWords& stack) {
-  using Function = int (*)(Word, Word, Word, Word, Word, Word, StackWords);
-  const auto [a, b, c, d, e, f] = registers;
-  return reinterpret_cast<Function>(function)(a, b, c, d, e, f, stack);
-}
-
 /// On a GPU, passes the call on whatever its signature: no such function takes a float. Returns a cudaError_t.
 int other_call(const char* name, const std::array<Word, 6>& registers, const StackWords& stack);
+
+/// For the libraries that use the GPU without the CUDA runtime: cuBLAS and its like, and the driver itself.
+/// Stops the program on the simulator. On a GPU, passes the call on as `other_call` does, and returns its status.
+int library_call(const char* name, const char* library, const std::array<Word, 6>& registers, const StackWords& stack);
 
 }  // namespace warpstep::runtime

@@ -1,5 +1,5 @@
 // Streams, and host functions in them.
-#include "preload/runtime/api/streams.h"
+#include "preload/runtime/api/nodes.h"
 
 #include <algorithm>
 
@@ -30,7 +30,7 @@ cudaError_t create(const char* name, cudaStream_t* out, Streams::Properties prop
 /// A query waits too, so that its answer does not depend on how long anything took. With an `action`, only Warpstep
 /// waits, to carry that out.
 cudaError_t wait_for(const char* name, cudaStream_t stream, StreamAction action = StreamAction::none) {
-  stream = PerThreadDefault::resolve(stream);
+  stream = resolve_default(stream);
   CallScope scope(name, Effect::wait, CallKind::wait);
   scope.use_stream(stream);
   const bool is_own = action != StreamAction::none;

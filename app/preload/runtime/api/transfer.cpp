@@ -1,4 +1,5 @@
-#include "preload/runtime/api/transfer.h"
+// One copy or fill, from the checks of its arguments to its place in a stream.
+#include "preload/runtime/api/nodes.h"
 
 #include <algorithm>
 #include <cstring>
@@ -92,7 +93,7 @@ bool cut_to_fit(const Transfer& transfer, Copy& copy, const Allocation* target, 
 }
 
 cudaError_t perform(const Transfer& transfer, cudaStream_t stream, Timing timing) {
-  const LaunchView inside;
+  const InsideRuntime inside;
   Runtime& runtime = Runtime::instance();
   const std::scoped_lock lock(runtime.call_mutex);
   runtime.prepare();
@@ -144,10 +145,14 @@ cudaError_t perform(const Transfer& transfer, cudaStream_t stream, Timing timing
 
 }  // namespace
 
-cudaError_t Transfer::run() const { return perform(*this, nullptr, Timing::synchronous); }
+cudaError_t run_sync(const Transfer& transfer) { return perform(transfer, nullptr, Timing::synchronous); }
 
-Node Transfer::node() const {
-  return [transfer = *this](cudaStream_t stream) { return perform(transfer, stream, Timing::asynchronous); };
+cudaError_t run_async(cudaStream_t stream, const Transfer& transfer) {
+  return run_or_capture(transfer.name, stream, transfer.real, node_of(transfer));
+}
+
+Node node_of(const Transfer& transfer) {
+  return [transfer](cudaStream_t stream) { return perform(transfer, stream, Timing::asynchronous); };
 }
 
 }  // namespace warpstep::runtime

@@ -1,4 +1,4 @@
-// Keeps what the program prints, and passes it on to Warpstep's own standard output and error as it comes.
+// The two ways of keeping what the program prints.
 #pragma once
 
 #include <array>
@@ -13,6 +13,24 @@
 
 namespace warpstep::recorder {
 
+constexpr std::size_t max_kept_output = 1U << 20U;
+constexpr const char* output_cut_notice = "\n[Output after the first MiB is not kept.]\n";
+
+/// A file of fixed size, so that endless output neither blocks the program nor fills memory.
+class OutputCapture {
+ public:
+  OutputCapture();
+
+  int descriptor() const { return file_.get(); }
+  /// What was printed since the last call.
+  std::string take();
+
+ private:
+  Descriptor file_;
+  long taken_ = 0;
+};
+
+/// Also passes it on to Warpstep's own standard output and error as it comes.
 /// Where those two are one file, such as a terminal, their order matters more than telling them apart, so they share a
 /// pipe and all counts as standard output.
 class OutputTee {
@@ -20,8 +38,6 @@ class OutputTee {
   /// Throws UserError.
   OutputTee();
   ~OutputTee();
-  OutputTee(const OutputTee&) = delete;
-  OutputTee& operator=(const OutputTee&) = delete;
 
   /// While the result lives, this process's two streams lead here, for a child to inherit. Call it once.
   std::shared_ptr<void> divert();

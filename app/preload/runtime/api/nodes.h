@@ -1,0 +1,34 @@
+// The calls that a graph can repeat, each as a Node.
+#pragma once
+
+#include "preload/runtime/call_scope.h"
+
+namespace warpstep::runtime {
+
+/// One copy or fill.
+struct Transfer {
+  const char* name = nullptr;
+  Copy copy;
+  Node real;                 ///< The call for a GPU.
+  std::optional<int> value;  ///< Makes it a fill.
+  const void* symbol = nullptr;
+  Address Copy::*symbol_side = nullptr;  ///< The end that is in `symbol`, if one is. It holds the offset.
+  cudaError_t refusal = cudaSuccess;     ///< The simulator's answer, when the arguments are known to be wrong.
+};
+
+/// In the null stream, waiting as CUDA's synchronous calls do.
+cudaError_t run_sync(const Transfer& transfer);
+cudaError_t run_async(cudaStream_t stream, const Transfer& transfer);
+Node node_of(const Transfer& transfer);
+
+Transfer flat_copy(const char* name, void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind);
+Transfer box_copy(const char* name, const cudaMemcpy3DParms& box);
+Node fill_node(const char* name, void* target, std::size_t pitch, int value, std::size_t width, std::size_t rows);
+
+/// Copies the launch's arguments, so that it can be made later.
+Node launch_node(const char* name, LaunchCall call);
+
+/// The function runs on the calling thread, once the stream has been waited for, so it can be stepped through.
+Node host_node(const char* name, cudaHostFn_t function, void* data);
+
+}  // namespace warpstep::runtime
