@@ -3,7 +3,7 @@
 
 #include "core/cells/shape.h"
 #include "core/model/value.h"
-#include "core/session/trace.h"
+#include "core/session/session.h"
 #include "support/basics.h"
 
 namespace warpstep::testing {

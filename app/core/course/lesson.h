@@ -4,6 +4,7 @@
 #include <array>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -94,5 +95,12 @@ void put_first(std::vector<Lesson> course, std::vector<Lesson>& lessons);
 std::optional<std::int64_t> parameter_value(std::string_view text, std::string_view name);
 /// Unchanged where it has no such parameter.
 std::string with_parameter(std::string text, std::string_view name, std::int64_t value);
+
+/// For each step, its note or null. Later steps never change the answer for earlier ones.
+std::vector<const Note*> place_notes(const Variant& variant, const Sources& sources,
+                                     std::span<const std::shared_ptr<const Step>> steps);
+
+/// The note of the last of those steps, or null.
+const Note* note_at(const Variant& variant, const Sources& sources, std::span<const std::shared_ptr<const Step>> steps);
 
 }  // namespace warpstep::course

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <set>
 
-#include "core/course/notes.h"
+#include "core/course/lesson.h"
 #include "core/error_codes/error_codes.h"
 #include "core/syntax/lookalikes.h"
 #include "core/text/encoding.h"

@@ -1,6 +1,7 @@
-#include "core/course/notes.h"
-
+// Ties a lesson's prose to the steps of a run.
 #include <algorithm>
+
+#include "core/course/lesson.h"
 
 namespace warpstep::course {
 namespace {

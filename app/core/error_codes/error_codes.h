@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/model/call.h"
@@ -42,5 +43,9 @@ std::string error_label(Status status);
 /// "SIGSEGV"
 std::string signal_name(int signal);
 std::string signal_meaning(int signal);
+
+/// The best first. `query` is a number, new or old; a name or a part of one; a pasted line that holds a name or CUDA's
+/// message; or words, most of which must be in a code's entry. An empty one gives all that Warpstep explains.
+std::vector<Status> search_errors(std::string_view query);
 
 }  // namespace warpstep::error_codes

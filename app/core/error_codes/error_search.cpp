@@ -1,4 +1,4 @@
-#include "core/error_codes/error_search.h"
+// Finds error codes from whatever a person has at hand.
 
 #include <algorithm>
 #include <cctype>

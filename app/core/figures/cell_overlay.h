@@ -7,6 +7,9 @@
 
 #include "core/figures/theme.h"
 #include "core/model/step.h"
+#include "core/replay/cell_use.h"
+#include "core/replay/differences.h"
+#include "core/replay/regions.h"
 
 namespace warpstep::figures {
 
@@ -48,5 +51,19 @@ struct BufferEvents {
   std::optional<CellRef> pointed_at;
   std::optional<CellRef> picked;  ///< By a click that did not drag, or from the keyboard.
 };
+
+/// The lights point into `uses`, and keep it alive.
+void add_lights(std::map<RegionId, CellOverlay>& overlays, const Theme& theme, const replay::Regions& regions,
+                const std::shared_ptr<const replay::Uses>& uses);
+
+struct NamedResult {
+  const replay::Images& images;
+  std::string name;
+};
+
+/// Pairs the buffers that differ; if none does, those that the launch wrote. The show points to `step`, which is
+/// filled.
+BufferShow twin_buffers(const Theme& theme, const replay::Regions& regions, const NamedResult& left,
+                        const NamedResult& right, const replay::Differences& differences, Step& step);
 
 }  // namespace warpstep::figures

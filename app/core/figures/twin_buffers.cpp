@@ -1,6 +1,7 @@
-#include "core/figures/twin_buffers.h"
-
+// Two results of one launch as pairs of buffers, with the cells that differ lit if they are few.
 #include <algorithm>
+
+#include "core/figures/cell_overlay.h"
 
 namespace warpstep::figures {
 

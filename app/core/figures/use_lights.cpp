@@ -1,4 +1,5 @@
-#include "core/figures/use_lights.h"
+// Lights for the cells that threads read and wrote.
+#include "core/figures/cell_overlay.h"
 
 namespace warpstep::figures {
 

@@ -64,4 +64,10 @@ struct LimitCheck {
 /// Every limit that applies to the launch, with what it asked for.
 std::vector<LimitCheck> check_limits(const LaunchShape& shape, const DeviceInfo& device);
 
+struct GpuProbe {
+  bool available = false;
+  std::string name;     ///< Of device 0.
+  std::string problem;  ///< When there is none: why, and what to do.
+};
+
 }  // namespace warpstep

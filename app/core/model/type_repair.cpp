@@ -1,10 +1,10 @@
-#include "core/model/type_repair.h"
-
+// Makes types that came from a file safe to walk.
 #include <algorithm>
 #include <bit>
 #include <unordered_map>
 
 #include "core/model/address.h"
+#include "core/model/type.h"
 
 namespace warpstep {
 namespace {

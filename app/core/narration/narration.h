@@ -1,7 +1,8 @@
-// What a step did, in sentences made from what was observed.
+// What a step or an item in a stream did, in sentences made from what was observed.
 #pragma once
 
 #include "core/diagnosis/evidence.h"
+#include "core/narration/stream_order.h"
 
 namespace warpstep::narration {
 
@@ -12,5 +13,15 @@ struct Narration {
 
 /// Describes `evidence.now()`.
 Narration narrate(const diagnosis::Evidence& evidence);
+
+/// A word or two, as plain text: a kernel's or an event's name, "to device", "cudaStreamSynchronize".
+std::string item_label(const StreamOrder& order, const StreamItem& item);
+
+/// One sentence. `evidence` has the steps that `order` was made from.
+std::string describe_item(const diagnosis::Evidence& evidence, const StreamOrder& order, ItemId id);
+
+/// `overlapping` is what StreamOrder gives for the item.
+Narration explain_item(const diagnosis::Evidence& evidence, const StreamOrder& order, ItemId id,
+                       std::span<const ItemId> overlapping);
 
 }  // namespace warpstep::narration

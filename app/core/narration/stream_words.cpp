@@ -1,5 +1,4 @@
-#include "core/narration/stream_words.h"
-
+// What an item in a stream is, what it waits for and why, and what may overlap with it.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,6 +6,7 @@
 #include <set>
 
 #include "core/error_codes/error_codes.h"
+#include "core/narration/narration.h"
 
 namespace warpstep::narration {
 namespace {

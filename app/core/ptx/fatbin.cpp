@@ -1,7 +1,8 @@
-#include "core/ptx/fatbin.h"
-
+// Finds the PTX in the container that nvcc embeds in an executable.
 #include <cstdint>
 #include <cstring>
+
+#include "core/ptx/parser.h"
 
 namespace warpstep::ptx {
 namespace {

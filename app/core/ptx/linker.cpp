@@ -1,4 +1,4 @@
-#include "core/ptx/linker.h"
+// Joins the PTX of files that were compiled with -rdc=true, as nvlink joins their machine code.
 
 #include <charconv>
 #include <set>

@@ -5,7 +5,7 @@
 
 #include <ranges>
 
-#include "core/model/type_repair.h"
+#include "core/model/type.h"
 
 namespace warpstep::ptx {
 namespace {

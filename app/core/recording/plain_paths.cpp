@@ -1,9 +1,9 @@
-#include "core/recording/plain_paths.h"
-
+// Takes the folders of the machine that makes a recording out of it. They would give away the user's name.
 #include <algorithm>
 #include <charconv>
 
 #include "core/ptx/parser.h"
+#include "core/recording/soundness.h"
 
 namespace warpstep::recording {
 namespace {

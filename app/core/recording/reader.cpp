@@ -1,10 +1,9 @@
 // From bytes that anyone may have made to a run. This checks each field by itself; soundness.h checks the whole.
-#include <unistd.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "core/model/type_repair.h"
+#include "core/model/type.h"
 #include "core/model/value.h"
 #include "core/recording/container.h"
 #include "core/recording/fields.h"
@@ -22,9 +21,7 @@ constexpr std::uint64_t max_types = 1U << 18U;
 /// Names and sentences are laid out in each frame.
 constexpr std::size_t max_text = 16U << 10U;
 
-std::uint64_t memory_budget() {
-  return std::min(max_memory, static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE) / 2);
-}
+std::uint64_t memory_budget() { return std::min(max_memory, physical_memory() / 2); }
 
 /// Entries refer only to earlier ones, but for types, so one pass will do and nothing can be circular.
 class Reader {

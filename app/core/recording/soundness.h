@@ -5,6 +5,7 @@
 
 #include "core/model/launch_capture.h"
 #include "core/model/launch_soundness.h"
+#include "core/model/source.h"
 #include "core/recording/recording.h"
 
 namespace warpstep::recording {
@@ -14,5 +15,11 @@ void make_sound(Contents& contents);
 void make_sound(Step& step);
 /// Its steps are sound.
 void make_sound(Recording& recording);
+
+/// What device code calls a file, such that Sources::find knows it by its compiled name alone.
+std::string plain_path(const Sources& sources, std::string_view path);
+
+/// The same code, with plain paths.
+std::string plain_ptx(const Sources& sources, std::string_view ptx);
 
 }  // namespace warpstep::recording

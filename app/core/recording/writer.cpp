@@ -6,7 +6,7 @@
 
 #include "core/recording/container.h"
 #include "core/recording/fields.h"
-#include "core/recording/plain_paths.h"
+#include "core/recording/soundness.h"
 
 namespace warpstep::recording {
 namespace {

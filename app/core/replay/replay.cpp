@@ -2,7 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/ptx/lexer.h"
-#include "core/ptx/linker.h"
+#include "core/ptx/parser.h"
 #include "core/replay/memory.h"
 
 namespace warpstep::replay {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include "core/model/device_lines.h"
+#include "core/model/kernel_run.h"
 
 namespace warpstep::replay {
 namespace {

@@ -4,7 +4,7 @@
 #include "core/base/file_watcher.h"
 #include "core/base/task_pool.h"
 #include "core/course/verdict.h"
-#include "core/model/gpu_probe.h"
+#include "core/model/device.h"
 #include "core/session/session.h"
 #include "core/speed/occupancy.h"
 #include "core/speed/times.h"

@@ -7,7 +7,7 @@
 #include "core/model/program.h"
 #include "core/replay/cell_use.h"
 #include "core/replay/regions.h"
-#include "core/session/trace.h"
+#include "core/session/session.h"
 
 namespace warpstep::session {
 

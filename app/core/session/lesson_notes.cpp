@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/course/notes.h"
+#include "core/course/lesson.h"
 #include "core/course/quotes.h"
 
 namespace warpstep::session {

@@ -46,6 +46,7 @@ void Navigator::with_trust(const course::Lesson& lesson, std::function<void(Shar
 
 void Navigator::answer_trust(bool is_trusted) {
   const SharedLesson lesson = std::exchange(untrusted_, nullptr);
+  is_touring_ &= is_trusted;
   if (!is_trusted) return;
   program.progress.trust(*lesson);
   later_ = [this, lesson] { once_trusted_(lesson); };
@@ -190,7 +191,7 @@ void Navigator::open_requested() {
 
 bool Navigator::update(std::chrono::steady_clock::time_point now) {
   const auto shown = [&] {
-    return std::tuple(&player.state(), player.cursor(), comparison.state(), recorder.task.report().outcome);
+    return std::tuple(player.shared_state(), player.cursor(), comparison.state(), recorder.task.report().outcome);
   };
   const auto before = shown();
   bool has_news = later_ != nullptr;

@@ -178,7 +178,7 @@ void OpenFiles::apply_input(RunRequest& request) {
     request.arguments = input->second.arguments;
     if (!input->second.file.empty()) request.input = input->second.file;
   }
-  if (!is_changed() || files_[0]->document.text().find("#include \"") == std::string::npos) return;
+  if (!is_changed()) return;
   const std::string flag = "-I" + places_[0].original.parent_path().string();
   if (std::ranges::count(request.build.flags, flag) == 0) request.build.flags.push_back(flag);
 }

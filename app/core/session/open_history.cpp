@@ -1,7 +1,5 @@
 #include "core/session/open_history.h"
 
-#include "core/figures/use_lights.h"
-
 namespace warpstep::session {
 
 Jump jump_to(const CellEvent& event) {

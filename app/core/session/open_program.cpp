@@ -98,8 +98,7 @@ void OpenProgram::apply_sliders(RunRequest& request) {
   if (text == text_) return;
   is_changed_ = true;
   // The copy must still find the headers that lie beside its original.
-  if (text.find("#include \"") != std::string::npos)
-    request.build.flags.push_back("-I" + fs::absolute(lesson_->file).parent_path().string());
+  request.build.flags.push_back("-I" + fs::absolute(lesson_->file).parent_path().string());
   request.build.sources[0] = new_folder() / request.build.sources[0].filename();
   write_file(request.build.sources[0], text);
 }
@@ -108,7 +107,7 @@ void OpenProgram::run() {
   RunRequest request = request_;
   sliders_.clear();
   case_failure_.reset();
-  wants_restart_ = false;
+  wants_restart_ = has_slid_ = false;
   if (!request.is_recording()) {
     request.build.sources[0] = files.save();
     text_ = text_of(request.build.sources[0]);

@@ -158,6 +158,7 @@ void RunNavigator::start_run() {
   if (std::exchange(viewed_step_, std::nullopt) || run_.is_presenting) run_.shows_streams = false;
   seeks_fault_ = program_.is_case();
   close_launch();
+  if (speed.is_timing()) speed.toggle_timing();
   history.close();
 }
 

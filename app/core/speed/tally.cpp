@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "core/checks/traffic.h"
-#include "core/model/device_lines.h"
+#include "core/model/kernel_run.h"
 
 namespace warpstep::speed {
 namespace {

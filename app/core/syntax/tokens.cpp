@@ -130,6 +130,18 @@ std::vector<Token> Highlighter::line(std::size_t index) const {
   return tokens;
 }
 
+bool has_split_chevrons(std::string_view line) {
+  const Highlighter code{std::string(line)};
+  std::string joined;
+  int whole = 0;
+  for (const Token& token : code.line(0)) {
+    if (token.kind == TokenKind::comment) continue;
+    joined += token.kind == TokenKind::text ? "''" : token.spelling();
+    whole += token.spelling() == "<<<" || token.spelling() == ">>>" ? 1 : 0;
+  }
+  return joined.find("<<<") != std::string::npos && whole < (joined.find(">>>") != std::string::npos ? 2 : 1);
+}
+
 bool reads_standard_input(const Sources& sources) {
   for (const SourceFile& file : sources.files) {
     const Highlighter code(file.text);

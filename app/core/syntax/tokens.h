@@ -56,6 +56,9 @@ class Highlighter {
   mutable std::map<std::size_t, Page> pages_;  ///< By their first lines.
 };
 
+/// Whether a launch's brackets have a space in them. nvcc takes `<< <` and `>> >`, but no other.
+bool has_split_chevrons(std::string_view line);
+
 /// Whether the code names `stdin`, or something that reads it.
 bool reads_standard_input(const Sources& sources);
 

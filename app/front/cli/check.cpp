@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "front/cli/target.h"
+#include "front/cli/commands.h"
 #include "live/local/attempt.h"
 #include "live/toolchain/source_files.h"
 

@@ -96,4 +96,17 @@ int new_command(const std::string& name, const toolchain::Installation& installa
 /// `words`, and returns them in their order. Throws UserError.
 std::vector<std::string> take_nvcc_flags(std::vector<std::string>& words);
 
+struct Target {
+  BuildRequest build;
+  Profile profile = Profile::standard;
+  std::optional<course::Lesson> lesson;
+  std::size_t variant = 0;
+  bool is_recording = false;
+};
+
+/// A file wins over a lesson of the same name. A recording is not read here. Throws UserError.
+Target find_target(const TargetOptions& options, const toolchain::Installation& installation);
+/// Here a file of the lesson's name, such as the learner's executable, is passed over. Throws UserError.
+course::Lesson find_lesson_with_exercise(const std::string& name, const toolchain::Installation& installation);
+
 }  // namespace warpstep::cli

@@ -7,7 +7,6 @@
 
 #include "core/course/outline.h"
 #include "core/error_codes/error_codes.h"
-#include "core/error_codes/error_search.h"
 #include "front/cli/commands.h"
 
 namespace warpstep::cli {

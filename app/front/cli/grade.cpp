@@ -11,7 +11,7 @@
 #include "core/base/in_parallel.h"
 #include "core/base/wire.h"
 #include "core/text/encoding.h"
-#include "front/cli/target.h"
+#include "front/cli/commands.h"
 #include "front/report/safe_output.h"
 #include "live/local/attempt.h"
 #include "live/os/descriptor.h"

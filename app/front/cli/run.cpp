@@ -8,7 +8,7 @@
 #include "core/base/files.h"
 #include "core/session/launch_study.h"
 #include "core/session/saved_run.h"
-#include "front/cli/target.h"
+#include "front/cli/commands.h"
 #include "front/report/report.h"
 #include "front/report/safe_output.h"
 #include "front/report/terminal.h"

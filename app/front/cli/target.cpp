@@ -1,10 +1,10 @@
-#include "front/cli/target.h"
-
+// From what the user typed to source files.
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "core/recording/recording.h"
+#include "front/cli/commands.h"
 #include "front/report/safe_output.h"
 
 namespace warpstep::cli {

@@ -4,7 +4,7 @@
 #include <charconv>
 
 #include "core/recording/recording.h"
-#include "front/cli/target.h"
+#include "front/cli/commands.h"
 #include "live/local/live_backend.h"
 #include "live/toolchain/compiler.h"
 

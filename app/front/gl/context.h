@@ -1,6 +1,7 @@
 // A window with a current OpenGL context: 4.3, which has compute shaders, or else 3.3.
 #pragma once
 
+#include <filesystem>
 #include <string>
 
 struct GLFWwindow;
@@ -24,5 +25,8 @@ class Context {
  private:
   GLFWwindow* window_ = nullptr;
 };
+
+/// Reads the bound framebuffer. Throws UserError.
+void save_screenshot(const std::filesystem::path& file, int width, int height);
 
 }  // namespace warpstep::gl

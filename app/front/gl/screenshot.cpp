@@ -1,10 +1,10 @@
-#include "front/gl/screenshot.h"
-
+// Saves what was drawn.
 #include <glad/glad.h>
 #include <png.h>
 
 #include "core/base/files.h"
 #include "core/model/contents.h"
+#include "front/gl/context.h"
 
 namespace warpstep::gl {
 

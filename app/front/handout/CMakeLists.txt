@@ -1,1 +1,1 @@
-warpstep_library(USES report PRIVATE fmt::fmt)
+warpstep_library(USES report PRIVATE fmt::fmt simdutf::simdutf)

@@ -1,3 +1,5 @@
+#include <simdutf.h>
+
 #include <algorithm>
 
 #include "core/cells/counterpart.h"
@@ -13,14 +15,8 @@ constexpr std::uint64_t longest_side = 512;
 constexpr double smallest_numbered = 18;
 
 std::string base64(std::string_view bytes) {
-  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  for (std::size_t at = 0; at < bytes.size(); at += 3) {
-    const std::string_view group = bytes.substr(at, 3);
-    std::uint32_t bits = 0;
-    for (std::size_t i = 0; i < group.size(); ++i) bits |= static_cast<std::uint8_t>(group[i]) << (16 - 8 * i);
-    for (std::size_t i = 0; i < 4; ++i) text += i <= group.size() ? digits[bits >> (18 - 6 * i) & 63U] : '=';
-  }
+  std::string text(simdutf::base64_length_from_binary(bytes.size()), 0);
+  simdutf::binary_to_base64(bytes.data(), bytes.size(), text.data());
   return text;
 }
 

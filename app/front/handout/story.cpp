@@ -1,11 +1,11 @@
-#include "front/handout/story.h"
+// A finished run, told on a page step by step.
 
 #include <algorithm>
 #include <map>
 #include <ranges>
 
 #include "core/cells/shape.h"
-#include "core/course/notes.h"
+#include "core/course/lesson.h"
 #include "core/course/quotes.h"
 #include "core/error_codes/error_codes.h"
 #include "core/model/value.h"

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "core/model/gpu_probe.h"
+#include "core/model/device.h"
 #include "live/protocol/device_store.h"
 
 namespace warpstep::gpu {

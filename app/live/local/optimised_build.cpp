@@ -10,7 +10,7 @@
 
 #include "core/base/files.h"
 #include "core/base/names.h"
-#include "core/ptx/linker.h"
+#include "core/ptx/parser.h"
 #include "core/simulator/lanes.h"
 
 namespace warpstep::local {

@@ -4,7 +4,7 @@
 #include <stop_token>
 
 #include "core/diagnosis/diagnoser.h"
-#include "core/session/trace.h"
+#include "core/session/session.h"
 #include "live/local/limit_monitor.h"
 #include "live/recorder/recorder.h"
 

@@ -6,7 +6,6 @@
 
 #include "core/base/files.h"
 #include "core/base/watchdog.h"
-#include "core/model/launch_capture.h"
 #include "live/os/command.h"
 #include "live/os/subprocess.h"
 #include "live/os/temporary_folder.h"

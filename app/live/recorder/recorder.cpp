@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <future>
 
-#include "core/model/device_lines.h"
+#include "core/model/kernel_run.h"
 #include "core/model/launch_soundness.h"
 #include "core/model/value.h"
 #include "core/syntax/code.h"

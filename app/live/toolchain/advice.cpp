@@ -7,7 +7,9 @@
 #include <array>
 #include <charconv>
 
+#include "core/syntax/code.h"
 #include "core/syntax/lookalikes.h"
+#include "core/syntax/tokens.h"
 #include "live/toolchain/flags.h"
 
 namespace warpstep::toolchain {
@@ -34,17 +36,16 @@ std::string_view unknown_name(std::string_view text) {
   return {};
 }
 
-/// The latest call with a changed signature in the statement that reaches `location`.
+/// A call with a changed signature in the statements that reach `location`.
 const Replacement* changed_call(const Sources& sources, SourceLocation location) {
-  constexpr int max_lines = 6;
-  for (int line = location.line; line > 0 && line > location.line - max_lines; --line) {
-    const std::string_view text = sources.line_text({location.file, line});
-    if (line != location.line && has(text, ";")) break;
-    for (const Replacement& row : replacements()) {
-      if (row.change == Change::signature && has(text, row.name)) return &row;
-    }
-  }
-  return nullptr;
+  const auto is_called = [&](const Replacement& row) {
+    const auto calls = [&](const syntax::Expression& part) {
+      return part.form == syntax::Form::call && part.symbol == row.name;
+    };
+    return row.change == Change::signature && !syntax::find_at(sources, location, calls).empty();
+  };
+  const auto found = std::ranges::find_if(replacements(), is_called);
+  return found == replacements().end() ? nullptr : &*found;
 }
 
 const Replacement* find_replacement(const CompilerMessage& message, const Sources& sources) {
@@ -87,23 +88,13 @@ std::string about_missing_header(std::string_view header) {
   return "If it is in another folder, name that folder with `-I`.";
 }
 
-/// nvcc takes `<< <` and `>> >`, but no other space within a launch's brackets.
-bool has_split_chevrons(std::string_view line) {
-  std::string joined(line);
-  std::erase_if(joined, [](char byte) { return byte == ' ' || byte == '\t'; });
-  const auto is_split = [&](const std::string& two, const std::string& one) {
-    return has(joined, two + one) && !has(line, two + one) && !has(line, two + " " + one);
-  };
-  return has(joined, "<<<") && (is_split("<<", "<") || is_split(">>", ">"));
-}
-
 }  // namespace
 
 std::string advice_for(const CompilerMessage& message, const Sources& sources, int cuda_major) {
   const std::string_view text = message.text;
   if (const Replacement* row = find_replacement(message, sources); row != nullptr && row->since <= cuda_major)
     return describe(*row);
-  if (text.starts_with("expected") && has_split_chevrons(sources.line_text(message.location)))
+  if (text.starts_with("expected") && syntax::has_split_chevrons(sources.line_text(message.location)))
     return "A launch's brackets have spaces in them. Type `<<<` and `>>>` without any.";
   if (has(text, "unsupported GNU version")) {
     return "This g++ is too new for this nvcc. Install an older one, such as your system's `g++-12`, and set "

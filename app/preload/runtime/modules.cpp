@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "core/ptx/lexer.h"
-#include "core/ptx/linker.h"
+#include "core/ptx/parser.h"
 
 namespace warpstep::runtime {
 namespace {

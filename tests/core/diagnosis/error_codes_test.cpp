@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "core/course/outline.h"
-#include "core/error_codes/error_search.h"
 #include "support/programs.h"
 
 namespace warpstep::testing {

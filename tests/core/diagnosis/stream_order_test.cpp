@@ -1,6 +1,6 @@
 // The order of a run's work, the words for it, and its layout.
 #include "core/figures/stream_layout.h"
-#include "core/narration/stream_words.h"
+#include "core/narration/narration.h"
 #include "support/programs.h"
 
 namespace warpstep::testing {

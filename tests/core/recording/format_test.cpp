@@ -5,7 +5,7 @@
 #include <set>
 
 #include "core/base/wire.h"
-#include "core/model/type_repair.h"
+#include "core/model/type.h"
 #include "core/recording/support.h"
 #include "core/replay/survey.h"
 #include "support/properties.h"

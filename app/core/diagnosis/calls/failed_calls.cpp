@@ -128,7 +128,7 @@ std::optional<Finding> explain_side(const Evidence& evidence, const Call& call, 
     finding.advise(Advice::check_offset,
                    "Check the offset and the size: together they must stay within the allocation.");
   finding.related = {{block->created, "it is allocated here"}};
-  finding.regions = {block->id};
+  finding.regions.push_back(block->id);
   finding.numbers = sizes(call.bytes, room);
   question_allocation(evidence, *block, finding);
   return finding;

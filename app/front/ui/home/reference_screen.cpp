@@ -4,7 +4,6 @@
 #include <imgui_internal.h>
 
 #include "core/error_codes/error_codes.h"
-#include "core/error_codes/error_search.h"
 #include "front/ui/kit/overlay.h"
 #include "front/ui/kit/typing.h"
 

@@ -6,7 +6,7 @@
 #include <ranges>
 #include <utility>
 
-#include "core/narration/stream_words.h"
+#include "core/narration/narration.h"
 #include "front/ui/host/panels.h"
 #include "front/ui/streams/stream_marks.h"
 

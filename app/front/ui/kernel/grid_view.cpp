@@ -3,8 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "core/figures/twin_buffers.h"
-#include "core/figures/use_lights.h"
+#include "core/figures/cell_overlay.h"
 #include "core/model/value.h"
 #include "core/narration/launch_narration.h"
 #include "front/ui/kernel/panels.h"

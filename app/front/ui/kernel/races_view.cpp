@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/figures/twin_buffers.h"
+#include "core/figures/cell_overlay.h"
 #include "core/model/value.h"
 #include "core/narration/launch_narration.h"
 #include "front/ui/kernel/panels.h"

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/figures/use_lights.h"
+#include "core/figures/cell_overlay.h"
 #include "core/narration/launch_narration.h"
 #include "front/ui/speed/panels.h"
 

@@ -12,7 +12,6 @@
 
 #include "core/base/files.h"
 #include "front/gl/context.h"
-#include "front/gl/screenshot.h"
 #include "front/ui/shell/shell.h"
 
 namespace warpstep::ui {

@@ -7,7 +7,6 @@
 #include <cstring>
 #include <utility>
 
-#include "core/narration/stream_words.h"
 #include "front/ui/streams/stream_marks.h"
 
 namespace warpstep::ui {

@@ -1,6 +1,6 @@
 // The calls that nvcc's generated code makes to register device code.
 // Their declarations are in the toolkit's crt/host_runtime.h, which only nvcc can include.
-#include "core/ptx/fatbin.h"
+#include "core/ptx/parser.h"
 #include "preload/runtime/runtime.h"
 
 using namespace warpstep;
