@@ -4,7 +4,9 @@
 
 #include <GLFW/glfw3.h>
 #include <dlfcn.h>
+#include <png.h>
 
+#include "core/base/bytes.h"
 #include "core/base/files.h"
 
 namespace warpstep::gl {
@@ -63,5 +65,19 @@ Context::~Context() { glfwTerminate(); }
 std::string Context::renderer() { return reinterpret_cast<const char*>(glGetString(GL_RENDERER)); }
 
 bool Context::is_software() { return renderer().starts_with("llvmpipe") || renderer().starts_with("softpipe"); }
+
+void save_screenshot(const std::filesystem::path& file, int width, int height) {
+  png_image image{.version = PNG_IMAGE_VERSION,
+                  .width = static_cast<png_uint_32>(width),
+                  .height = static_cast<png_uint_32>(height),
+                  .format = PNG_FORMAT_RGB};
+  Bytes pixels(std::size_t{3} * width * height);
+  glPixelStorei(GL_PACK_ALIGNMENT, 1);
+  glReadPixels(0, 0, width, height, GL_RGB, GL_UNSIGNED_BYTE, pixels.data());
+  // OpenGL's rows run upwards, which a negative stride says.
+  if (png_image_write_to_file(&image, file.c_str(), 0, pixels.data(), -3 * width, nullptr) == 0) {
+    throw UserError("cannot write " + file.string() + ": " + image.message);
+  }
+}
 
 }  // namespace warpstep::gl

@@ -30,7 +30,7 @@ TEST_F(BetweenScreens, ALessonIsFollowedThroughItsTabsToTheNext) {
   window.go_on();
   settle();
   EXPECT_EQ(window.title(), lessons[1].title);
-  EXPECT_EQ(backend.opened.back().build.sources[0], lessons[1].variants[0].source);
+  EXPECT_TRUE(std::filesystem::equivalent(backend.opened.back().build.sources[0], lessons[1].variants[0].source));
   EXPECT_FALSE(window.is_touring());
 
   window.toggle(Screen::help);

@@ -89,8 +89,10 @@ TEST_F(WithinARun, ACellsHistoryLeadsToTheThreadThatWroteIt) {
   window.player.go_to({.test = [](const Steps& steps, std::size_t at) { return !steps[at]->finished.empty(); }});
   settle();
   const auto& regions = window.run.step()->regions;
-  const Region& buffer = *std::ranges::find(regions, Space::device, &Region::space);
-  const figures::CellRef cell{buffer.id, 40 * buffer.type->size, buffer.type};
+  const Region& buffer = *std::ranges::find_if(regions, [](const Region& region) {
+    return region.space == Space::device && region.range.size == 64 * sizeof(int);
+  });
+  const figures::CellRef cell{buffer.id, 40 * sizeof(int), buffer.type};
   in_run.ask_history(cell);
   settle();
   ASSERT_NE(in_run.history.lit(), nullptr);

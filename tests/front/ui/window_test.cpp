@@ -43,7 +43,7 @@ TEST_P(Window, ALessonIsSteppedFromItsBugToItsFix) {
   window.wait_for("toolbar", GetParam() == local::DeviceRequest::gpu ? " · " : "Simulator · upload");
   window.click("home", "The pointer that was only");
   window.click("dialog", "Skip tour");
-  window.wait_for("step", "Ready to start");
+  window.locate("step", "Ready to start");
   window.press("Right Right");
   window.wait_for("timeline", "Step 2");
   run_to(window, "cudaMallocManaged");

@@ -1,9 +1,19 @@
-// Two results of one launch as pairs of buffers, with the cells that differ lit if they are few.
-#include <algorithm>
-
 #include "core/figures/cell_overlay.h"
 
+#include <algorithm>
+
 namespace warpstep::figures {
+
+void add_lights(std::map<RegionId, CellOverlay>& overlays, const Theme& theme, const replay::Regions& regions,
+                const std::shared_ptr<const replay::Uses>& uses) {
+  for (const Region& region : regions.all()) {
+    const auto use = uses->find(region.range.begin);
+    if (use == uses->end()) continue;
+    std::vector<CellLight>& lights = overlays[region.id].lights;
+    if (!use->second.reads.empty()) lights.push_back({"read", theme.read, {uses, &use->second.reads}});
+    if (!use->second.writes.empty()) lights.push_back({"written", theme.written, {uses, &use->second.writes}});
+  }
+}
 
 BufferShow twin_buffers(const Theme& theme, const replay::Regions& regions, const NamedResult& left,
                         const NamedResult& right, const replay::Differences& differences, Step& step) {
