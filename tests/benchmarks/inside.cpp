@@ -9,8 +9,8 @@
 #include "core/replay/survey.h"
 #include "core/session/cell_history.h"
 #include "live/local/device_choice.h"
-#include "live/toolchain/compiler.h"
 #include "live/local/run.h"
+#include "live/toolchain/compiler.h"
 
 namespace warpstep::benchmark {
 namespace {
