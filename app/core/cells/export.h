@@ -32,7 +32,7 @@ struct Exported {
 };
 
 /// Gives the file's bytes to `write`, piece by piece. Throws UserError.
-Exported encode_cells(const Export& job, const std::function<void(std::string_view)>& write);
+Exported encode_cells(const Export& job, const std::function<void(std::string_view)>& sink);
 /// The file appears whole or not at all. Throws UserError, naming it and the reason.
 Exported export_cells(const Export& job, const std::filesystem::path& file, bool may_replace);
 

@@ -1,1 +1,1 @@
-warpstep_library(USES base PRIVATE fmt::fmt)
+warpstep_library(USES base)

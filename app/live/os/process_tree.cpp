@@ -1,8 +1,6 @@
 // A process with all that it has started, as /proc shows it.
 #include "live/os/subprocess.h"
 
-#include <fmt/format.h>
-
 #include <chrono>
 #include <csignal>
 #include <filesystem>
@@ -40,7 +38,7 @@ ProcessTree survey_processes(pid_t root, std::size_t max_threads) {
     // The first thread may have ended before the others, and then says nothing of the process.
     ThreadStatus process;
     std::error_code gone;
-    for (fs::directory_iterator thread(fmt::format("/proc/{}/task", found[i]), gone);
+    for (fs::directory_iterator thread("/proc/" + std::to_string(found[i]) + "/task", gone);
          thread != fs::directory_iterator() && tree.threads <= max_threads; thread.increment(gone)) {
       ++tree.threads;
       if (process.memory == 0) {

@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 
 #include <future>
+#include <sstream>
 
 #include "core/recording/support.h"
 #include "live/toolchain/toolkit.h"
@@ -40,6 +41,17 @@ TEST(Installed, RunsLessonsAndRecordingsFromAnywhereWithNoToolkit) {
   EXPECT_THAT(start({"run", sample_recording()}).output, HasSubstr("[data-race]"));
   EXPECT_EQ(start({"first-kernel", "--device=sim", "--step=end", "--screenshot=a.png"}).status, 0);
   EXPECT_THAT(start({"run", scratch.write("own.cu", "int main() {}\n")}).output, HasSubstr("Install CUDA 1"));
+}
+
+// The bundled libraries are found through the program's own RPATH, which a learner's process does not have.
+TEST(Installed, WhatIsPreloadedNeedsOnlyTheSystemsLibraries) {
+  for (const std::filesystem::path& library : {installation().runtime_library(), installation().timer_library()}) {
+    const toolchain::ToolResult listed = toolchain::run_tool({"ldd", library});
+    ASSERT_THAT(listed.output, HasSubstr("libc.so"));
+    std::istringstream lines(listed.output);
+    for (std::string line; std::getline(lines, line);)
+      EXPECT_THAT(line, ::testing::ContainsRegex("(vdso|x86-64|lib(c|dl|m|rt|pthread|gcc_s|cudart))\\.so")) << library;
+  }
 }
 
 TEST(Doctor, NamesAHostCompilerThatIsTooNew) {

@@ -11,7 +11,7 @@ class TimelinePanel {
   explicit TimelinePanel(TaskPool& pool);
 
   /// Cuts what it needs from the bottom of `area`. The streams view is part of it.
-  void draw(const Painter& painter, Rect& area, RunView& run);
+  void draw(const Painter& outer, Rect& area, RunView& run);
 
  private:
   /// A run, as far as it had come. The state keeps alive what a chart points to.

@@ -37,7 +37,7 @@ std::optional<std::uint32_t> draw_lane_table(const Painter& outer, Rect area, co
 void draw_warp_transport(const Painter& painter, Rect area, WarpCursor& warp);
 
 /// A launch run in two orders that CUDA allows, with the two results side by side.
-void draw_races_view(const Painter& painter, Rect area, LaunchView& view);
+void draw_races_view(const Painter& outer, Rect area, LaunchView& view);
 
 /// A launch that never ran, drawn against the limit that it broke.
 void draw_refusal(const Painter& painter, Rect area, const RunView& run, const Launch& launch);

@@ -17,7 +17,8 @@ void draw_code(Column& column, const ShownLines& lines) {
     const float y = box.cut_top(line_height).centre().y;
     for (const Token& token : lines.tokens(line)) {
       const Style style{colour_of(painter.theme, token), 12, Face::code};
-      painter.text({box.x + painter.width({lines.text(line).data(), token.text.data()}, style), y}, token.text, style);
+      const std::string_view before = lines.text(line).substr(0, token.text.begin() - lines.text(line).begin());
+      painter.text({box.x + painter.width(before, style), y}, token.text, style);
     }
   }
 }
