@@ -139,6 +139,8 @@ bool has_split_chevrons(std::string_view line) {
     joined += token.kind == TokenKind::text ? "''" : token.spelling();
     whole += token.spelling() == "<<<" || token.spelling() == ">>>" ? 1 : 0;
   }
+  // The grammar takes `< < <` for one token.
+  std::erase_if(joined, [](char letter) { return letter == ' ' || letter == '\t'; });
   return joined.find("<<<") != std::string::npos && whole < (joined.find(">>>") != std::string::npos ? 2 : 1);
 }
 

@@ -46,7 +46,7 @@ TEST(Installed, RunsLessonsAndRecordingsFromAnywhereWithNoToolkit) {
 // The bundled libraries are found through the program's own RPATH, which a learner's process does not have.
 TEST(Installed, WhatIsPreloadedNeedsOnlyTheSystemsLibraries) {
   for (const std::filesystem::path& library : {installation().runtime_library(), installation().timer_library()}) {
-    const toolchain::ToolResult listed = toolchain::run_tool({"ldd", library});
+    const toolchain::ToolResult listed = toolchain::run_tool({"/usr/bin/ldd", library});
     ASSERT_THAT(listed.output, HasSubstr("libc.so"));
     std::istringstream lines(listed.output);
     for (std::string line; std::getline(lines, line);)

@@ -134,7 +134,11 @@ int main() {
     ASSERT_TRUE(is_interop);
   }
   const auto expect_fetched = [&](int bytes) {
-    if (is_interop) window.wait_for("buffers", fmt::format("[bytes of cells: 0 uploaded, {} fetched]", bytes));
+    if (!is_interop) return;
+    const std::string count = fmt::format("[bytes of cells: 0 uploaded, {} fetched]", bytes);
+    // The count starts at 0, where it must have stayed.
+    if (bytes != 0) window.wait_for("buffers", count);
+    EXPECT_TRUE(window.shows("buffers", count));
   };
   window.press("Left");
   window.wait_for("buffers", "200,000 unwritten");
