@@ -1,6 +1,5 @@
 // Steps that compute: once for a uniform value, by the formula for rows, and by the simulator's handler for the rest.
 #include <algorithm>
-#include <cfenv>
 
 #include "core/lockstep/machine.h"
 #include "core/simulator/probes.h"
@@ -10,21 +9,6 @@ namespace {
 
 using simulator::BlockOperand;
 using Sources = std::array<BlockOperand, max_sources>;
-
-/// Sets the processor's direction while it lives.
-class Rounding {
- public:
-  explicit Rounding(const simulator::Op& op) : direction_(op.rounding) {
-    if (direction_ != FE_TONEAREST) std::fesetround(direction_);
-  }
-  ~Rounding() {
-    if (direction_ != FE_TONEAREST) std::fesetround(FE_TONEAREST);
-  }
-  Rounding(const Rounding&) = delete;
-
- private:
-  int direction_;
-};
 
 bool is_finite(std::uint64_t bits, std::size_t size) {
   return size == 4 ? simulator::carried_exponent<float>(bits) >> 31U == 0
@@ -64,7 +48,6 @@ WarpMask with_non_finite(const Machine& machine, BlockOperand rows, bool is_wide
 [[gnu::noinline, WARPSTEP_AVX2]] void run_handler(Machine& machine, const Step& step, const Sources& sources,
                                                   WarpMask warps) {
   const simulator::Op& op = *step.op;
-  const Rounding rounding(op);
   simulator::for_each_lane(warps, [&](std::size_t index) {
     simulator::Warp& warp = machine.prepare_warp(step, sources, index);
     op.run(warp, op, simulator::all_lanes);
@@ -85,11 +68,7 @@ WarpMask run_formula(Machine& machine, const Step& step, const Sources& sources,
   const simulator::Op& op = *step.op;
   const bool seeks_infinity = op.probe != nullptr && op.concern->doubt == simulator::Doubt::not_finite;
   if (op.probe != nullptr && op.sieve == nullptr && !seeks_infinity) return warps;
-  WarpMask left = 0;
-  {
-    const Rounding rounding(op);
-    left = step.formula->many(results, operands, warps);
-  }
+  WarpMask left = step.formula->many(results, operands, warps);
   if (op.sieve != nullptr) left |= op.sieve->sift(results, operands, warps);
   if (!op.flush_subnormals) return left;
   if (step.results[0].is_wide || step.sources[0].is_wide) return warps;

@@ -1,5 +1,4 @@
 // From one of the simulator's operations to steps. The simulator's formulas and handlers still do the arithmetic.
-#include <cfenv>
 #include <set>
 
 #include "core/lockstep/draft.h"
@@ -203,8 +202,7 @@ class Lowering {
       step.formula = formula;
       step.may_fuse = step.sources.size() > formula->sources;
       const bool seeks_infinity = op_.concern != nullptr && op_.concern->doubt == Doubt::not_finite;
-      step.is_plain = (op_.probe == nullptr || (seeks_infinity && formula->real_size != 0)) &&
-                      op_.rounding == FE_TONEAREST && !op_.flush_subnormals;
+      step.is_plain = (op_.probe == nullptr || (seeks_infinity && formula->real_size != 0)) && !op_.flush_subnormals;
     }
     add(step);
   }

@@ -1,6 +1,5 @@
 // Takes out what a debug build adds: jumps to the next line, arguments in memory, copies, and sums made twice.
 #include <algorithm>
-#include <cfenv>
 #include <ranges>
 
 #include "core/lockstep/draft.h"
@@ -149,8 +148,7 @@ class Propagation {
 
   std::optional<Operand> find_earlier(const Step& step) {
     const simulator::Op* op = step.op;
-    if (step.may_fuse || (op != nullptr && (op->rounding != FE_TONEAREST || op->flush_subnormals)) ||
-        (!step.is_plain && op->sieve == nullptr))
+    if (step.may_fuse || (op != nullptr && op->flush_subnormals) || (!step.is_plain && op->sieve == nullptr))
       return std::nullopt;
     Recipe recipe{step.formula, op != nullptr && op->probe != nullptr, {}};
     std::ranges::copy(step.sources, std::get<2>(recipe).begin());

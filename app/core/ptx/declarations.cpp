@@ -3,7 +3,8 @@
 
 #include <bit>
 #include <cctype>
-#include <charconv>
+
+#include "core/base/read_double.h"
 
 namespace warpstep::ptx {
 namespace {
@@ -47,7 +48,7 @@ Operand parse_literal(Lexer& lexer) {
     literal.value = lexer.take_integer();
   } else if (text.find('.') != std::string_view::npos) {
     double number = 0;
-    std::from_chars(text.begin(), text.end(), number);
+    read_double(text.data(), text.data() + text.size(), number);
     literal.value = std::bit_cast<std::uint64_t>(number);
     lexer.take();
   } else {

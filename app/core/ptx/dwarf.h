@@ -14,7 +14,7 @@ class Cursor {
   explicit Cursor(std::span<const std::uint8_t> bytes) : rest_(bytes) {}
 
   bool at_end() const { return rest_.empty(); }
-  void skip(std::uint64_t count) { rest_ = rest_.subspan(std::min(count, rest_.size())); }
+  void skip(std::uint64_t count) { rest_ = rest_.subspan(std::min<std::uint64_t>(count, rest_.size())); }
   std::uint64_t fixed(unsigned size) {
     std::uint64_t value = 0;
     for (unsigned i = 0; i < size && i < rest_.size(); ++i) value |= std::uint64_t{rest_[i]} << (8 * i);
@@ -39,7 +39,7 @@ class Cursor {
   }
 
   std::span<const std::uint8_t> take(std::uint64_t count) {
-    const auto taken = rest_.first(std::min(count, rest_.size()));
+    const auto taken = rest_.first(std::min<std::uint64_t>(count, rest_.size()));
     skip(count);
     return taken;
   }

@@ -60,8 +60,8 @@ Number parse_factor(Lexer& lexer, int depth) {
 /// Null unless the lexer is at one. The lexer has one of two marks as two tokens, which `past` is then past.
 const BinaryOperator* operator_at(Lexer& past) {
   const auto named = [](std::string_view symbol) {
-    const auto* found = std::ranges::find(binary_operators, symbol, &BinaryOperator::symbol);
-    return found != binary_operators.end() ? found : nullptr;
+    const auto found = std::ranges::find(binary_operators, symbol, &BinaryOperator::symbol);
+    return found != binary_operators.end() ? &*found : nullptr;
   };
   const std::string_view first = past.peek();
   if (first.size() != 1 || std::string_view("*/%+-<>=!&^|").find(first) == std::string_view::npos) return nullptr;

@@ -76,8 +76,9 @@ std::uint64_t Lexer::take_integer() {
     digits.remove_prefix(2);
   }
   std::uint64_t value = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value, base);
-  if (error != std::errc() || end != digits.end()) fail("expected a number but found '" + std::string(token_) + "'");
+  const char* last = digits.data() + digits.size();
+  const auto [end, error] = std::from_chars(digits.data(), last, value, base);
+  if (error != std::errc() || end != last) fail("expected a number but found '" + std::string(token_) + "'");
   advance();
   return negative ? -value : value;
 }

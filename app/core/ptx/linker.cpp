@@ -97,8 +97,8 @@ std::string without_file_prefix(std::string_view symbol) {
   constexpr std::string_view lead = "__nv_static_";
   if (!symbol.starts_with(lead)) return std::string(symbol);
   std::size_t length = 0;
-  const char* rest = std::from_chars(symbol.begin() + lead.size(), symbol.end(), length).ptr;
-  const std::size_t start = rest - symbol.begin() + length + 2;
+  const char* rest = std::from_chars(symbol.data() + lead.size(), symbol.data() + symbol.size(), length).ptr;
+  const std::size_t start = rest - symbol.data() + length + 2;
   return std::string(start < symbol.size() ? symbol.substr(start) : symbol);
 }
 

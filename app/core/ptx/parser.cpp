@@ -46,13 +46,14 @@ void parse_file(Lexer& lexer, Module& module) {
 
 std::string unescaped(std::string_view text) {
   std::string plain;
-  for (const char* at = text.begin(); at != text.end();) {
-    if (*at != '\\' || at + 1 == text.end()) {
+  const char* end = text.data() + text.size();
+  for (const char* at = text.data(); at != end;) {
+    if (*at != '\\' || at + 1 == end) {
       plain += *at++;
       continue;
     }
     unsigned code = static_cast<unsigned char>(*++at);
-    at = std::max(at + 1, std::from_chars(at, at + std::min<std::ptrdiff_t>(3, text.end() - at), code, 8).ptr);
+    at = std::max(at + 1, std::from_chars(at, at + std::min<std::ptrdiff_t>(3, end - at), code, 8).ptr);
     plain += static_cast<char>(code);
   }
   return plain;
@@ -68,7 +69,7 @@ Module parse(std::string_view text, Detail detail) {
     const bool is_extern = lexer.accept(".extern");
     const std::string_view word = lexer.take();
     if (word == ".target" && lexer.peek().starts_with("sm_"))
-      std::from_chars(lexer.peek().begin() + 3, lexer.peek().end(), target);
+      std::from_chars(lexer.peek().data() + 3, lexer.peek().data() + lexer.peek().size(), target);
     if (word == ".version" || word == ".target" || word == ".address_size") {
       lexer.skip_line();
     } else if (word == ".file") {

@@ -1,7 +1,6 @@
 #include "core/simulator/decoder.h"
 
 #include <algorithm>
-#include <cfenv>
 
 #include "core/simulator/warp.h"
 
@@ -56,7 +55,7 @@ const ptx::Operand& Decoder::operand(std::size_t index) const {
 }
 
 std::uint8_t Decoder::choice(std::initializer_list<std::string_view> names) const {
-  const auto* found = std::ranges::find_if(names, [&](std::string_view name) { return in.has(name); });
+  const auto found = std::ranges::find_if(names, [&](std::string_view name) { return in.has(name); });
   if (found == names.end()) throw Undecodable();
   return found - names.begin();
 }
@@ -106,7 +105,7 @@ Slot Decoder::named(const ptx::Operand& operand) {
       constants.push_back({symbol->second, named->size});
     return constant(symbol->second + operand.value);
   }
-  if (const auto* special = std::ranges::find(special_names, operand.name); special != special_names.end()) {
+  if (const auto special = std::ranges::find(special_names, operand.name); special != special_names.end()) {
     layout_.kernel.uses_block_index |= operand.name.starts_with("%ctaid");
     layout_.kernel.uses_grid_barrier |= operand.name.starts_with("%envreg");
     layout_.kernel.specials |= 1U << (special - special_names.begin());
@@ -202,9 +201,9 @@ Operands& Decoder::operands() {
 }
 
 void Decoder::bind_float_modifiers() {
-  if (in.has("rz") || in.has("rzi")) op.rounding = FE_TOWARDZERO;
-  if (in.has("rm") || in.has("rmi")) op.rounding = FE_DOWNWARD;
-  if (in.has("rp") || in.has("rpi")) op.rounding = FE_UPWARD;
+  if (in.has("rz") || in.has("rzi")) op.rounding = Rounding::towards_zero;
+  if (in.has("rm") || in.has("rmi")) op.rounding = Rounding::down;
+  if (in.has("rp") || in.has("rpi")) op.rounding = Rounding::up;
   op.flush_subnormals = in.has("ftz");
   op.saturate = in.has("sat");
 }

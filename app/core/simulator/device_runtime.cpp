@@ -247,7 +247,7 @@ Status DeviceRuntime::await_event(const Caller& caller) {
 }
 
 DeviceAddress DeviceRuntime::error_text(Status status, bool is_name) {
-  const auto* found = std::ranges::find(error_texts, status, &ErrorText::status);
+  const auto found = std::ranges::find(error_texts, status, &ErrorText::status);
   const std::string_view text = found == error_texts.end() ? "unrecognized error code"
                                 : is_name                  ? found->name
                                                            : found->meaning;

@@ -83,8 +83,14 @@ class FormulaOf {
   }(std::index_sequence_for<Source...>());
 };
 
-/// For `result = Function(sources...)`, where each operand is as wide as its type.
+/// For `result = Function(sources...)`, where each operand is as wide as its type. Null in a build without lockstep.
 template <class Function, class Result, class... Source>
-constexpr const Formula* formula_of = &FormulaOf<Function, Result, Source...>::formula;
+constexpr const Formula* formula_of = []() -> const Formula* {
+  if constexpr (may_have_avx2) {
+    return &FormulaOf<Function, Result, Source...>::formula;
+  } else {
+    return nullptr;
+  }
+}();
 
 }  // namespace warpstep::simulator

@@ -106,6 +106,9 @@ using Handler = void (*)(Warp& warp, const Op& op, LaneMask lanes);
 /// the result. Only cas uses `c`.
 using AtomicUpdate = std::uint64_t (*)(std::uint64_t old, std::uint64_t b, std::uint64_t c);
 
+/// .rn, .rz, .rm and .rp. WebAssembly cannot set the processor's direction, so each handler rounds by itself.
+enum class Rounding : std::uint8_t { nearest, towards_zero, down, up };
+
 /// What may be wrong with a result; see probes.h.
 enum class Doubt : std::uint8_t { overflow, narrowing, out_of_range, fraction, zero_divisor, not_finite };
 
@@ -151,7 +154,7 @@ struct Op {
   Slot guard;
   std::array<Slot, 6> slots;
 
-  int rounding = 0;  ///< A <cfenv> direction; 0 is to nearest.
+  Rounding rounding = Rounding::nearest;
   bool flush_subnormals = false;
   bool saturate = false;
   std::uint8_t variant = 0;  ///< Its meaning is the handler's own.

@@ -38,7 +38,7 @@ void run_blocks(Grid& grid) {
       request.on_progress(finished);
     }
     if (all_wait && request.keeper != nullptr) request.keeper->before_second_seat();
-    if (all_wait) wanted = std::min(2 * wanted, max_resident_warps / seats.front().warps.size());
+    if (all_wait) wanted = std::min<std::size_t>(2 * wanted, max_resident_warps / seats.front().warps.size());
   }
 }
 

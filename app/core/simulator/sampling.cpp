@@ -204,7 +204,7 @@ std::uint32_t border_bits(const Texture& texture, float colour) {
   const TexelFormat format = texture.format;
   const int bits = static_cast<int>(8 * format.channel_size);
   const std::uint32_t mask = UINT32_MAX >> (32 - bits);
-  if (format.kind == ChannelKind::real && bits == 16) return narrowed(format::f16, colour, FE_TOWARDZERO);
+  if (format.kind == ChannelKind::real && bits == 16) return narrowed(format::f16, colour, Rounding::towards_zero);
   if (!texture.sampling.normalizes_values) return std::bit_cast<std::uint32_t>(colour) & mask;
   const bool is_signed = format.kind == ChannelKind::signed_integer;
   const double fraction = std::isnan(colour) ? 0 : std::clamp(colour, is_signed ? -1.0F : 0.0F, 1.0F);

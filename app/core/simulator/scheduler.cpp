@@ -1,7 +1,6 @@
 #include "core/simulator/scheduler.h"
 
 #include <algorithm>
-#include <cfenv>
 #include <tuple>
 #include <utility>
 
@@ -206,13 +205,7 @@ void transfer(Warp& warp, Path& path, const Op& op, LaneMask lanes) {
 
 void execute(Warp& warp, const Op& op, LaneMask lanes) {
   const Handler run = op.flow < Flow::own && warp.frame->unset.any() ? run_with_unset : op.run;
-  if (op.rounding == FE_TONEAREST) {
-    run(warp, op, lanes);
-    return;
-  }
-  std::fesetround(op.rounding);
   run(warp, op, lanes);
-  std::fesetround(FE_TONEAREST);
 }
 
 LaneMask pass_guard(Warp& warp, const Op& op, LaneMask lanes) {
@@ -241,10 +234,10 @@ bool run_short_form(Warp& warp, Path& path, std::uint32_t meeting, std::uint64_t
     const Segment& segment = form.segments[pc];
     for (const Op& op : std::span(form.ops.data() + segment.first_op, form.ops.data() + segment.end_op)) {
       LaneMask lanes = present;
-      if (!op.guarded && op.rounding == FE_TONEAREST) [[likely]] {
+      if (!op.guarded) [[likely]] {
         op.run(warp, op, lanes);
       } else {
-        if (op.guarded) lanes = pass_guard(warp, op, lanes);
+        lanes = pass_guard(warp, op, lanes);
         if (lanes != 0) execute(warp, op, lanes);
       }
       const bool is_probed = op.probe != nullptr && probes && lanes != 0;

@@ -6,7 +6,6 @@
 #include "core/simulator/decoder.h"
 
 #include <algorithm>
-#include <cfenv>
 #include <set>
 
 #include "core/simulator/instructions/lanewise.h"
@@ -19,7 +18,7 @@ bool is_pure(const Op& op) {
   static const std::set<std::string_view> opcodes = {"abs", "add", "and", "cvt", "cvta", "div", "fma", "mad",
                                                      "max", "min", "mov", "mul", "neg",  "not", "or",  "rem",
                                                      "shl", "shr", "sub", "xor", "selp", "setp"};
-  return op.control == Control::none && !op.guarded && op.rounding == FE_TONEAREST && !op.reads_clock &&
+  return op.control == Control::none && !op.guarded && op.rounding == Rounding::nearest && !op.reads_clock &&
          std::has_single_bit(op.results) && opcodes.contains(op.source->opcode) && !op.source->has("cc");
 }
 

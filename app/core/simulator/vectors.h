@@ -5,9 +5,16 @@
 #include <string_view>
 
 /// Compiles a function, and all that it calls from its own file, for processors with AVX2.
+#ifdef __x86_64__
 #define WARPSTEP_AVX2 gnu::target("avx2,fma,bmi,bmi2,popcnt"), gnu::flatten
+#else
+#define WARPSTEP_AVX2
+#endif
 
 namespace warpstep::simulator {
+
+#ifdef __x86_64__
+constexpr bool may_have_avx2 = true;
 
 /// WARPSTEP_VECTORS=portable makes any processor count as one without.
 inline bool has_avx2() {
@@ -19,6 +26,11 @@ inline bool has_avx2() {
   }();
   return has;
 }
+#else
+/// WebAssembly has one copy of each loop, and no lockstep.
+constexpr bool may_have_avx2 = false;
+constexpr bool has_avx2() { return false; }
+#endif
 
 template <class Work>
 [[WARPSTEP_AVX2]] auto run_with_avx2(const Work& work) {
@@ -26,6 +38,11 @@ template <class Work>
 }
 
 /// Returns `work()`, by the best copy of it that this processor can run.
-auto vectorised(const auto& work) { return has_avx2() ? run_with_avx2(work) : work(); }
+auto vectorised(const auto& work) {
+  if constexpr (may_have_avx2) {
+    if (has_avx2()) return run_with_avx2(work);
+  }
+  return work();
+}
 
 }  // namespace warpstep::simulator

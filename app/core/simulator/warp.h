@@ -198,7 +198,10 @@ template <Handler handler>
 /// The copy of `handler` that suits this processor.
 template <Handler handler>
 Handler best_copy() {
-  return has_avx2() ? with_avx2<handler> : handler;
+  if constexpr (may_have_avx2) {
+    if (has_avx2()) return with_avx2<handler>;
+  }
+  return handler;
 }
 
 }  // namespace warpstep::simulator

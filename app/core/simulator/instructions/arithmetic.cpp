@@ -1,5 +1,6 @@
 // 9.7.1 Integer Arithmetic, 9.7.2 Extended-Precision Integer Arithmetic and 9.7.3 Floating-Point Instructions.
-// Approximate instructions are computed exactly, which is within their stated error but not bit for bit the hardware's.
+// Approximate instructions are nearly exact, which is within their stated error but not bit for bit the hardware's.
+#include "core/simulator/instructions/elementary.h"
 #include "core/simulator/instructions/rows.h"
 
 namespace warpstep::simulator {
@@ -41,7 +42,7 @@ struct AccumulateSaturating {
     return std::clamp<S64>(S64{static_cast<S32>(Product()(a, b))} + c, INT32_MIN, INT32_MAX);
   }
 };
-using Fused = decltype([](auto a, auto b, auto c) { return std::fma(a, b, c); });
+using Fused = decltype([](auto a, auto b, auto c) { return fused(a, b, c); });
 using Negate = decltype([]<class T>(T a) { return -Wrapping<T>(a); });
 using Absolute = decltype([]<class T>(T a) { return std::signbit(a) ? Negate()(a) : Wrapping<T>(a); });
 using AbsoluteDifference =
@@ -65,17 +66,9 @@ using Remainder = decltype([]<class T>(T a, T b) -> T {
   return b == 0 ? T(-1) : remainder;
 });
 
-// A NaN loses to a number, and -0 is less than +0.
 template <bool wants_least>
 struct Extreme {
-  template <class T>
-  T operator()(T a, T b) const {
-    if constexpr (std::floating_point<T>) {
-      if (std::isnan(a) || std::isnan(b)) return std::isnan(a) ? b : a;
-      if (a == b) return std::signbit(a) == wants_least ? a : b;
-    }
-    return (a < b) == wants_least ? a : b;
-  }
+  auto operator()(auto a, auto b) const { return extreme_of<wants_least>(a, b); }
 };
 
 /// div.approx multiplies by the reciprocal, and takes that as zero when it is subnormal.
@@ -142,9 +135,14 @@ void carrying(Decoder& decoder) {
 }
 
 template <Row decode>
-constexpr Row rounded = with<"rn rz rm rp ftz sat", decode>;
+constexpr Row rounded = with<"rn ftz sat", decode>;
 template <Row decode>
 constexpr Row approximate = with<"approx ftz", decode>;
+
+template <Row decode>
+void or_directed(Decoder& decoder) {
+  (decoder.in.has("rz") || decoder.in.has("rm") || decoder.in.has("rp") ? directed_row : decode)(decoder);
+}
 
 template <Row decode>
 void or_half(Decoder& decoder) {
@@ -194,7 +192,7 @@ void saturating(Decoder& decoder) {
 }
 
 void multiply_add(Decoder& decoder) {
-  allow(decoder, "lo hi wide cc rn rz rm rp ftz sat");
+  allow(decoder, "lo hi wide cc rn ftz sat");
   const bool high = decoder.in.has("hi");
   if (decoder.in.has("cc") || decoder.in.opcode == "madc") {
     (high ? carrying<MultiplyHigh, false> : carrying<Multiply, false>)(decoder);
@@ -245,32 +243,32 @@ void copy_sign(Decoder& decoder) {
 
 void add_arithmetic(OpcodeTable& table) {
   table.insert({
-      {"add", or_half<additive<Add, false>>},
-      {"sub", or_half<additive<Subtract, true>>},
+      {"add", or_directed<or_half<additive<Add, false>>>},
+      {"sub", or_directed<or_half<additive<Subtract, true>>>},
       {"addc", carrying<void, false>},
       {"subc", carrying<void, true>},
-      {"mul", or_half<with<"lo hi wide rn rz rm rp ftz sat", multiply>>},
+      {"mul", or_directed<or_half<with<"lo hi wide rn ftz sat", multiply>>>},
       {"mul24", with<"lo hi", multiply_24>},
-      {"mad", multiply_add},
+      {"mad", or_directed<multiply_add>},
       {"mad24", with<"lo hi sat", if_has<"sat", saturating<Multiply24<16>>, multiply_add_24>>},
       {"madc", multiply_add},
-      {"fma", or_half<rounded<fuse>>},
+      {"fma", or_directed<or_half<rounded<fuse>>>},
       {"sad", bare<ternary<AbsoluteDifference, Integers>>},
-      {"div", with<"approx full rn rz rm rp ftz", divide>},
+      {"div", or_directed<with<"approx full rn ftz", divide>>},
       {"rem", bare<binary<Remainder, Integers>>},
       {"abs", or_half<with<"ftz", unary<Absolute, Signed>>>},
       {"neg", or_half<with<"ftz", unary<Negate, Signed>>>},
       {"min", or_half<extreme<true>>},
       {"max", or_half<extreme<false>>},
       {"copysign", bare<copy_sign>},
-      {"rcp", with<"approx rn rz rm rp ftz", reciprocal<Reciprocal>>},
-      {"sqrt", with<"approx rn rz rm rp ftz", unary<decltype([](auto a) { return std::sqrt(a); }), Floats>>},
+      {"rcp", or_directed<with<"approx rn ftz", reciprocal<Reciprocal>>>},
+      {"sqrt", or_directed<with<"approx rn ftz", unary<decltype([](auto a) { return std::sqrt(a); }), Floats>>>},
       {"rsqrt", approximate<reciprocal<ReciprocalRoot>>},
-      {"sin", approximate<unary<decltype([](float a) { return std::sin(a); }), Single>>},
-      {"cos", approximate<unary<decltype([](float a) { return std::cos(a); }), Single>>},
-      {"tanh", or_half<approximate<unary<decltype([](float a) { return std::tanh(a); }), Single>>>},
-      {"lg2", approximate<unary<decltype([](float a) { return std::log2(a); }), Single>>},
-      {"ex2", or_half<approximate<unary<decltype([](float a) { return std::exp2(a); }), Single>>>},
+      {"sin", approximate<unary<decltype([](float a) { return elementary::sin(a); }), Single>>},
+      {"cos", approximate<unary<decltype([](float a) { return elementary::cos(a); }), Single>>},
+      {"tanh", or_half<approximate<unary<decltype([](float a) { return elementary::tanh(a); }), Single>>>},
+      {"lg2", approximate<unary<decltype([](float a) { return elementary::log2(a); }), Single>>},
+      {"ex2", or_half<approximate<unary<decltype([](float a) { return elementary::exp2(a); }), Single>>>},
   });
 }
 

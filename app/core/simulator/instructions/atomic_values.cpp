@@ -39,13 +39,13 @@ U64 add_halves(U64 old, U64 b, U64 /*c*/) {
   return sum(0) | sum(16);
 }
 
-/// Of both halves of a word. A number wins over a NaN.
+/// Of both halves of a word.
 template <const FloatFormat& format, bool wants_least>
 U64 extreme_halves(U64 old, U64 b, U64 /*c*/) {
   const auto chosen = [&](U32 shift) {
     const double held = widened(format, old >> shift);
     const double given = widened(format, b >> shift);
-    return narrowed(format, wants_least ? std::fmin(held, given) : std::fmax(held, given)) << shift;
+    return narrowed(format, extreme_of<wants_least>(held, given)) << shift;
   };
   return chosen(0) | chosen(16);
 }

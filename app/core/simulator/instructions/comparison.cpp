@@ -182,7 +182,7 @@ const Comparison& comparison_of(const ptx::Instruction& in) {
       {"num", less | equal | greater},
       {"nan", unordered},
   }};
-  const auto* found = std::ranges::find_if(comparisons, [&](const Comparison& each) { return in.has(each.name); });
+  const auto found = std::ranges::find_if(comparisons, [&](const Comparison& each) { return in.has(each.name); });
   if (found == comparisons.end()) throw Undecodable();
   return *found;
 }

@@ -1,4 +1,4 @@
-// cvt, from 9.7.9 Data Movement and Conversion Instructions. The scheduler has set the rounding direction.
+// cvt, from 9.7.9 Data Movement and Conversion Instructions.
 #include <limits>
 #include <utility>
 
@@ -23,36 +23,68 @@ To saturated(From value) {
   }
 }
 
+/// Between float and double, a NaN keeps its sign and the top of its payload, and becomes quiet.
+template <class To, class From>
+void pass_on_nans(const Lanes<From>& values, Lanes<To>& results) {
+  constexpr U32 shift = DBL_MANT_DIG - FLT_MANT_DIG;
+  constexpr U64 quiet_nan = std::bit_cast<BitsOf<To>>(std::numeric_limits<To>::quiet_NaN());
+  for (U32 lane = 0; lane < warp_size; ++lane) {
+    const U64 bits = to_bits(values[lane]);
+    const U64 payload = bits & low_bits(std::numeric_limits<From>::digits - 1);
+    const U64 sign = bits >> (width_of<From> - 1) << (width_of<To> - 1);
+    const U64 nan = sign | quiet_nan | (sizeof(To) > sizeof(From) ? payload << shift : payload >> shift);
+    results[lane] = std::isnan(values[lane]) ? from_bits<To>(nan) : results[lane];
+  }
+}
+
 /// The variant is set when the value is first rounded to a whole number.
 template <class To, class From>
 void convert(Warp& warp, const Op& op, LaneMask lanes) {
   auto values = read_number<From>(warp, op, 1);
-  if constexpr (std::same_as<From, float> && std::same_as<To, double>) {
-    // Flushing is an operation in single precision, so it leaves that precision's one NaN.
-    for (float& value : values) value = op.flush_subnormals && std::isnan(value) ? single_nan : value;
-  } else if constexpr (std::same_as<From, double> && std::same_as<To, double>) {
-    choose_nans(warp, op, 1, values);
-  }
   if constexpr (std::floating_point<From>) {
-    if (op.variant != 0) values = each_lane([&](U32 lane) { return std::nearbyint(values[lane]); });
-  }
-  if constexpr (std::integral<To>) {
-    if (std::floating_point<From> || op.saturate) {
-      write(warp, op.slots[0], each_lane([&](U32 lane) { return saturated<To>(values[lane]); }), lanes);
-      return;
+    if (op.variant != 0) {
+      values = with_direction(op.rounding, [&](auto direction) {
+        return each_lane([&](U32 lane) { return whole(values[lane], direction); });
+      });
     }
   }
-  auto results = each_lane([&](U32 lane) { return static_cast<To>(values[lane]); });
-  if constexpr (std::same_as<From, double> && std::same_as<To, float>) {
-    if (op.flush_subnormals)
-      results = each_lane([&](U32 lane) { return is_tiny(values[lane]) ? 0 * results[lane] : results[lane]; });
-    // The one way to a single-precision NaN that keeps its sign and payload.
-    apply_modifiers(op, results);
-    write(warp, op.slots[0], results, lanes);
+  Lanes<To> results;
+  if constexpr (std::integral<To>) {
+    results = std::floating_point<From> || op.saturate
+                  ? each_lane([&](U32 lane) { return saturated<To>(values[lane]); })
+                  : each_lane([&](U32 lane) { return static_cast<To>(values[lane]); });
+  } else if constexpr (std::integral<From>) {
+    results = op.rounding == Rounding::nearest
+                  ? each_lane([&](U32 lane) { return static_cast<To>(values[lane]); })
+                  : each_lane([&](U32 lane) { return rounded_to<To>(values[lane], op.rounding); });
+  } else if constexpr (std::same_as<To, From>) {
+    results = values;
+    if constexpr (std::same_as<To, double>) choose_nans(warp, op, 1, results);
+  } else if constexpr (std::same_as<To, double>) {
+    // Flushing is an operation in single precision, so it leaves that precision's one NaN.
+    for (float& value : values) value = op.flush_subnormals && std::isnan(value) ? single_nan : value;
+    std::ranges::copy(values, results.begin());
+    pass_on_nans(values, results);
   } else {
-    write_number(warp, op, results, lanes);
+    // The one way to a single-precision NaN that keeps its sign and payload.
+    results = singles(op, values);
+    pass_on_nans(values, results);
+    apply_modifiers(op, results);
+    return write(warp, op.slots[0], results, lanes);
   }
+  write_number(warp, op, results, lanes);
 }
+
+template <class To, Rounding rounding>
+struct ToWhole {
+  To operator()(auto value) const {
+    if constexpr (std::integral<To>) {
+      return saturated<To>(whole(value, rounding));
+    } else {
+      return whole(value, rounding);
+    }
+  }
+};
 
 /// Null unless it is one of the usual conversions of a real number.
 template <class To, class From>
@@ -60,16 +92,17 @@ const Formula* real_formula(Decoder& decoder) {
   Op& op = decoder.op;
   if (!decoder.fit(op.slots[0], sizeof(To)) || !decoder.fit(op.slots[1], sizeof(From)) || op.flush_subnormals)
     return nullptr;
-  if constexpr (std::integral<To>) {
-    using Round = decltype([](From a) { return saturated<To>(std::nearbyint(a)); });
-    return op.variant != 0 ? formula_of<Round, To, From> : nullptr;
-  } else if constexpr (std::same_as<To, From>) {
-    using Round = decltype([](From a) { return std::nearbyint(a); });
+  if constexpr (std::same_as<To, From>) {
     using Clamp = decltype([](From a) { return a > 0 ? std::min(a, From(1)) : From(0); });
     if (op.saturate) return op.variant == 0 ? formula_of<Clamp, To, From> : nullptr;
-    return op.variant != 0 ? formula_of<Round, To, From> : nullptr;
+  }
+  if constexpr (std::integral<To> || std::same_as<To, From>) {
+    if (op.variant == 0) return nullptr;
+    return with_direction(
+        op.rounding, []<class Direction>(Direction) { return formula_of<ToWhole<To, Direction::value>, To, From>; });
   } else {
-    return op.variant == 0 && !op.saturate ? formula_of<std::identity, To, From> : nullptr;
+    const bool is_usual = op.variant == 0 && !op.saturate && op.rounding == Rounding::nearest;
+    return is_usual ? formula_of<std::identity, To, From> : nullptr;
   }
 }
 
@@ -83,6 +116,7 @@ void ordinary_conversion(Decoder& decoder) {
     return select(Convertible(), decoder.type(1), [&]<class From>(From) -> Handler {
       // Those that index arithmetic and mixed expressions are made of.
       if constexpr (sizeof(To) >= 4 && sizeof(From) >= 4 && std::integral<From>) {
+        if (decoder.op.rounding != Rounding::nearest) return convert<To, From>;
         if (const Handler quick = vector_handler<std::identity, To, From>(decoder)) return quick;
       } else if constexpr (sizeof(To) >= 4 && sizeof(From) >= 4) {
         decoder.op.formula = real_formula<To, From>(decoder);

@@ -98,10 +98,6 @@ T flushed(T value) {
   return value;
 }
 
-/// Whether .ftz flushes a single-precision result. Hardware first rounds as if there were no least exponent, so it
-/// flushes some results that the processor, rounding among the coarser subnormals, takes up to the least normal number.
-inline bool is_tiny(double result) { return std::abs(static_cast<float>(2 * result)) < 2 * FLT_MIN; }
-
 /// Reads a source operand under .ftz.
 template <class T>
 Lanes<T> read_number(const Warp& warp, const Op& op, std::size_t slot) {
@@ -196,8 +192,12 @@ Handler vector_handler(Decoder& decoder) {
     if constexpr (sizeof...(Source) <= std::tuple_size_v<BlockOperands>) {
       if (fits && !op.saturate) op.formula = formula_of<Function, Result, Source...>;
     }
-    const bool is_usual = fits && !op.flush_subnormals && !op.saturate;
-    return is_usual && has_avx2() ? with_avx2<in_place<Function, Result, Source...>> : nullptr;
+    if (!fits || op.flush_subnormals || op.saturate) return nullptr;
+    if constexpr (may_have_avx2) {
+      return has_avx2() ? with_avx2<in_place<Function, Result, Source...>> : nullptr;
+    } else {
+      return in_place<Function, Result, Source...>;
+    }
   }
 }
 

@@ -15,7 +15,7 @@ std::optional<MatrixShape> shape_named(std::string_view name) {
   MatrixShape shape;
   for (const auto& [letter, extent] : {std::pair('m', &shape.m), std::pair('n', &shape.n), std::pair('k', &shape.k)}) {
     if (!name.starts_with(letter)) break;
-    name.remove_prefix(std::from_chars(name.begin() + 1, name.end(), *extent).ptr - name.begin());
+    name.remove_prefix(std::from_chars(name.data() + 1, name.data() + name.size(), *extent).ptr - name.data());
   }
   return name.empty() && shape.n != 0 ? std::optional(shape) : std::nullopt;
 }

@@ -1,8 +1,7 @@
 // wmma.mma and mma. The fragments are A, B, C and D.
-#include <cfenv>
-
 #include "core/simulator/instructions/matrices.h"
 #include "core/simulator/instructions/narrow_floats.h"
+#include "core/simulator/instructions/rounding.h"
 #include "core/simulator/probes.h"
 #include "core/simulator/whole_warp.h"
 
@@ -56,20 +55,18 @@ Matrix multiply_integers(const Op& op, const Matrix& a, const Matrix& b, const M
 /// As a chain of fused multiply-adds.
 Matrix multiply_doubles(const Op& op, const Matrix& a, const Matrix& b, const Matrix& c) {
   const MatrixPlan& plan = *op.operands->plan;
-  std::fesetround(op.rounding);
-  Matrix d = multiply_with(plan, a, b, c, [&](const auto& row, const auto& column, U64 sum) {
+  return multiply_with(plan, a, b, c, [&](const auto& row, const auto& column, U64 sum) {
     for (U32 k = 0; k < plan.fragments[0].form.columns; ++k) {
       const std::array sources = {column(k), sum, row(k)};
-      const double next = std::fma(from_bits<double>(row(k)), from_bits<double>(column(k)), from_bits<double>(sum));
+      const double next =
+          fused(from_bits<double>(row(k)), from_bits<double>(column(k)), from_bits<double>(sum), op.rounding);
       sum = to_bits(next);
       if (!std::isnan(next)) continue;
-      const auto* nan = std::ranges::find_if(sources, [](U64 bits) { return std::isnan(from_bits<double>(bits)); });
+      const auto nan = std::ranges::find_if(sources, [](U64 bits) { return std::isnan(from_bits<double>(bits)); });
       sum = nan != sources.end() ? *nan | double_quiet_bit : double_nan;
     }
     return sum;
   });
-  std::fesetround(FE_TONEAREST);
-  return d;
 }
 
 /// Gives the elements of an operand that were never set their origin, which is this operation.

@@ -5,7 +5,7 @@ namespace warpstep::simulator {
 namespace {
 
 /// Where only one of the two types is in real_types, `to` and `from` both name it. The variant is set when the value is
-/// first rounded to a whole number, in the direction that the scheduler has set.
+/// first rounded to a whole number.
 struct Options {
   RealTypeId to = 0;
   RealTypeId from = 0;
@@ -31,7 +31,7 @@ void between_reals(Warp& warp, const Op& op, LaneMask lanes) {
     const auto values =
         read_element(warp, op.slots[is_packed ? 1 : 2 - i], from.format, is_packed ? i : 0, flushes_source);
     for_each_lane(lanes, [&](U32 lane) {
-      const double value = op.variant != 0 ? std::nearbyint(values[lane]) : values[lane];
+      const double value = op.variant != 0 ? whole(values[lane], op.rounding) : values[lane];
       results[lane] |= encoded(to.format, value, op.rounding, options.limits) << (padding + i * to.format.width());
     });
   }
@@ -62,7 +62,7 @@ void to_integer(Warp& warp, const Op& op, LaneMask lanes) {
   const U32 digits = options.integer_width - (options.is_signed ? 1 : 0);
   const double past_most = std::ldexp(1.0, static_cast<int>(digits));
   const auto results = each_lane([&](U32 lane) -> U64 {
-    const double value = std::max(std::nearbyint(values[lane]), options.is_signed ? -past_most : 0);
+    const double value = std::max(whole(values[lane], op.rounding), options.is_signed ? -past_most : 0);
     if (std::isnan(value)) return options.integer_width == 64 ? U64{1} << 63U : 0;
     if (value >= past_most) return low_bits(digits);
     return value < 0 ? static_cast<S64>(value) : static_cast<U64>(value);

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 
+#include "core/simulator/instructions/rounding.h"
+
 namespace warpstep::simulator {
 namespace {
 
@@ -24,7 +26,7 @@ double widened(FloatFormat format, std::uint64_t bits) {
   return (bits & format.sign()) != 0 ? -value : value;
 }
 
-std::uint32_t narrowed(FloatFormat format, double value, int rounding) {
+std::uint32_t narrowed(FloatFormat format, double value, Rounding rounding) {
   if (std::isnan(value)) return format.nan();
   const std::uint32_t sign = std::signbit(value) ? format.sign() : 0;
   const std::uint32_t overflow = format.greatest() + (format.has_infinity ? 1 : 0);
@@ -37,22 +39,13 @@ std::uint32_t narrowed(FloatFormat format, double value, int rounding) {
   const auto units = static_cast<std::int32_t>(scaled);
   const double rest = scaled - units;
 
-  const bool nearest = rounding == FE_TONEAREST;
-  const bool outwards = rounding == (sign != 0 ? FE_DOWNWARD : FE_UPWARD);
+  const bool nearest = rounding == Rounding::nearest;
+  const bool outwards = is_outwards(rounding, sign != 0);
   const bool rounds_up = nearest ? rest > 0.5 || (rest == 0.5 && units % 2 != 0) : outwards && rest > 0;
   // The leading one of `units` adds to the exponent, as does a carry out of the fraction.
   const std::int64_t bits =
       (std::int64_t{exponent + format.bias() - 1} << format.fraction_bits) + units + (rounds_up ? 1 : 0);
   return sign | std::min<std::int64_t>(bits, nearest || outwards ? overflow : format.greatest());
-}
-
-double sticky_sum(double a, double b) {
-  const double sum = a + b;
-  const double from_b = sum - a;
-  const double error = (a - (sum - from_b)) + (b - from_b);
-  const auto bits = std::bit_cast<std::uint64_t>(sum);
-  if (!std::isfinite(sum) || error == 0 || bits % 2 != 0) return sum;
-  return std::bit_cast<double>((error > 0) == (sum > 0) ? bits + 1 : bits - 1);
 }
 
 }  // namespace warpstep::simulator

@@ -1,8 +1,9 @@
 // The floating-point formats that are narrower than float (5.2.3 Alternate Floating-Point Data Formats).
 #pragma once
 
-#include <cfenv>
 #include <cstdint>
+
+#include "core/simulator/kernel.h"
 
 namespace warpstep::simulator {
 
@@ -35,11 +36,7 @@ constexpr FloatFormat e5m2{5, 2};
 /// Exact; a NaN keeps its sign and payload, and becomes quiet. Bits above the format's width are ignored.
 double widened(FloatFormat format, std::uint64_t bits);
 
-/// Rounds once, whatever the processor's own rounding direction. A format with no infinity overflows to its greatest.
-std::uint32_t narrowed(FloatFormat format, double value, int rounding = FE_TONEAREST);
-
-/// `a + b` with its last bit set if it is inexact, so that narrowing it rounds as the exact sum would.
-/// The processor must be rounding to nearest.
-double sticky_sum(double a, double b);
+/// Rounds once. A format with no infinity overflows to its greatest.
+std::uint32_t narrowed(FloatFormat format, double value, Rounding rounding = Rounding::nearest);
 
 }  // namespace warpstep::simulator

@@ -1,4 +1,5 @@
 // Registers that hold one or two numbers of a FloatFormat. They are worked on as doubles, and rounded once.
+#include "core/simulator/instructions/elementary.h"
 #include "core/simulator/instructions/rows.h"
 
 namespace warpstep::simulator {
@@ -45,8 +46,8 @@ constexpr std::array<Operation, 12> operations = {{
     {"max", "ftz NaN xorsign abs", 2, extreme<false>},
     {"min", "ftz NaN abs", 3, extreme<true>},
     {"max", "ftz NaN abs", 3, extreme<false>},
-    {"ex2", "approx ftz", 1, [](double a, double, double, Options) { return std::exp2(a); }},
-    {"tanh", "approx", 1, [](double a, double, double, Options) { return std::tanh(a); }},
+    {"ex2", "approx ftz", 1, [](double a, double, double, Options) { return elementary::exp2(a); }},
+    {"tanh", "approx", 1, [](double a, double, double, Options) { return elementary::tanh(a); }},
 }};
 
 /// The variant is an index into `operations`.
@@ -61,7 +62,8 @@ void on_elements(Warp& warp, const Op& op, LaneMask lanes) {
     }
     for_each_lane(lanes, [&](U32 lane) {
       const double value = operations[op.variant].compute(in[0][lane], in[1][lane], in[2][lane], options);
-      results[lane] |= encoded(type.format, value, FE_TONEAREST, options.limits) << (element * type.format.width());
+      results[lane] |= encoded(type.format, value, Rounding::nearest, options.limits)
+                       << (element * type.format.width());
     });
   }
   write(warp, op.slots[0], results, lanes);
@@ -72,7 +74,7 @@ void on_elements(Warp& warp, const Op& op, LaneMask lanes) {
 std::vector<RealTypeId> real_type_ids(const ptx::Instruction& in) {
   std::vector<RealTypeId> ids;
   for (const std::string& modifier : in.modifiers) {
-    const auto* found = std::ranges::find(real_types, modifier, &RealType::name);
+    const auto found = std::ranges::find(real_types, modifier, &RealType::name);
     if (found != real_types.end()) ids.push_back(found - real_types.begin());
   }
   if (ids.empty()) throw Undecodable();
@@ -95,7 +97,7 @@ Limits limits_of(const ptx::Instruction& in) {
   return {in.has("ftz"), in.has("sat"), in.has("relu"), in.has("satfinite")};
 }
 
-U32 encoded(FloatFormat format, double value, int rounding, Limits limits) {
+U32 encoded(FloatFormat format, double value, Rounding rounding, Limits limits) {
   if (limits.saturates) value = value > 0 ? std::min(value, 1.0) : 0;
   if (limits.rectifies && value <= 0) value = 0;
   const U32 bits = narrowed(format, value, rounding);
@@ -108,7 +110,7 @@ U32 encoded(FloatFormat format, double value, int rounding, Limits limits) {
 
 void packed_real_row(Decoder& decoder) {
   const ptx::Instruction& in = decoder.in;
-  const auto* operation = std::ranges::find_if(operations, [&](const Operation& each) {
+  const auto operation = std::ranges::find_if(operations, [&](const Operation& each) {
     return each.opcode == in.opcode && each.sources + 1U == in.operands.size();
   });
   if (operation == operations.end()) throw Undecodable();

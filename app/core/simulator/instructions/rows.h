@@ -3,6 +3,7 @@
 
 #include "core/simulator/instructions/lanewise.h"
 #include "core/simulator/instructions/narrow_floats.h"
+#include "core/simulator/instructions/rounding.h"
 
 namespace warpstep::simulator {
 
@@ -10,6 +11,8 @@ namespace warpstep::simulator {
 void narrow_conversion_row(Decoder& decoder);
 /// add, sub, min and max of u16x2 and s16x2, and those of s32 that have .sat or .relu.
 void packed_integer_row(Decoder& decoder);
+/// add, sub, mul, fma, mad, div, rcp and sqrt with .rz, .rm or .rp.
+void directed_row(Decoder& decoder);
 /// cvt.pack
 void pack_integers_row(Decoder& decoder);
 
@@ -19,6 +22,14 @@ AtomicUpdate atomic_update(const Decoder& decoder, ptx::StateSpace space = ptx::
 
 /// The rest of an atom or a red of a vector or a b128, whose address is bound and is the operand at `address`.
 void bind_wide_atomic(Decoder& decoder, std::size_t address);
+
+/// Rounds results to single precision, in the operation's direction and under its .ftz.
+inline Lanes<float> singles(const Op& op, Lanes<double> values) {
+  if (op.flush_subnormals) {
+    for (double& value : values) value = is_tiny(value, op.rounding) ? 0 * value : value;
+  }
+  return each_lane([&](U32 lane) { return single(values[lane], op.rounding); });
+}
 
 /// Two values stand in exactly one of these.
 namespace relations {
@@ -32,6 +43,16 @@ template <class T>
 U32 relation(T a, T b) {
   using namespace relations;
   return a < b ? U32{less} : a == b ? U32{equal} : std::integral<T> || a > b ? U32{greater} : U32{unordered};
+}
+
+/// A NaN loses to a number, and -0 is less than +0.
+template <bool wants_least, class T>
+T extreme_of(T a, T b) {
+  if constexpr (std::floating_point<T>) {
+    if (std::isnan(a) || std::isnan(b)) return std::isnan(a) ? b : a;
+    if (a == b) return std::signbit(a) == wants_least ? a : b;
+  }
+  return (a < b) == wants_least ? a : b;
 }
 
 /// What an operator such as .lt or .geu means.
@@ -77,7 +98,7 @@ struct Limits {
   bool is_finite = false;  ///< .satfinite
 };
 Limits limits_of(const ptx::Instruction& in);
-U32 encoded(FloatFormat format, double value, int rounding, Limits limits);
+U32 encoded(FloatFormat format, double value, Rounding rounding, Limits limits);
 
 /// 9.7.4 Half Precision Floating Point Instructions, and those forms of min and max that f32 shares with them.
 void packed_real_row(Decoder& decoder);

@@ -53,7 +53,7 @@ U32 rounded_sum(Element element, double sum) {
     const double cut = from_bits<double>(to_bits(sum) & ~low_bits(DBL_MANT_DIG - FLT_MANT_DIG));
     return to_bits(static_cast<float>(cut));
   }
-  const U32 bits = narrowed(format, sum, element == Element::f16 ? FE_TONEAREST : FE_TOWARDZERO);
+  const U32 bits = narrowed(format, sum, element == Element::f16 ? Rounding::nearest : Rounding::towards_zero);
   return bits == format.sign() ? 0 : bits;
 }
 

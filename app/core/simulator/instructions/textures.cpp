@@ -272,8 +272,7 @@ void add_sources(Decoder& decoder, Operands& operands, const ptx::Operand& vecto
 
 /// Binds `[object, coordinates]`.
 Operands& bind_place(Decoder& decoder, const ptx::Operand& place) {
-  const auto* geometry =
-      std::ranges::find_if(geometries, [&](const Geometry& one) { return decoder.in.has(one.name); });
+  const auto geometry = std::ranges::find_if(geometries, [&](const Geometry& one) { return decoder.in.has(one.name); });
   if (geometry == geometries.end() || place.kind != ptx::OperandKind::address || place.items.size() != 2)
     throw Undecodable();
   decoder.op.variant = geometry - geometries.begin();
