@@ -32,7 +32,9 @@ void BlockCounter::before(simulator::Warp& warp, const simulator::Path& path, co
   if (routine_ != path.frame->routine) {
     routine_ = path.frame->routine;
     machine_ = &code_.of(*routine_, registers_);
-    routine_runs_ = runs_.try_emplace(machine_, machine_->ops.size()).first->second.data();
+    const auto [entry, is_new] = runs_.try_emplace(machine_, machine_->ops.size());
+    if (is_new) routines_.push_back(machine_);
+    routine_runs_ = entry->second.data();
   }
   op_ = &op;
   ++executed_;
@@ -77,7 +79,8 @@ void BlockCounter::on_barrier(simulator::BlockId /*block*/) {
 BlockWork BlockCounter::take() {
   Work& work = block_.work;
   work.duration = latest();
-  for (auto& [routine, runs] : runs_) {
+  for (const MachineRoutine* routine : routines_) {
+    std::vector<Runs>& runs = runs_.at(routine);
     for (std::size_t pc = 0; pc < runs.size(); ++pc) {
       const Runs ran = std::exchange(runs[pc], {});
       if (ran.warps == 0) continue;

@@ -53,6 +53,8 @@ class BlockCounter : private simulator::Observer, private simulator::Tracer {
   BlockWork block_;
   std::vector<WarpState> warps_;
   std::map<const MachineRoutine*, std::vector<Runs>> runs_;
+  /// Those of `runs_` as they first ran, so that sums do not depend on where they lie in memory.
+  std::vector<const MachineRoutine*> routines_;
   std::uint64_t executed_ = 0;
 
   /// These are of the running instruction.

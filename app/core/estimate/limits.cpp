@@ -11,15 +11,20 @@ namespace {
 
 using LimitTimes = std::array<double, time_limit_count>;
 
-/// Parts of a GPU overlap their work imperfectly, so the time is a norm of theirs: two equal ones give 1.26 times one.
-constexpr double overlap_power = 3;
 /// A launch that takes fewer empty launches than this is too small to be timed.
 constexpr double small_launch = 5;
 
+/// Parts of a GPU overlap their work imperfectly, so the time is the 3-norm of theirs: two equal ones give 1.26 times
+/// one. The root is found by Newton's method, since C libraries differ in the last bit of theirs.
 double norm_of(std::initializer_list<double> times) {
-  double sum = 0;
-  for (const double time : times) sum += std::pow(time, overlap_power);
-  return std::pow(sum, 1 / overlap_power);
+  constexpr int iterations = 10;
+  const double longest = std::max(times);
+  if (longest == 0) return 0;
+  double cubes = 0;
+  for (const double time : times) cubes += (time / longest) * (time / longest) * (time / longest);
+  double root = 1;
+  for (int i = 0; i < iterations; ++i) root = (2 * root + cubes / (root * root)) / 3;
+  return longest * root;
 }
 
 class Limits {

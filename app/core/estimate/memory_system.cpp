@@ -137,7 +137,8 @@ MemorySystem::Chances MemorySystem::visit(Line& line, std::uint32_t warp, double
   } else if (line.warp == warp) {
     // Each resident warp has brought in about as much since as this one has.
     const double since = std::max(1.0, (fills - line.fills) * line_size * neighbourhood_.resident_warps);
-    kept.in_l1 = std::min(1.0, std::pow(neighbourhood_.l1_bytes / since, 2));
+    const double l1_share = std::min(1.0, neighbourhood_.l1_bytes / since);
+    kept.in_l1 = l1_share * l1_share;
     kept.in_l2 = std::min(1.0, neighbourhood_.l2_bytes / since);
   }
   line.block = block_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/base/share_time.h"
+
 namespace warpstep::replay {
 
 Differences compare(const Images& left, const Images& right) {
@@ -11,6 +13,7 @@ Differences compare(const Images& left, const Images& right) {
     if (other == right.end() || other->second->host_size() != one->host_size()) continue;
     Runs runs;
     for (std::size_t page = 0; page < one->pages.size(); ++page) {
+      share_time();
       const Bytes& mine = *one->pages[page];
       const Bytes& theirs = *other->second->pages[page];
       for (std::size_t i = &mine == &theirs || mine == theirs ? mine.size() : 0; i < mine.size(); ++i) {
@@ -26,7 +29,10 @@ Differences compare(const Images& left, const Images& right) {
 }
 
 Images keep_unchanged(const Images& before, Images now) {
-  const auto is_same_page = [](const auto& one, const auto& other) { return one == other || *one == *other; };
+  const auto is_same_page = [](const auto& one, const auto& other) {
+    share_time();
+    return one == other || *one == *other;
+  };
   for (auto& [id, image] : now) {
     const auto old = before.find(id);
     if (old != before.end() && old->second->mask == image->mask &&

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/base/gradually.h"
+
 namespace warpstep::replay {
 namespace {
 
@@ -63,6 +65,7 @@ simulator::Outcome Memory::run(simulator::LaunchRequest request, const std::stop
 }
 
 void Memory::load_page(Entry& entry, std::size_t page) {
+  share_time();
   const Bytes& bytes = *entry.image->pages[page];
   const std::uint64_t first = page * page_size;
   std::ranges::copy(bytes, &entry.bytes[first]);
@@ -84,12 +87,12 @@ const simulator::Buffer* Memory::find(simulator::DeviceAddress address) {
   const AddressRange range = entry.captured->range;
   if (!range.contains(address)) return nullptr;
   if (entry.bytes.empty()) {
-    entry.bytes.resize(range.size);
+    grow_gradually(entry.bytes, range.size);
     // A kernel may copy what was never written into a buffer that was.
     const std::optional<KernelRun>& run = replay_.launch().run;
     if (entry.captured->before->mask != WrittenMask() || !run ||
         std::ranges::count(run->written, entry.captured->id) != 0)
-      entry.shadow.resize(range.size);
+      grow_gradually(entry.shadow, range.size);
     entry.is_dirty.resize(entry.image->pages.size());
     for (std::size_t page = 0; page < entry.is_dirty.size(); ++page) load_page(entry, page);
     entry.buffer = {entry.captured->id, range, entry.bytes.data(),

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "core/base/gradually.h"
 #include "core/model/kernel_run.h"
 
 namespace warpstep::replay {
@@ -15,7 +16,7 @@ class Surveyor : public simulator::Observer {
  public:
   Surveyor(const Replay& replay, Survey& survey)
       : survey_(survey), shape_(replay.launch().shape), threads_(replay.threads_in_block()) {
-    survey.fates.resize(std::min(replay.blocks(), max_threads / threads_) * threads_);
+    grow_gradually(survey.fates, std::min(replay.blocks(), max_threads / threads_) * threads_);
   }
 
   void on_block_start(simulator::BlockId block) override {
@@ -32,7 +33,7 @@ class Surveyor : public simulator::Observer {
     if (access.buffer.id == 0) return;
     survey_.stores += writes ? 1 : 0;
     Bytes& bits = bits_[{access.buffer.id, access.kind}];
-    bits.resize((access.buffer.range.size + 7) / 8);
+    grow_gradually(bits, (access.buffer.range.size + 7) / 8);
     simulator::for_each_lane(access.actor.lanes, [&](std::uint32_t lane) {
       const std::uint64_t offset = access.offsets[lane];
       if (offset % 8 + access.size <= 8) {
@@ -63,8 +64,17 @@ class Surveyor : public simulator::Observer {
   }
 
   void finish() {
-    if (std::ranges::max(survey_.fates) == Fate::idle) std::ranges::replace(survey_.fates, Fate::idle, Fate::ran);
-    for (const Fate fate : survey_.fates) ++survey_.totals[static_cast<std::size_t>(fate)];
+    const std::span fates = survey_.fates;
+    const auto total = [&](Fate fate) -> std::uint64_t& { return survey_.totals[static_cast<std::size_t>(fate)]; };
+    in_pieces(fates.size(), [&](std::size_t first, std::size_t count) {
+      for (const Fate fate : fates.subspan(first, count)) ++total(fate);
+    });
+    if (total(Fate::not_run) + total(Fate::idle) == fates.size()) {
+      in_pieces(fates.size(), [&](std::size_t first, std::size_t count) {
+        std::ranges::replace(fates.subspan(first, count), Fate::idle, Fate::ran);
+      });
+      total(Fate::ran) = std::exchange(total(Fate::idle), 0);
+    }
     // A buffer's writes come after its reads, and replace them.
     for (auto& [key, bits] : bits_) {
       survey_.reached[key.first] = std::make_shared<const WrittenMask>(WrittenMask{false, std::move(bits)});

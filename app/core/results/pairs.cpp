@@ -59,7 +59,8 @@ Pair likely_pair(std::span<const Candidate> candidates, const Origins& origins) 
     if (origins.result_rank(one.region.id) != 0) results.push_back(&one);
     if (is_reference(one.region, origins)) references.push_back(&one);
   }
-  std::ranges::sort(results, std::greater(), [&](const Candidate* one) { return origins.result_rank(one->region.id); });
+  std::ranges::stable_sort(results, std::greater(),
+                           [&](const Candidate* one) { return origins.result_rank(one->region.id); });
   for (const Candidate* result : results) {
     Pair best{result};
     std::uint64_t fewest = UINT64_MAX;

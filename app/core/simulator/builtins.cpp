@@ -1,22 +1,15 @@
 // The functions that PTX declares and the driver supplies ("PTX Writer's Guide to Interoperability", System Calls).
 #include <algorithm>
-#include <cstdio>
 
 #include "core/base/names.h"
 #include "core/simulator/device_runtime.h"
+#include "core/simulator/print_conversion.h"
 #include "core/simulator/scheduler.h"
 
 namespace warpstep::simulator {
 namespace {
 
 constexpr std::size_t max_printed = 16U << 20U;
-
-template <class T>
-std::string format_one(const std::string& specification, T value) {
-  std::string text(std::clamp<int>(std::snprintf(nullptr, 0, specification.c_str(), value), 0, max_text), '\0');
-  std::snprintf(text.data(), text.size() + 1, specification.c_str(), value);
-  return text;
-}
 
 /// CUDA's manual allows `*` only as a width, and `h`, `l` and `ll` only. An H100 prints rubbish for the rest, `%llf`
 /// too.
@@ -67,13 +60,10 @@ std::uint32_t print(const Caller& caller, std::string& out) {
     for (const char byte : written)
       specification += byte == '*' ? std::to_string(static_cast<int>(take(4))) : std::string(1, byte);
     const std::uint64_t value = take(size);
-    if (is_real) {
-      out += format_one(specification, std::bit_cast<double>(value));
-    } else if (is("s")) {
-      out += is_wide ? specification : format_one(specification, caller.text_at(value).c_str());
+    if (is("s")) {
+      out += is_wide ? specification : PrintConversion(specification).of_text(caller.text_at(value));
     } else {
-      out +=
-          size == 8 ? format_one(specification, value) : format_one(specification, static_cast<std::uint32_t>(value));
+      out += PrintConversion(specification).of_bits(value);
     }
   }
   return used;

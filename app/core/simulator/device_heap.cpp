@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/base/gradually.h"
+
 namespace warpstep::simulator {
 namespace {
 
@@ -23,7 +25,7 @@ DeviceAddress DeviceHeap::allocate(std::uint64_t size) {
 DeviceHeap::Block& DeviceHeap::place(DeviceAddress address, std::uint64_t size) {
   used_ += align_up(size + 1, alignment);
   Block& block = blocks_[address];
-  block.storage.resize(2 * size + 1);
+  grow_gradually(block.storage, 2 * size + 1);
   block.buffer = {0, {address, size}, block.storage.data(), block.storage.data() + size, true, Storage::heap};
   return block;
 }

@@ -2,6 +2,7 @@
 // a product. Nothing inside the math library has one, since it makes both on purpose.
 #include "core/ptx/dataflow.h"
 #include "core/simulator/instructions/lanewise.h"
+#include "core/simulator/instructions/rounding.h"
 #include "core/simulator/probes.h"
 
 namespace warpstep::simulator {
@@ -65,8 +66,8 @@ void probe_fusing(Warp& warp, const Op& op, LaneMask lanes) {
   const auto fused = [&](std::size_t lane) {
     const T factor = lane_of<T>(left, lane);
     const T term = lane_of<T>(terms, lane);
-    return std::fma(subtracts && other == 1 ? -factor : factor, lane_of<T>(right, lane),
-                    subtracts && other == 2 ? -term : term);
+    return simulator::fused(subtracts && other == 1 ? -factor : factor, lane_of<T>(right, lane),
+                            subtracts && other == 2 ? -term : term);
   };
   const auto change = [&](std::size_t lane) {
     return std::bit_cast<BitsOf<T>>(fused(lane)) ^ lane_of<BitsOf<T>>(sums, lane);

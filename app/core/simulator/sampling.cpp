@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "core/simulator/instructions/elementary.h"
 #include "core/simulator/instructions/narrow_floats.h"
 
 namespace warpstep::simulator {
@@ -246,7 +247,8 @@ float level_of(const Texture& texture, const Coordinates& across, const Coordina
     std::ranges::sort(sides);
     return sides[2] + sides[1] * 11 / 32 + sides[0] / 4;
   };
-  return std::log2(std::max({length(1, 0), length(0, 1), std::max(length(1, 1), length(1, -1)) * 11 / 16}));
+  const float longest = std::max({length(1, 0), length(0, 1), std::max(length(1, 1), length(1, -1)) * 11 / 16});
+  return static_cast<float>(elementary::log2(longest));
 }
 
 std::uint32_t converted(const Texture& texture, std::uint32_t bits) {

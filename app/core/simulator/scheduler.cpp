@@ -4,12 +4,29 @@
 #include <tuple>
 #include <utility>
 
+#include "core/base/gradually.h"
 #include "core/base/names.h"
 #include "core/simulator/mbarriers.h"
 #include "core/simulator/whole_warp.h"
 
 namespace warpstep::simulator {
 namespace {
+
+/// Counts instructions as run. Even the slowest that do not share time by themselves take a few microseconds each.
+void count(std::uint64_t& executed, std::uint32_t instructions) {
+  constexpr std::uint32_t pause_interval = 256;
+  executed += instructions;
+  if (executed % pause_interval < instructions) share_time();
+}
+
+/// Fills the same part of each lane's local shadow.
+void mark_local(Warp& warp, LaneMask lanes, std::uint32_t start, std::size_t size, std::uint8_t mark) {
+  constexpr std::size_t slow_size = 4096;
+  for_each_lane(lanes, [&](std::uint32_t lane) {
+    std::fill_n(warp.local_shadow_at(lane, start), size, mark);
+    if (size >= slow_size) share_time();
+  });
+}
 
 /// What the simulator itself has room for, beneath the kernel's own frame.
 bool is_too_deep(const Grid& grid, std::uint32_t depth, std::uint32_t base) {
@@ -42,7 +59,8 @@ void charge_recursion(Warp& warp, const Op& call, LaneMask lanes, Frame& frame) 
 void grow_local_memory(Warp& warp, std::uint32_t needed) {
   // With a power of two, all lanes would share one set of the CPU's cache.
   const std::uint32_t stride = std::bit_ceil(needed) + 16;
-  Bytes grown(2 * std::size_t{stride} * warp_size);
+  Bytes grown;
+  grow_gradually(grown, 2 * std::size_t{stride} * warp_size);
   for (std::uint32_t row = 0; row < 2 * warp_size; ++row) {
     std::copy_n(warp.local_at(row, 0), warp.local_stride, grown.data() + std::size_t{row} * stride);
   }
@@ -55,10 +73,8 @@ std::shared_ptr<Frame> make_frame(Warp& warp, CallPath& call_path, std::uint32_t
                                   LaneMask lanes) {
   const Routine& routine = *call_path.routine;
   if (local_base + routine.local_size > warp.local_stride) grow_local_memory(warp, local_base + routine.local_size);
-  for_each_lane(routine.has_locals ? lanes : 0, [&](std::uint32_t lane) {
-    std::fill_n(warp.local_shadow_at(lane, local_base), routine.local_size,
-                call_path.is_trusted ? shadow::written : shadow::never_written);
-  });
+  mark_local(warp, routine.has_locals ? lanes : 0, local_base, routine.local_size,
+             call_path.is_trusted ? shadow::written : shadow::never_written);
   if (depth >= warp.recent_frames.size()) warp.recent_frames.resize(depth + 1);
   std::shared_ptr<Frame>& frame = warp.recent_frames[depth];
   if (frame.use_count() != 1) frame = std::make_shared<Frame>();
@@ -188,6 +204,7 @@ void transfer(Warp& warp, Path& path, const Op& op, LaneMask lanes) {
       complete_collective(warp, Patience::wait);
       break;
     case Control::matrix:
+      share_time();
       add_path(warp, {lanes, path.pc, path.frame, Wait::matrix});
       complete_matrix_operation(warp, Patience::wait);
       break;
@@ -244,14 +261,14 @@ bool run_short_form(Warp& warp, Path& path, std::uint32_t meeting, std::uint64_t
       if (is_probed) op.probe(warp, op, lanes);
       if (frame.unset.any() || (is_probed && warp.block->is_followed)) [[unlikely]] {
         path.pc = op.pc + 1;
-        executed += path.pc - pc;
+        count(executed, path.pc - pc);
         return false;
       }
     }
-    executed += segment.end_pc - pc;
+    count(executed, segment.end_pc - pc);
     pc = segment.end_pc;
     if (segment.control == Control::none || pc >= meeting) continue;
-    ++executed;
+    count(executed, 1);
     const LaneMask lanes = segment.guarded ? present & read_mask(warp, segment.guard) : present;
     if (lanes == 0) {
       ++pc;
@@ -290,7 +307,7 @@ void run_path(Warp& warp, Path path, std::uint64_t turn_end) {
       for (Tracer* tracer : warp.grid->request.tracers) tracer->before(warp, path, op);
     }
     if (warp.block->is_followed) warp.grid->follower->before(warp, op, path.lanes);
-    ++executed;
+    count(executed, 1);
     const LaneMask lanes = op.guarded ? pass_guard(warp, op, path.lanes) : path.lanes;
     if (lanes == 0) {
       ++path.pc;
@@ -347,8 +364,7 @@ std::uint32_t grow_frame(Warp& warp, const Op& op, LaneMask lanes, std::uint64_t
     warp.end_launch(op, lanes, End::stack_overflow);
   frame.local_end = start + size;
   if (frame.local_end > warp.local_stride) grow_local_memory(warp, frame.local_end);
-  for_each_lane(
-      lanes, [&](std::uint32_t lane) { std::fill_n(warp.local_shadow_at(lane, start), size, shadow::never_written); });
+  mark_local(warp, lanes, start, size, shadow::never_written);
   return start;
 }
 

@@ -19,14 +19,24 @@ constexpr double reading_cycles = 2;
 /// Years, and far from the end of 64 bits.
 constexpr double max_cycles = 1e18;
 
+/// `left - right`, rounded once.
+template <class T>
+double signed_gap(T left, T right) {
+  if constexpr (std::is_integral_v<T>) {
+    const auto size = static_cast<double>(to_bits(std::max(left, right)) - to_bits(std::min(left, right)));
+    return left < right ? -size : size;
+  } else {
+    return double{left} - right;
+  }
+}
+
 template <class T>
 double least_gap(const Warp& warp, const Op& op, LaneMask lanes) {
   const Lanes<T> left = read<T>(warp, op.slots[2]);
   const Lanes<T> right = read<T>(warp, op.slots[3]);
   double least = INFINITY;
   for_each_lane(lanes, [&](std::uint32_t lane) {
-    // A long double holds any 64-bit integer.
-    const auto gap = static_cast<double>(static_cast<long double>(left[lane]) - right[lane]);
+    const double gap = signed_gap(left[lane], right[lane]);
     if (std::abs(gap) < std::abs(least)) least = gap;
   });
   return least;

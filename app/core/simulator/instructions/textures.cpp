@@ -1,4 +1,5 @@
 // 9.7.10 Texture Instructions and 9.7.11 Surface Instructions, for objects.
+#include "core/base/share_time.h"
 #include "core/simulator/instructions/lanewise.h"
 #include "core/simulator/sampling.h"
 #include "core/simulator/texture_use.h"
@@ -62,6 +63,7 @@ class Fetcher {
       for_each_lane(lanes_, [&](U32 lane) { compute(lane, values); });
     }
     deliver(use_.warp, use_.op, lanes_, values, marks_);
+    share_time();
   }
 
  private:

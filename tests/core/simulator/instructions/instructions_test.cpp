@@ -1,47 +1,17 @@
 // Each instruction in the simulator against what a GPU computed. recorder.cpp says how to record again.
-#include <cmath>
 #include <fstream>
 #include <set>
 #include <sstream>
 
 #include "core/lockstep/lockstep.h"
-#include "core/ptx/parser.h"
 #include "core/simulator/decoder.h"
-#include "core/simulator/instructions/form_kernel.h"
-#include "core/simulator/instructions/table.h"
-#include "core/simulator/launch.h"
+#include "core/simulator/instructions/form_launch.h"
 #include "support/basics.h"
 
 namespace warpstep::testing {
 namespace {
 
 using simulator::End;
-
-/// A launch of a form over `cases`, which leaves the results in them.
-struct FormLaunch : simulator::MemoryMap {
-  FormLaunch(const Form& form, std::vector<Case>& cases)
-      : module(ptx::parse(module_header + form_kernel(form, "k"))),
-        kernel(simulator::decode_kernel(module, module.functions.at("k"), {})) {
-    use(cases);
-  }
-
-  void use(std::vector<Case>& cases) {
-    buffer = {1, {0x10000, cases.size() * sizeof(Case)}, reinterpret_cast<std::uint8_t*>(cases.data())};
-  }
-  const simulator::Buffer* find(Address address) override { return buffer.range.contains(address) ? &buffer : nullptr; }
-  bool tolerates(Address /*address*/) const override { return false; }
-
-  ptx::Module module;
-  simulator::Kernel kernel;
-  simulator::Buffer buffer;
-  simulator::LaunchRequest request{
-      {case_count / form_block_size}, {form_block_size}, 0, {{0, 0, 1, 0, 0, 0, 0, 0}}, this};
-};
-
-End simulate(const Form& form, std::vector<Case>& cases) {
-  const FormLaunch launch(form, cases);
-  return run_launch(launch.kernel, launch.request).end;
-}
 
 /// False if it gives up.
 bool run_in_lockstep(const FormLaunch& launch) {
@@ -61,55 +31,12 @@ bool run_in_lockstep(const FormLaunch& launch) {
   return true;
 }
 
-/// Infinities, NaNs and the sign of a zero must match even in an approximation.
-bool is_within_bound(const Form& form, const Case& simulated, std::uint64_t recorded) {
-  const bool is_pair = form.result.ends_with("x2");
-  const std::string type = form.result.substr(0, form.result.find('x'));
-  for (unsigned shift = 0; shift <= (is_pair ? 16 : 0); shift += 16) {
-    const double ours = real_value(type, simulated.result >> shift);
-    const double theirs = real_value(type, recorded >> shift);
-    const bool is_same = ((simulated.result ^ recorded) >> shift << (64 - width_of_kind(type))) == 0;
-    const double input = real_value(type, simulated.sources[0] >> shift);
-    if (is_same) continue;
-    if (!std::isfinite(ours) || ours == theirs || !(std::abs(ours - theirs) <= form.bound(input, ours))) return false;
-  }
-  return true;
-}
-
-/// Empty when they agree.
-std::string disagreement(const Form& form, const std::vector<Case>& cases, const Recording& recording) {
-  std::ostringstream text;
-  int count = 0;
-  for (std::size_t i = 0; i < recording.listed.size() && count < 4; ++i) {
-    const std::uint64_t recorded = recording.listed[i];
-    if (cases[i].result == recorded || (form.bound != nullptr && is_within_bound(form, cases[i], recorded))) continue;
-    text << std::hex << "\n ";
-    for (std::size_t source = 0; source < form.sources.size(); ++source) text << ' ' << cases[i].sources[source];
-    text << " gives " << cases[i].result << " but on the GPU " << recorded;
-    ++count;
-  }
-  if (count == 0 && form.bound == nullptr && digest_of(cases) != recording.digest)
-    text << " differs in an unlisted case";
-  return text.str();
-}
-
 }  // namespace
 
 TEST(Instructions, ComputeWhatAGpuComputed) {
   const std::string chosen = environment("WARPSTEP_INSTRUCTION_TABLE");
   std::ifstream file(chosen.empty() ? data_path("instructions.gpu.tsv").string() : chosen);
-  const auto table = read_table(file);
-  const std::vector<Form> forms = all_forms();
-  ASSERT_EQ(table.size(), forms.size()) << "The table needs recording again.";
-  std::map<std::vector<std::string>, std::vector<Case>> inputs;
-  for (const Form& form : forms) {
-    ASSERT_TRUE(table.contains(form.name())) << form.name() << " has not been recorded.";
-    if (!inputs.contains(form.sources)) inputs[form.sources] = cases_for(form.sources);
-    std::vector<Case> cases = inputs[form.sources];
-    const std::string problem =
-        simulate(form, cases) == End::finished ? disagreement(form, cases, table.at(form.name())) : " does not run";
-    if (!problem.empty()) ADD_FAILURE() << form.name() << problem;
-  }
+  EXPECT_EQ(disagreements(read_table(file)), "");
 }
 
 // With one thread in a block, each value is uniform and takes another way.
