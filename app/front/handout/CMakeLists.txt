@@ -1,1 +1,1 @@
-warpstep_library(USES report PRIVATE fmt::fmt simdutf::simdutf)
+warpstep_library(USES report PRIVATE fmt::fmt nlohmann_json::nlohmann_json simdutf::simdutf)

@@ -1,5 +1,3 @@
-#include <simdutf.h>
-
 #include <algorithm>
 
 #include "core/cells/counterpart.h"
@@ -13,12 +11,6 @@ namespace {
 
 constexpr std::uint64_t longest_side = 512;
 constexpr double smallest_numbered = 18;
-
-std::string base64(std::string_view bytes) {
-  std::string text(simdutf::base64_length_from_binary(bytes.size()), 0);
-  simdutf::binary_to_base64(bytes.data(), bytes.size(), text.data());
-  return text;
-}
 
 /// Both sides are thinned alike, so that the picture keeps its proportions. `longer` is the longer side's length.
 Extent thinned(Extent extent, std::uint64_t longer) {
