@@ -14,6 +14,7 @@
 #include "core/syntax/tokens.h"
 #include "live/toolchain/explanations/complaint.h"
 #include "live/toolchain/flags.h"
+#include "live/toolchain/pip.h"
 
 namespace warpstep::toolchain {
 namespace {
@@ -61,8 +62,11 @@ std::string about_missing_header(std::string_view header) {
     if (header.starts_with(library)) {
       return fmt::format(
           "This toolkit lacks that library. Install conda-forge's `lib{}-dev` beside nvcc, or point WARPSTEP_NVCC at a "
-          "full toolkit.",
-          library);
+          "full toolkit.{}",
+          library,
+          pip_nvcc().empty()
+              ? ""
+              : fmt::format(" If nvcc is pip's, run `pip install 'cuda-toolkit[{}]==13.0.*'`.", library));
     }
   }
   if (header == "solve.h")

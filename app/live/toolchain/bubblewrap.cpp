@@ -5,6 +5,7 @@
 
 #include "core/base/files.h"
 #include "live/os/subprocess.h"
+#include "live/toolchain/pip.h"
 
 namespace warpstep::toolchain {
 namespace {
@@ -39,16 +40,16 @@ std::vector<fs::path> find_bubblewraps() {
                     "bwrap, or unset it.",
                     chosen.string()));
   }
-  std::vector<fs::path> found = {fs::path(WARPSTEP_BUILD_TOOLS) / "bwrap"};
+  std::vector<fs::path> found;
   // A relative entry could find one among the files that are to be confined.
-  for (const fs::path& folder : split_folders(environment("PATH"))) {
+  for (const fs::path& folder : split_folders(from_build(WARPSTEP_BUILD_TOOLS).string() + ":" + environment("PATH"))) {
     if (folder.is_absolute()) found.push_back(folder / "bwrap");
   }
   std::erase_if(found, [](const fs::path& path) { return access(path.c_str(), X_OK) != 0; });
   if (!found.empty()) return found;
   throw UserError(
-      "bubblewrap (bwrap) was not found. Start Warpstep with ./run, which installs it without root, or install your "
-      "system's bubblewrap package.");
+      "bubblewrap (bwrap) was not found. Install your system's bubblewrap package. From Warpstep's source, ./run "
+      "installs it without root.");
 }
 
 std::vector<std::string> first_working(const std::vector<fs::path>& bubblewraps,

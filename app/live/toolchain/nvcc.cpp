@@ -14,6 +14,7 @@
 #include "live/os/subprocess.h"
 #include "live/toolchain/host_checks.h"
 #include "live/toolchain/messages.h"
+#include "live/toolchain/pip.h"
 #include "live/toolchain/source_files.h"
 
 namespace warpstep::toolchain {
@@ -25,6 +26,7 @@ using Words = std::vector<std::string>;
 constexpr const char* fill_flag = "-Xcompiler=-ftrivial-auto-var-init=pattern";
 constexpr const char* hooks_file = "warpstep-hooks.a";
 constexpr const char* libraries_file = "project-libraries.a";
+constexpr const char* library_links = "toolkit-libraries";
 constexpr unsigned max_workers = 4;
 constexpr std::uint64_t least_compiler_memory = 2U << 30U;
 constexpr std::uint64_t max_compiler_seconds = 1200;
@@ -147,6 +149,7 @@ Words link_command(const Job& job) {
   append(words, objects_of(job, std::not_fn(&OwnSettings::is_in_library)));
   if (!archive_command(job).empty()) words.emplace_back(libraries_file);
   if (!job.hooks.empty()) append(words, hooking_words(hooks_file));
+  if (!unlinked_libraries(job.toolkit.library_directory).empty()) append(words, {"-L", library_links});
   append(words, job.flags.link);
   for (const std::string& library : job.flags.libraries) words.push_back("-l" + library);
   // The system libraries are those that nvcc links by itself with its usual, static cudart.
@@ -254,6 +257,7 @@ Built run_nvcc(Job job, const fs::path& build_folder, const fs::path& phases, co
     write_file(build_folder / macros_file(job.sources[i]), job.macros_of(i));
   }
   if (!job.hooks.empty()) write_file(build_folder / hooks_file, read_file(job.hooks));
+  link_libraries(job.toolkit.library_directory, build_folder / library_links);
   ToolOptions options{
       build_folder,
       {{"TMPDIR", "."}, {"LC_ALL", "C"}, {"GLIBC_TUNABLES", prepend(malloc_tunables, "GLIBC_TUNABLES")}},

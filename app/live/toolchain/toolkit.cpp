@@ -10,6 +10,7 @@
 #include "core/base/files.h"
 #include "core/model/source.h"
 #include "live/toolchain/host_compiler.h"
+#include "live/toolchain/pip.h"
 
 namespace warpstep::toolchain {
 namespace {
@@ -48,6 +49,11 @@ std::optional<Toolkit> toolkit_around(const fs::path& nvcc, const fs::path& real
 }
 
 std::string how_to_install() {
+  if (!pip_nvcc().empty()) {
+    return "Run `pip install 'warpstep[nvcc]'` in the Python environment that has Warpstep, which adds NVIDIA's nvcc; "
+           "or "
+           "install CUDA 12 or 13.";
+  }
   return "Install CUDA 12 or 13, and g++. Without root, " + how_to_get_nvcc("13.0") +
          ". From Warpstep's source, start it with ./run, which installs nvcc by itself.";
 }
@@ -57,11 +63,14 @@ fs::path find_host_compiler(const fs::path& nvcc) {
     if (is_program(chosen)) return fs::absolute(chosen);
     throw UserError(fmt::format("WARPSTEP_HOST_COMPILER is {}, which is not a program.", chosen.string()));
   }
-  for (const fs::path& candidate : {fs::path(WARPSTEP_BUILD_COMPILER),
+  for (const fs::path& candidate : {from_build(WARPSTEP_BUILD_COMPILER),
                                     fs::absolute(nvcc).parent_path() / "x86_64-conda-linux-gnu-g++", on_path("g++")}) {
     if (is_program(candidate)) return candidate;
   }
-  throw UserError("g++ was not found, and nvcc needs it. " + how_to_install());
+  throw UserError(
+      "g++ was not found, and nvcc needs it. Install your system's package, as with `sudo apt install g++`. Without "
+      "root, " +
+      how_to_get_nvcc("13.0") + ".");
 }
 
 }  // namespace
@@ -165,7 +174,8 @@ fs::path Toolkit::include_directory() const {
 
 bool Toolkit::has_library(std::string_view name) const {
   const std::string file = fmt::format("lib{}.so", name);
-  return fs::exists(library_directory / file) || fs::exists(library_directory / "stubs" / file);
+  return fs::exists(library_directory / file) || fs::exists(library_directory / "stubs" / file) ||
+         unlinked_libraries(library_directory).contains(file);
 }
 
 Toolkit find_toolkit() {
@@ -176,8 +186,8 @@ Toolkit find_toolkit() {
   }
   std::vector<fs::path> candidates = {chosen};
   if (chosen.empty()) {
-    candidates = {WARPSTEP_BUILD_NVCC, on_path("nvcc"), fs::path(environment("CUDA_HOME")) / "bin/nvcc",
-                  "/usr/local/cuda/bin/nvcc"};
+    candidates = {from_build(WARPSTEP_BUILD_NVCC), on_path("nvcc"), fs::path(environment("CUDA_HOME")) / "bin/nvcc",
+                  "/usr/local/cuda/bin/nvcc", pip_nvcc()};
   }
   std::string problem = "nvcc was not found";
   for (const fs::path& nvcc : candidates) {

@@ -47,7 +47,7 @@ struct Toolkit {
 };
 
 /// Takes WARPSTEP_NVCC if it is set; otherwise the first of: the nvcc that Warpstep was built with, PATH's,
-/// CUDA_HOME's, and /usr/local/cuda's. It must be of CUDA 12 or 13. Throws UserError.
+/// CUDA_HOME's, /usr/local/cuda's, and pip's. It must be of CUDA 12 or 13. Throws UserError.
 Toolkit find_toolkit();
 
 /// "run `micromamba ...`, and set ...", for a version such as "12.9".

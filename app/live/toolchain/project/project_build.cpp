@@ -11,6 +11,7 @@
 #include "live/protocol/stand_ins.h"
 #include "live/toolchain/cache.h"
 #include "live/toolchain/flag_words.h"
+#include "live/toolchain/pip.h"
 #include "live/toolchain/private_writes.h"
 #include "live/toolchain/project/project_files.h"
 #include "live/toolchain/project/stand_ins.h"
@@ -34,7 +35,8 @@ Runner make_runner(const fs::path& build_file, const ToolOptions& options, const
 
 /// PATH's, or else the one that Warpstep was built with.
 fs::path find_build_tool(const std::string& name) {
-  return find_program(name, environment("PATH") + ":" + WARPSTEP_BUILD_TOOLS);
+  const fs::path tools = from_build(WARPSTEP_BUILD_TOOLS);
+  return find_program(name, environment("PATH") + (tools.empty() ? "" : ":" + tools.string()));
 }
 
 fs::path require_build_tool(const std::string& name, const fs::path& build_file) {

@@ -10,6 +10,7 @@
 #include "live/protocol/stand_ins.h"
 #include "live/toolchain/flag_words.h"
 #include "live/toolchain/flags.h"
+#include "live/toolchain/pip.h"
 #include "live/toolchain/project/compiler_command.h"
 #include "live/toolchain/project/file_commands.h"
 
@@ -224,6 +225,9 @@ std::map<std::string, std::string> install_stand_ins(const Workspace& workspace,
       {protocol::stand_ins_variable, workspace.tools()},
       {"CUDACXX", nvcc}};
   for (const char* name : {"CUDA_HOME", "CUDA_PATH"}) variables[name] = nvcc.parent_path().parent_path();
+  if (const fs::path links = workspace.tools() / "lib"; link_libraries(toolkit.library_directory, links)) {
+    for (const char* name : {"LIBRARY_PATH", "CMAKE_LIBRARY_PATH"}) variables[name] = prepend(links, name);
+  }
   return variables;
 }
 
