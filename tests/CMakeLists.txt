@@ -11,7 +11,7 @@ target_link_libraries(warpstep_record_instructions PRIVATE warpstep_forms CUDA::
 
 warpstep_find_sources()
 list(REMOVE_ITEM sources ${forms})
-list(FILTER sources EXCLUDE REGEX "/(benchmarks|data|mock_gpu)/|/instructions/recorder")
+list(FILTER sources EXCLUDE REGEX "/(benchmarks|data|mock_gpu)/|/instructions/recorder|/wasm/node_main")
 add_executable(warpstep_tests ${sources})
 target_include_directories(warpstep_tests PRIVATE .)
 target_link_libraries(warpstep_tests PRIVATE warpstep_cli GTest::gtest_main GTest::gmock rapidcheck fmt::fmt
