@@ -1,7 +1,9 @@
 // A warp's 32 lanes, and masks over them.
 #pragma once
 
+#ifdef __SSE2__
 #include <emmintrin.h>
+#endif
 
 #include <array>
 #include <bit>
@@ -68,6 +70,7 @@ auto each_lane(auto&& make) {
 
 /// The lanes whose word is zero. No compiler finds these instructions by itself; every x86-64 has them.
 inline LaneMask zero_lanes(const std::uint32_t* words) {
+#ifdef __SSE2__
   const auto four = [&](std::uint32_t at) { return _mm_loadu_si128(reinterpret_cast<const __m128i*>(words + at)); };
   const auto sixteen = [&](std::uint32_t at) {
     const __m128i bytes =
@@ -75,6 +78,11 @@ inline LaneMask zero_lanes(const std::uint32_t* words) {
     return static_cast<LaneMask>(_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_setzero_si128())));
   };
   return sixteen(0) | sixteen(16) << 16U;
+#else
+  LaneMask zeros = 0;
+  for_lanes(all_lanes, [&](std::uint32_t lane) { zeros |= LaneMask{words[lane] == 0} << lane; });
+  return zeros;
+#endif
 }
 
 /// All ones in the lanes of `mask`. Unlike a shift by the lane's number, this vectorises on every processor.

@@ -16,10 +16,8 @@ struct Fused {
 template <int sign>
 struct Sum {
   static constexpr std::size_t sources = 2;
-  template <class T>
-  static double of(Rounding rounding, T a, T b) {
-    return Fused::of(rounding, b, T(sign), a);
-  }
+  static double of(Rounding rounding, float a, float b) { return sticky_sum(a, sign * b, rounding); }
+  static double of(Rounding rounding, double a, double b) { return rounded_sum(a, sign * b, rounding); }
 };
 
 struct Product {
@@ -74,7 +72,7 @@ void operation(Decoder& decoder) {
   decoder.op.run = select(Floats(), decoder.type(), []<class T>(T) { return best_copy<directed<Operation, T>>(); });
 }
 
-/// For those that the math library uses, in expf and log1pf for example. Lockstep gets a formula for them.
+/// For those that the math library uses, in expf and roundf for example. Lockstep gets a formula for them.
 template <class Operation, class... Source>
 void frequent_operation(Decoder& decoder) {
   operation<Operation>(decoder);

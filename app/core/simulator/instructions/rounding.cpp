@@ -75,20 +75,16 @@ double rounded(Unrounded value, Rounding rounding) {
 }
 
 /// `nearest` is `product / factor`, rounded to nearest.
-double redirected(double nearest, double factor, double product, Rounding rounding) {
-  if (rounding == Rounding::nearest) return nearest;
-  const auto excess = [&](Rounding direction) {
-    return fused(std::abs(nearest), std::abs(factor), -std::abs(product), direction);
-  };
-  const int step = is_outwards(rounding, std::signbit(nearest)) ? (excess(Rounding::down) < 0 ? 1 : 0)
-                                                                : (excess(Rounding::up) > 0 ? -1 : 0);
-  return from_bits<double>(to_bits(nearest) + step);
+double redirected_quotient(double nearest, double factor, double product, Rounding rounding) {
+  // An excess too small for a double must not be lost on the side that matters.
+  const Rounding careful = is_outwards(rounding, std::signbit(nearest)) ? Rounding::down : Rounding::up;
+  return redirected(nearest, fused(std::abs(nearest), std::abs(factor), -std::abs(product), careful), rounding);
 }
 
 }  // namespace
 
 double fused(double a, double b, double c, Rounding rounding) {
-  if (a == 0 || b == 0 || !std::isfinite(a) || !std::isfinite(b)) return sticky_sum(a * b, c, rounding);
+  if (a == 0 || b == 0 || !std::isfinite(a) || !std::isfinite(b)) return rounded_sum(a * b, c, rounding);
   if (!std::isfinite(c)) return c;
   const Unrounded left = split(a);
   const Unrounded right = split(b);
@@ -97,11 +93,11 @@ double fused(double a, double b, double c, Rounding rounding) {
   return rounded(c == 0 ? product : sum_of(product, split(c)), rounding);
 }
 
-double quotient(double a, double b, Rounding rounding) { return redirected(a / b, b, a, rounding); }
+double quotient(double a, double b, Rounding rounding) { return redirected_quotient(a / b, b, a, rounding); }
 
 double root(double a, Rounding rounding) {
   const double nearest = std::sqrt(a);
-  return redirected(nearest, nearest, a, rounding);
+  return redirected_quotient(nearest, nearest, a, rounding);
 }
 
 }  // namespace warpstep::simulator

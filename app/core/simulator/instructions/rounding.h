@@ -32,15 +32,29 @@ inline double sticky_sum(double a, double b, Rounding rounding) {
   return sign * sticky_sum(sign * a, sign * b);
 }
 
+/// Turns a result that was rounded to nearest into that of another direction. `excess` is positive if that rounding
+/// increased the magnitude, and negative if it decreased it.
+template <std::floating_point T>
+T redirected(T nearest, double excess, Rounding rounding) {
+  if (rounding == Rounding::nearest) return nearest;
+  const BitsOf<T> too_small = excess < 0 ? 1 : 0;
+  const BitsOf<T> too_large = excess > 0 ? 1 : 0;
+  const auto bits = std::bit_cast<BitsOf<T>>(nearest);
+  const bool is_negative = (bits >> (8 * sizeof(T) - 1)) != 0;
+  return std::bit_cast<T>(is_outwards(rounding, is_negative) ? bits + too_small : bits - too_large);
+}
+
 /// Rounds to single precision.
 inline float single(double value, Rounding rounding) {
   const auto nearest = static_cast<float>(value);
-  if (rounding == Rounding::nearest) return nearest;
-  const double excess = std::abs(double{nearest}) - std::abs(value);
-  const std::uint32_t too_small = excess < 0 ? 1 : 0;
-  const std::uint32_t too_large = excess > 0 ? 1 : 0;
-  const auto bits = std::bit_cast<std::uint32_t>(nearest);
-  return std::bit_cast<float>(is_outwards(rounding, (bits >> 31U) != 0) ? bits + too_small : bits - too_large);
+  return redirected(nearest, std::abs(double{nearest}) - std::abs(value), rounding);
+}
+
+inline double rounded_sum(double a, double b, Rounding rounding) {
+  const double nearest = rounding == Rounding::down ? -(-a - b) : a + b;
+  const bool is_ordered = std::abs(a) >= std::abs(b);
+  const double added = (nearest - (is_ordered ? a : b)) - (is_ordered ? b : a);
+  return redirected(nearest, added * std::copysign(1.0, nearest), rounding);
 }
 
 /// Whether .ftz flushes a single-precision result. Hardware first rounds as if there were no least exponent, so it
@@ -86,7 +100,7 @@ T rounded_to(Integer value, Rounding rounding) {
   if constexpr (std::same_as<T, float>) {
     return single(sticky_sum(high * 0x1p32, low), rounding);
   } else {
-    return fused(high, 0x1p32, low, rounding);
+    return rounded_sum(high * 0x1p32, low, rounding);
   }
 }
 

@@ -46,7 +46,7 @@ S32 aligned(float significand, int below_greatest) {
                           std::bit_cast<float>((std::max(kept_bits + below_greatest, far_below) + 127) << 23));
 }
 
-U32 rounded_sum(Element element, double sum) {
+U32 encoded_sum(Element element, double sum) {
   const FloatFormat format = element == Element::f16 ? format::f16 : format::f32;
   const double magnitude = std::abs(sum);
   if (element == Element::f32 && magnitude >= FLT_MIN) {
@@ -82,7 +82,7 @@ class Product {
       for (U32 i = 0; i < columns_at_once; ++i) {
         U64& sum = sums.cells[first + i];
         const double plain = are_finite ? 0 : plain_sum(steps, first + i, value_of(element, sum));
-        sum = rounded_sum(element, std::isfinite(plain) ? finite[i] : plain);
+        sum = encoded_sum(element, std::isfinite(plain) ? finite[i] : plain);
       }
     }
   }

@@ -53,6 +53,7 @@ void check_operations(std::mt19937_64& random, Rounding rounding) {
   };
   if constexpr (std::same_as<T, double>) {
     expect("fma", fused(a, b, c, rounding), [&] { return std::fma(a, b, c); });
+    expect("add", rounded_sum(a, c, rounding), [&] { return a + c; });
     expect("div", quotient(a, b, rounding), [&] { return a / b; });
     expect("sqrt", root(a, rounding), [&] { return std::sqrt(a); });
   } else {
