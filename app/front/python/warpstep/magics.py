@@ -53,7 +53,7 @@ def _write_cell(folder: Path, magic: str, cell: str) -> str:
 
 def _run_printing(words: list[str], line: Line, folder: Path) -> tuple[int, int]:
     """Returns the exit status, and the bytes that the notebook has left for this run."""
-    with closing(Transcript(f"{folder}/")) as transcript:
+    with closing(Transcript(folder)) as transcript:
         status = command.run(words, line, transcript.add)
     return status, outputs.RUN_SIZE - transcript.size
 

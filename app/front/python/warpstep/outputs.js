@@ -115,6 +115,7 @@ window.warpstepOutputs ??= (() => {
     events.addEventListener("opened", ({detail}) => {
       if (isVisible || !frame.parentNode || openedSinceSeen.add(detail).size !== openViewers) return;
       frame.remove();
+      frame.srcdoc = "";
       isOpen = false;
     });
     new IntersectionObserver((changes) => {

@@ -6,6 +6,7 @@ import re
 import sys
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
 from IPython.display import DisplayHandle
 
@@ -38,10 +39,14 @@ def _start_within(text: str, size: int) -> str:
     return text[: text.rfind("\n", 0, count) + 1 or count]
 
 
-def _end_within(text: str, size: int) -> str:
+def _line_start_near(text: str, at: int) -> int:
+    return text.find("\n", at, at + 200) + 1 or at
+
+
+def _excess(text: str, size: int) -> int:
+    """How many characters to drop from the start, so that the rest is within `size`."""
     count = bisect.bisect(range(1, len(text) + 1), size, key=lambda length: stored_size(text[-length:]))
-    end = text[len(text) - count :]
-    return end if end == text else end.partition("\n")[2] or end
+    return 0 if count == len(text) else _line_start_near(text, len(text) - count)
 
 
 @dataclass
@@ -59,7 +64,7 @@ class _Overflow:
         self.end += text
         excess = len(self.end) - _END_SIZE[self.stream]
         if excess > 0:
-            self._drop(self.end.find("\n", excess, -1) + 1 or excess)
+            self._drop(_line_start_near(self.end, excess))
 
     def _drop(self, count: int) -> None:
         dropped, self.end = self.end[:count], self.end[count:]
@@ -72,21 +77,22 @@ class _Overflow:
         latest = "".join(self.end[-2000:].splitlines(keepends=True)[-5:])
         self.display.update({"text/plain": f"[...]\n{latest}"}, raw=True)
 
-    def finish(self) -> str:
-        """Returns what is still to be printed."""
-        self._drop(len(self.end) - len(_end_within(self.end, _END_SIZE[self.stream])))
+    def finish(self) -> int:
+        """Shows the end, and returns its size."""
+        self._drop(_excess(self.end, _END_SIZE[self.stream]))
         what = f"{self.dropped_lines:,} lines are" if self.dropped_lines > 1 else "Some output is"
         remedy = " To keep all, add `> output.txt` to the cell's first line." if self.stream == "stdout" else ""
-        note = f"[{what} left out here, so that the notebook stays small.{remedy}]" if self.has_dropped else ""
-        self.display.update({"text/plain": note}, raw=True)
-        return _start_within(self.reports, _REPORTS_SIZE) + self.end
+        note = f"[{what} left out here, so that the notebook stays small.{remedy}]\n" if self.has_dropped else ""
+        text = note + _start_within(self.reports, _REPORTS_SIZE) + self.end
+        self.display.update({"text/plain": text}, raw=True)
+        return stored_size(text) + _OUTPUT_OVERHEAD
 
 
 class Transcript:
-    """Prints the start of each stream at once. Then it shows the latest lines, and prints the end when it is closed."""
+    """Prints the start of each stream at once. After that it shows the latest lines, and the end when it is closed."""
 
-    def __init__(self, hidden_folder: str) -> None:
-        self._hidden_folder = hidden_folder
+    def __init__(self, cell_folder: Path) -> None:
+        self._cell_folder = cell_folder
         self._sizes: dict[Stream, int] = {"stdout": 0, "stderr": 0}
         self._overflows: dict[Stream, _Overflow] = {}
         self._stream: Stream = "stdout"
@@ -99,7 +105,7 @@ class Transcript:
         return sum(self._sizes.values())
 
     def add(self, stream: Stream, text: str) -> None:
-        text = text.replace(self._hidden_folder, "")
+        text = text.replace(f"{self._cell_folder}/", "").replace(str(self._cell_folder), "the cell")
         if text and stream not in self._overflows:
             start = _start_within(text, _START_SIZE[stream] - self._sizes[stream])
             self._print(stream, start)
@@ -115,10 +121,9 @@ class Transcript:
                 overflow.show_latest()
 
     def close(self) -> None:
-        for stream, overflow in self._overflows.items():
-            self._print(stream, overflow.finish())
-            self._sizes[stream] += 3 * _OUTPUT_OVERHEAD
         getattr(sys, self._stream).flush()
+        for stream, overflow in self._overflows.items():
+            self._sizes[stream] += overflow.finish()
 
     def _print(self, stream: Stream, text: str) -> None:
         if stream != self._stream or time.monotonic() >= self._batch_ends:
