@@ -66,6 +66,11 @@ bool meet_compile_needs(std::string_view output, const std::vector<std::string>&
 }
 
 bool meet_link_needs(std::string_view output, const Toolkit& toolkit, Flags& flags) {
+  // Many builds name the driver's library without calling it, and NVIDIA's wheels have no stub of it.
+  const bool lacks_driver = output.find("cannot find -lcuda:") != std::string_view::npos ||
+                            output.find("cannot find -lcuda\n") != std::string_view::npos;
+  if (lacks_driver && !toolkit.has_library("cuda") && std::erase(flags.libraries, "cuda") != 0) return true;
+
   constexpr std::string_view mark = "undefined reference to `";
   const std::size_t before = flags.libraries.size();
   for (std::size_t at = 0; (at = output.find(mark, at)) != std::string_view::npos;) {
