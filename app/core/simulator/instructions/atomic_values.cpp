@@ -18,7 +18,7 @@ template <bool flushes>
 U64 add_singles(U64 old, U64 b, U64 /*c*/) {
   const auto kept = [](float value) { return flushes ? flushed(value) : value; };
   const float sum = kept(kept(from_bits<float>(old)) + kept(from_bits<float>(b)));
-  return to_bits(std::isnan(sum) ? single_nan : sum);
+  return bits_of_result(sum);
 }
 
 template <bool quiets>

@@ -118,14 +118,20 @@ void apply_modifiers(const Op& op, Lanes<T>& values) {
 /// Single-precision arithmetic makes only this NaN, which prints without a sign.
 constexpr float single_nan = std::bit_cast<float>(0x7FFFFFFF);
 
+/// The choice is made between integers. Between floats, clang drops it where it only replaces one NaN by another.
+inline U32 bits_of_result(float value) {
+  return std::isnan(value) ? std::bit_cast<U32>(single_nan) : std::bit_cast<U32>(value);
+}
+
 /// Writes the result of arithmetic.
 template <class T>
 void write_number(Warp& warp, const Op& op, Lanes<T> values, LaneMask lanes) {
   if constexpr (std::floating_point<T>) apply_modifiers(op, values);
   if constexpr (std::same_as<T, float>) {
-    for (float& value : values) value = std::isnan(value) ? single_nan : value;
+    write(warp, op.slots[0], each_lane([&](U32 lane) { return bits_of_result(values[lane]); }), lanes);
+  } else {
+    write(warp, op.slots[0], values, lanes);
   }
-  write(warp, op.slots[0], values, lanes);
 }
 
 /// The NaN that double-precision arithmetic makes of numbers, which prints with a sign.
@@ -165,7 +171,7 @@ void in_place(Warp& warp, const Op& op, LaneMask lanes) {
     auto results = each_lane([&](U32 lane) {
       const auto result = static_cast<Result>(Function()(lane_of<Source>(sources[index], lane)...));
       if constexpr (std::same_as<Result, float>) {
-        return std::isnan(result) ? single_nan : result;
+        return bits_of_result(result);
       } else if constexpr (std::same_as<Result, double>) {
         return result;
       } else {

@@ -156,7 +156,7 @@ Matrix multiply_small_floats(const MatrixPlan& plan, const Matrix& a, const Matr
     product.add(std::span(steps).subspan(first, plan.fragments[0].form.columns / 2), Element::f32, d);
   for (U32 cell = 0; cell < form.cells(); ++cell) {
     const float sum = from_bits<float>(d.cells[cell]) + from_bits<float>(c.cells[cell]);
-    d.cells[cell] = to_bits(std::isnan(sum) ? single_nan : sum);
+    d.cells[cell] = bits_of_result(sum);
   }
   return d;
 }
