@@ -7,7 +7,7 @@ import signal
 import subprocess
 import tempfile
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, Literal
 
@@ -74,5 +74,6 @@ def run(words: list[str], line: Line, listener: Listener) -> int:
         except KeyboardInterrupt:
             # Warpstep stops the program, and prints and records what it knows. A second interrupt does not wait.
             child.send_signal(signal.SIGINT)
-            _pass_on(pipes, listener)
+            with suppress(KeyboardInterrupt):
+                _pass_on(pipes, listener)
             return INTERRUPTED

@@ -26,14 +26,6 @@ class Line:
         self.options = [option for option in self.options if option != name]
         return was_there
 
-    def value_of(self, name: str) -> str | None:
-        for option, following in zip(self.options, [*self.options[1:], None], strict=False):
-            if option == name:
-                return following
-            if option.startswith(f"{name}="):
-                return option.partition("=")[2]
-        return None
-
 
 def _unquoted(word: str) -> str:
     try:

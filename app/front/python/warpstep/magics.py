@@ -15,12 +15,13 @@ from warpstep.exercises import read_exercise
 from warpstep.line import Line, read_line
 from warpstep.transcript import Transcript
 
+_NOT_RUN = 2
 _RUN_FAILURES = {
     1: "The program has an error, or did not exit with 0.",
-    2: "The program could not be compiled or run.",
+    _NOT_RUN: "The program could not be compiled or run.",
     3: "The program was stopped before its end.",
 }
-_CHECK_FAILURES = {1: "The answer does not pass yet.", 2: "The answer could not be compiled or checked."}
+_CHECK_FAILURES = {1: "The answer does not pass yet.", _NOT_RUN: "The answer could not be compiled or checked."}
 
 
 class WarpstepError(Exception):
@@ -58,8 +59,10 @@ def _run_printing(words: list[str], line: Line, folder: Path) -> tuple[int, int]
     return status, outputs.RUN_SIZE - transcript.size
 
 
-def _written_at(file: Path) -> int | None:
-    return file.stat().st_mtime_ns if file.is_file() else None
+def _named_recording(line: Line) -> Path | None:
+    """The one to show, or the one that --record is to write."""
+    names = (option.removeprefix("--record=") for option in line.options)
+    return next((Path(name) for name in names if name.endswith(".warpstep")), None)
 
 
 class Magics:
@@ -69,14 +72,11 @@ class Magics:
 
     def show_viewer_once(self) -> None:
         """Waits for a later cell under %%capture, or while a kernel loads its extensions at start-up."""
-        is_in_cell = getattr(self._shell, "parent_header", None)
-        if (
-            is_in_cell
-            and not self._has_shown_viewer
-            and not isinstance(self._shell.display_pub, CapturingDisplayPublisher)
-        ):
-            outputs.show_viewer_copy()
-            self._has_shown_viewer = True
+        is_captured = isinstance(self._shell.display_pub, CapturingDisplayPublisher)
+        if self._has_shown_viewer or is_captured or not getattr(self._shell, "parent_header", None):
+            return
+        self._shell.meta["warpstep_viewer"] = outputs.show_viewer_copy(self._shell.meta.get("warpstep_viewer"))
+        self._has_shown_viewer = True
 
     def warpstep(self, text: str, cell: str | None = None) -> None:
         """Run a CUDA program, print its output and what was found, and show it in the viewer.
@@ -92,14 +92,12 @@ class Magics:
         wants_viewer = not line.take_flag("--no-viewer")
         with _scratch_folder() as folder:
             words = ["run"] if cell is None else ["run", _write_cell(folder, "warpstep", cell), "-I."]
-            named = line.value_of("--record")
-            given = None if named else next((word for word in line.options if word.endswith(".warpstep")), None)
-            recording = Path(named or given or folder / "cell.warpstep")
-            if wants_viewer and not named and not given:
+            recording = _named_recording(line)
+            if wants_viewer and not recording:
+                recording = folder / "cell.warpstep"
                 words += ["--record", str(recording)]
-            before = _written_at(recording)
             status, room = _run_printing(words, line, folder)
-            if wants_viewer and (before and status != 2 if given else _written_at(recording) != before):
+            if wants_viewer and recording and recording.is_file() and status != _NOT_RUN:
                 self.show_viewer_once()
                 outputs.show_recording(recording, "end", room)
         _fail_unless_zero(status, _RUN_FAILURES)
@@ -119,7 +117,7 @@ class Magics:
             status = command.run(["run", "--record", str(recording)], line, lambda _, text: printed.append(text))
             if status == command.INTERRUPTED or not recording.exists():
                 print("".join(printed), end="")
-                return _fail_unless_zero(status, {2: "The lesson could not be opened."})
+                return _fail_unless_zero(status, {_NOT_RUN: "The lesson could not be opened."})
             self.show_viewer_once()
             outputs.show_recording(recording, 0, outputs.RUN_SIZE)
 

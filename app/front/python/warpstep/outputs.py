@@ -43,10 +43,16 @@ def _send_unsaved(script: str) -> None:
         carrier.update({"text/plain": ""}, raw=True)
 
 
-def show_viewer_copy() -> None:
+def show_viewer_copy(earlier: DisplayHandle | None) -> DisplayHandle:
+    """It takes the place of the earlier copy, which may be in another cell."""
+    loaded = {"text/plain": "Warpstep is loaded."}
+    if earlier:
+        earlier.update(loaded, raw=True)
     note = "Warpstep is loaded. This output holds the viewer for all of the notebook's runs."
     script = _call("keepViewer", page=installation.VIEWER.read_text("utf-8"))
-    publish_display_data({"text/html": f"<p>{note}</p><script>{script}</script>", "text/plain": "Warpstep is loaded."})
+    copy = DisplayHandle()
+    copy.display(loaded | {"text/html": f"<p>{note}</p><script>{script}</script>"}, raw=True)
+    return copy
 
 
 def show_recording(file: Path, step: Literal["end", 0], room: int) -> None:
