@@ -17,12 +17,13 @@ void in_pieces(std::size_t size, const auto& visit) {
   }
 }
 
-/// Adds zeros until `items` has this size.
+/// Adds copies of `value` until `items` has this size.
 template <class T>
-void grow_gradually(std::vector<T>& items, std::size_t size) {
+void grow_gradually(std::vector<T>& items, std::size_t size, std::type_identity_t<T> value = {}) {
   if (items.size() >= size) return;
   items.reserve(size);
-  in_pieces(size - items.size(), [&](std::size_t /*first*/, std::size_t count) { items.resize(items.size() + count); });
+  in_pieces(size - items.size(),
+            [&](std::size_t /*first*/, std::size_t count) { items.resize(items.size() + count, value); });
 }
 
 }  // namespace warpstep

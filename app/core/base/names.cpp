@@ -7,13 +7,37 @@
 #include <memory>
 
 namespace warpstep {
+namespace {
+
+/// LLVM's demangler, which the viewer for browsers has, writes `>>` for `> >` and `'lambda0'(int)` for
+/// `{lambda(int)#2}`.
+std::string as_gcc_spells(std::string name) {
+  for (auto at = name.find(">>"); at != std::string::npos; at = name.find(">>", at + 1)) {
+    if (!std::string_view(name).substr(0, at).ends_with("operator")) name.insert(at + 1, " ");
+  }
+  constexpr std::string_view lambda = "'lambda";
+  for (auto at = name.find(lambda); at != std::string::npos; at = name.find(lambda, at + 1)) {
+    const std::size_t digits = at + lambda.size();
+    const std::size_t open = name.find("'(", digits);
+    if (open == std::string::npos) break;
+    std::size_t end = open + 2;
+    for (int depth = 1; depth > 0 && end < name.size(); ++end)
+      depth += name[end] == '(' ? 1 : name[end] == ')' ? -1 : 0;
+    const auto number = open == digits ? 1 : std::strtoul(&name[digits], nullptr, 10) + 2;
+    name.insert(end, '#' + std::to_string(number) + '}');
+    name.replace(at, open + 1 - at, "{lambda");
+  }
+  return name;
+}
+
+}  // namespace
 
 std::string readable_name(const std::string& symbol) {
   if (!symbol.starts_with("_Z")) return symbol;
   const std::unique_ptr<char, decltype(&std::free)> text(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr),
                                                          &std::free);
   if (!text) return symbol;
-  std::string name = text.get();
+  std::string name = as_gcc_spells(text.get());
   constexpr std::string_view anonymous = "(anonymous namespace)::";
   for (auto at = name.find(anonymous); at != std::string::npos; at = name.find(anonymous)) {
     name.erase(at, anonymous.size());

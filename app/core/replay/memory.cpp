@@ -126,7 +126,8 @@ void Memory::restore(const Checkpoint& checkpoint) {
 void Memory::update_image(Entry& entry) {
   if (std::ranges::count(entry.is_dirty, true) == 0) return;
   Contents image = *entry.image;
-  if (!entry.shadow.empty()) image.mask.bits.resize((entry.bytes.size() + 7) / 8, image.mask.rest_written ? 0xFF : 0);
+  if (!entry.shadow.empty())
+    grow_gradually(image.mask.bits, (entry.bytes.size() + 7) / 8, image.mask.rest_written ? 0xFF : 0);
   for (std::size_t page = 0; page < entry.is_dirty.size(); ++page) {
     if (!entry.is_dirty[page]) continue;
     const std::uint64_t first = page * page_size;

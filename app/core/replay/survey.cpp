@@ -28,19 +28,19 @@ class Surveyor : public simulator::Observer {
     if (access.buffer.id == 0 && access.buffer.storage != Storage::heap) return;
     const bool writes = access.kind == AccessKind::write;
     const std::uint64_t first = access.actor.block.number * threads_ + access.actor.warp * simulator::warp_size;
-    simulator::for_each_lane(access.actor.lanes,
-                             [&](std::uint32_t lane) { raise(first + lane, writes ? Fate::wrote : Fate::read); });
+    // A block's threads are all among the fates, or none is.
+    if (first < survey_.fates.size()) {
+      simulator::for_each_lane(access.actor.lanes,
+                               [fates = &survey_.fates[first], fate = writes ? Fate::wrote : Fate::read](
+                                   std::uint32_t lane) { fates[lane] = std::max(fates[lane], fate); });
+    }
     if (access.buffer.id == 0) return;
     survey_.stores += writes ? 1 : 0;
     Bytes& bits = bits_[{access.buffer.id, access.kind}];
     grow_gradually(bits, (access.buffer.range.size + 7) / 8);
-    simulator::for_each_lane(access.actor.lanes, [&](std::uint32_t lane) {
-      const std::uint64_t offset = access.offsets[lane];
-      if (offset % 8 + access.size <= 8) {
-        bits[offset / 8] |= ((1U << access.size) - 1) << (offset % 8);
-        return;
-      }
-      for (std::uint64_t at = offset; at < offset + access.size; ++at) bits[at / 8] |= 1U << (at % 8);
+    access.for_each_range([bits = bits.data()](std::uint64_t offset, std::uint64_t size) {
+      for (const std::uint64_t end = offset + size; offset < end; offset = offset / 8 * 8 + 8)
+        bits[offset / 8] |= ((1U << std::min<std::uint64_t>(end - offset, 8)) - 1) << (offset % 8);
     });
   }
 
@@ -60,7 +60,8 @@ class Surveyor : public simulator::Observer {
 
   void mark_stray(const ThreadAt& at) {
     using simulator::number_of;
-    raise(number_of(at.block, shape_.grid) * threads_ + number_of(at.thread, shape_.block), Fate::strayed);
+    const std::uint64_t thread = number_of(at.block, shape_.grid) * threads_ + number_of(at.thread, shape_.block);
+    if (thread < survey_.fates.size()) survey_.fates[thread] = Fate::strayed;
   }
 
   void finish() {
@@ -82,10 +83,6 @@ class Surveyor : public simulator::Observer {
   }
 
  private:
-  void raise(std::uint64_t thread, Fate fate) {
-    if (thread < survey_.fates.size()) survey_.fates[thread] = std::max(survey_.fates[thread], fate);
-  }
-
   Survey& survey_;
   LaunchShape shape_;
   std::uint64_t threads_;

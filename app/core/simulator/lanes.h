@@ -80,7 +80,8 @@ inline LaneMask zero_lanes(const std::uint32_t* words) {
   return sixteen(0) | sixteen(16) << 16U;
 #else
   LaneMask zeros = 0;
-  for_lanes(all_lanes, [&](std::uint32_t lane) { zeros |= LaneMask{words[lane] == 0} << lane; });
+#pragma GCC unroll 32
+  for (std::uint32_t lane = 0; lane < warp_size; ++lane) zeros |= LaneMask{words[lane] == 0} << lane;
   return zeros;
 #endif
 }
