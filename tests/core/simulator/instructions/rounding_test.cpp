@@ -23,7 +23,7 @@ T awkward(std::mt19937_64& random) {
       std::array{near, top - near, top / 2 + near, top / 2 - near, top / 4 - near / 2, random() % top}[random() % 6];
   const std::uint64_t bits = random();
   const std::uint64_t run = ~std::uint64_t{0} >> random() % 64;
-  const std::uint64_t fraction = std::array{bits, bits | run, bits & ~run, run, ~run, bits & 0}[random() % 6];
+  const std::uint64_t fraction = std::array{bits, bits | run, bits & ~run, run, ~run, std::uint64_t{0}}[random() % 6];
   return simulator::from_bits<T>((random() % 2 * (top + 1) + field) << fraction_bits |
                                  fraction >> (64 - fraction_bits));
 }
