@@ -25,10 +25,26 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_BUILD_RPATH "$ORIGIN/../lib/warpstep/bundled")
 set(WARPSTEP_SHARE ${PROJECT_BINARY_DIR}/share/warpstep)
 
-include(third_party/dependencies.cmake)
+if(EMSCRIPTEN)
+  include(third_party/web/flags.cmake)
+  include(third_party/web/dependencies.cmake)
+else()
+  include(third_party/dependencies.cmake)
+endif()
 
 # Aggregates are routinely given only their first members.
 add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers $<$<BOOL:${WARPSTEP_WERROR}>:-Werror>)
+
+# The viewer for browsers is a build of its own, which third_party/build-viewer makes beside the desktop's.
+if(EMSCRIPTEN)
+  include(third_party/precompiled.cmake)
+  add_subdirectory(app)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/tests/wasm/CMakeLists.txt)
+    add_subdirectory(tests/wasm)
+  endif()
+  return()
+endif()
+
 # RPATH rather than RUNPATH, so that libimgui also gets the GLFW that we link.
 add_link_options(LINKER:--disable-new-dtags)
 
@@ -53,6 +69,12 @@ add_custom_command(OUTPUT lessons.stamp COMMAND warpstep lessons --compile-ahead
                    COMMAND ${CMAKE_COMMAND} -E touch lessons.stamp
                    DEPENDS warpstep warpstep_hooks ${lesson_files} COMMENT "Compiling the lessons with nvcc")
 add_custom_target(product ALL DEPENDS lessons.stamp warpstep_redirect warpstep_runtime warpstep_timer)
+
+# Only a build tree has this link. By it, Warpstep builds the viewer when a page is first asked for.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpstep)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/third_party/build-viewer ${PROJECT_BINARY_DIR}/lib/warpstep/build-viewer SYMBOLIC)
+add_custom_target(viewer COMMAND third_party/build-viewer WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+                  DEPENDS warpstep_error_codes USES_TERMINAL)
 
 include(third_party/package.cmake)
 

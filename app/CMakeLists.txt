@@ -57,8 +57,17 @@ endfunction()
 
 # At -O2, g++ 12 leaves most loops over a warp's lanes unvectorised. Those that it turns into memcpy get narrow moves.
 set(vectorised $<$<NOT:$<CONFIG:Debug,Fuzz>>:-O3> $<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)
+if(EMSCRIPTEN)
+  # The rest is optimised for size, and Clang refuses a precompiled header that was.
+  set(vectorised -O2 "SHELL:-Xclang -fno-validate-pch")
+endif()
 
 file(GLOB lists */*/CMakeLists.txt)
+if(EMSCRIPTEN)
+  list(FILTER lists INCLUDE REGEX "/(core/[a-z_]+|front/(gl|ui|web))/CMakeLists.txt$")
+else()
+  list(FILTER lists EXCLUDE REGEX "/front/web/CMakeLists.txt$")
+endif()
 foreach(list IN LISTS lists)
   cmake_path(GET list PARENT_PATH folder)
   add_subdirectory(${folder})

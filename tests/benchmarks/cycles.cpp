@@ -9,8 +9,8 @@
 
 #include "benchmarks/benchmark.h"
 #include "core/base/files.h"
-#include "front/gl/context.h"
-#include "front/ui/shell/window.h"
+#include "front/window/context.h"
+#include "front/window/window.h"
 #include "live/local/live_backend.h"
 #include "live/os/subprocess.h"
 #include "live/os/temporary_folder.h"
@@ -76,7 +76,7 @@ void measure_cycles() {
   const std::array files = {"cases/grid-class/bug.cu", "programs/matmul.cu", "cases/board-struct/bug.cu",
                             "programs/buffers.cu"};
   try {
-    const gl::Context context(64, 64);
+    const ui::Context context(64, 64);
   } catch (const UserError&) {
     return print_skipped("open, step and restart", "no display with OpenGL 3.3");
   }

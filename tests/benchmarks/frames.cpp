@@ -13,9 +13,9 @@
 #include "benchmarks/benchmark.h"
 #include "core/base/files.h"
 #include "core/cells/shape.h"
-#include "front/gl/context.h"
+#include "front/window/context.h"
 #include "front/ui/buffers/cell_reader.h"
-#include "front/ui/shell/window.h"
+#include "front/window/window.h"
 #include "live/local/live_backend.h"
 #include "live/os/command.h"
 #include "live/os/temporary_folder.h"
@@ -266,9 +266,9 @@ void measure_frames() {
   Machine machine;
   machine.installation.user_data = data.path();
   try {
-    const gl::Context context(64, 64);
+    const ui::Context context(64, 64);
     machine.has_interop = machine.device.kind(Profile::standard) == DeviceKind::gpu && gpu::interop_available();
-    fmt::print("  drawn by {}\n", gl::Context::renderer());
+    fmt::print("  drawn by {}\n", gl::renderer());
   } catch (const UserError&) {
     return print_skipped("snapshots, frames and the idle window", "no display with OpenGL 3.3");
   }

@@ -53,6 +53,11 @@ class ScriptedBackend : public session::RecordingBackend {
     if (!state.trace.is_finished()) throw UserError("it has not ended");
     return {{1, ++timed}};
   }
+  std::string make_page(const std::string& name, std::string recording, const session::Link& start,
+                        const std::stop_token&, const session::TellProgress& tell) const override {
+    tell("Building the viewer");
+    return name + "\n" + (start.contains("step") ? start.at("step") : "") + "\n" + recording;
+  }
   std::unique_ptr<FileWatcher> make_watcher(std::function<void()> on_change) const override {
     return std::make_unique<InotifyWatcher>(std::move(on_change));
   }

@@ -164,7 +164,7 @@ std::string format_difference(const CellGrid& grid, std::uint64_t ours, std::uin
   std::array<char, 48> text{};
   return sign +
          std::string(text.data(),
-                     std::to_chars(text.begin(), text.end(), std::abs(gap), std::chars_format::general, digits).ptr);
+                     std::to_chars(text.data(), text.data() + text.size(), std::abs(gap), std::chars_format::general, digits).ptr);
 }
 
 }  // namespace warpstep

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <png.h>
 
 #include <algorithm>
 #include <bit>
@@ -10,6 +9,7 @@
 #include <numeric>
 
 #include "core/cells/counterpart.h"
+#include "core/cells/png_encoder.h"
 
 namespace warpstep {
 namespace {
@@ -146,7 +146,7 @@ class Palette {
 void write_png(const Write& write, const Palette& palette, const CellGrid& grid, std::uint64_t count) {
   const std::uint64_t columns = std::min(grid.columns.count, count);
   const std::uint64_t rows = (count + columns - 1) / columns;
-  if (std::max(columns, rows) > PNG_USER_WIDTH_MAX) {
+  if (std::max(columns, rows) > longest_png_side) {
     throw UserError(fmt::format(
         "a PNG of {} × {} cells would be too long for viewers. Change the columns, or save it as NPY", rows, columns));
   }
@@ -160,15 +160,7 @@ void write_png(const Write& write, const Palette& palette, const CellGrid& grid,
     for (std::uint64_t y = 0; y < size; ++y)
       std::fill_n(&pixels[(cell / columns * size + y) * width + cell % columns * size], size, colour);
   }
-  png_image image{.version = PNG_IMAGE_VERSION,
-                  .width = static_cast<png_uint_32>(width),
-                  .height = static_cast<png_uint_32>(rows * size),
-                  .format = PNG_FORMAT_RGBA};
-  png_alloc_size_t length = PNG_IMAGE_PNG_SIZE_MAX(image);
-  std::string bytes(length, 0);
-  if (png_image_write_to_memory(&image, bytes.data(), &length, 0, pixels.data(), 0, nullptr) == 0)
-    throw UserError(std::string("cannot make the PNG: ") + image.message);
-  write({bytes.data(), length});
+  write(encode_png(pixels, width));
 }
 
 }  // namespace

@@ -102,8 +102,8 @@ std::string Measure::format(double amount) const {
 std::span<const Measure> measures() { return table; }
 
 const Measure* find_measure(std::string_view name) {
-  const auto* const found = std::ranges::find(table, name, &Measure::name);
-  return found == table.end() ? nullptr : found;
+  const auto found = std::ranges::find(table, name, &Measure::name);
+  return found == table.end() ? nullptr : &*found;
 }
 
 }  // namespace warpstep::course

@@ -7,6 +7,7 @@
 #include <chrono>
 
 #include "core/base/names.h"
+#include "core/base/platform.h"
 #include "core/base/watchdog.h"
 
 namespace warpstep::course {
@@ -43,13 +44,12 @@ Progress::Progress(const std::filesystem::path& user_data, const std::filesystem
   file_.emplace(user_data, [this](const std::string& notice) { tell(notice); });
   synchronise();
   on_change_ = std::move(on_change);
-  thread_ = std::jthread([this](const std::stop_token& closing) { work(closing); });
+  if (!is_in_browser) thread_ = std::jthread([this](const std::stop_token& closing) { work(closing); });
 }
 
 Progress::~Progress() {
   if (!file_) return;
-  thread_.request_stop();
-  thread_.join();
+  thread_ = {};
   on_change_ = {};
   if (!unsaved_.empty() || wants_reset_) synchronise();
 }
@@ -161,6 +161,8 @@ void Progress::refresh() {
 }
 
 std::vector<std::string> Progress::take_notices() {
+  // A browser's files are in memory, and a page gets no time to save when it is closed.
+  if (is_in_browser && file_ && std::exchange(is_requested_, false)) synchronise();
   const std::scoped_lock lock(mutex_);
   return std::exchange(notices_, {});
 }

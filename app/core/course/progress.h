@@ -50,6 +50,7 @@ class Progress {
   void refresh();
 
   /// What the learner should be told, once each: a file that was set aside, or a save that failed. They are prose.
+  /// Call once a frame.
   std::vector<std::string> take_notices();
 
  private:

@@ -46,7 +46,7 @@ LibraryCode library_code(Status status) {
       {status_of(curand, 203), "CURAND_STATUS_INITIALIZATION_FAILED", no_start},
       {status_of(curand, 999), "CURAND_STATUS_INTERNAL_ERROR", internal},
   });
-  const auto* found = std::ranges::find(table, status, &LibraryCode::status);
+  const auto found = std::ranges::find(table, status, &LibraryCode::status);
   return found != table.end() ? *found : LibraryCode{status, "unrecognized status", "The library refused the call."};
 }
 

@@ -15,7 +15,7 @@ namespace {
 std::string format_float(double number, int digits) {
   if (std::isnan(number)) return "NaN";
   std::array<char, 40> text{};
-  return {text.data(), std::to_chars(text.begin(), text.end(), number, std::chars_format::general, digits).ptr};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number, std::chars_format::general, digits).ptr};
 }
 
 bool visit_pointers(const Value& value, const std::string& path, const PointerVisitor& visit, std::size_t& left) {
@@ -111,7 +111,7 @@ std::string format_bytes(std::uint64_t bytes) {
 
 std::string format_address(Address address) {
   std::array<char, 16> text{};
-  return "0x" + std::string(text.data(), std::to_chars(text.begin(), text.end(), address, 16).ptr);
+  return "0x" + std::string(text.data(), std::to_chars(text.data(), text.data() + text.size(), address, 16).ptr);
 }
 
 std::string format_shape(Dim3 shape) {

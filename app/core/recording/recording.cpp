@@ -11,15 +11,16 @@ namespace warpstep::recording {
 
 namespace fs = std::filesystem;
 
-void check_destination(const fs::path& file, const Sources& sources) {
+void check_destination(const fs::path& file, const Sources& sources, Form form) {
   const auto refuse = [&](const std::string& reason) {
     throw UserError(fmt::format("cannot record to {}: {}", file.string(), reason));
   };
-  if (!is_recording(file)) refuse(fmt::format("a recording's name ends in {}", extension));
+  if (file.extension() != extension_of(form))
+    refuse(fmt::format("a {}'s name ends in {}", form == Form::page ? "page" : "recording", extension_of(form)));
   std::error_code error;
   const fs::path target = fs::weakly_canonical(fs::absolute(file), error);
   if (error) refuse(error.message());
-  if (!is_recording(target)) refuse(fmt::format("it is a link to {}, which would be overwritten", target.string()));
+  if (target.extension() != extension_of(form)) refuse(fmt::format("it is a link to {}, which would be overwritten", target.string()));
   const auto is_target = [&](const SourceFile& source) { return fs::equivalent(source.path, target, error); };
   if (std::ranges::any_of(sources.files, is_target)) refuse("it is one of the program's source files");
   if (fs::is_directory(target, error) || fs::is_other(target, error)) refuse("it is not a regular file");
@@ -29,17 +30,22 @@ void check_destination(const fs::path& file, const Sources& sources) {
   if (denied) refuse(denied.message());
 }
 
-std::uint64_t save(const Recording& recording, const fs::path& file, const std::stop_token& stop) {
-  check_destination(file, recording.sources);
+std::string encode_checked(const Recording& recording, const fs::path& file, const std::stop_token& stop) {
   try {
-    const std::string bytes = encode(recording, stop);
+    std::string bytes = encode(recording, stop);
     // The teacher must hear of a problem now, and not from the class.
     decode(bytes, stop);
-    replace_file(file, bytes);
-    return bytes.size();
+    return bytes;
   } catch (const Refusal& refusal) {
     throw UserError(fmt::format("{} was not written, since it would not open: it {}", file.string(), refusal.what()));
   }
+}
+
+std::uint64_t save(const Recording& recording, const fs::path& file, const std::stop_token& stop) {
+  check_destination(file, recording.sources);
+  const std::string bytes = encode_checked(recording, file, stop);
+  replace_file(file, bytes);
+  return bytes.size();
 }
 
 Recording load(const fs::path& file, const std::stop_token& stop) {

@@ -11,6 +11,10 @@ namespace warpstep::recording {
 
 constexpr std::string_view extension = ".warpstep";
 
+/// A recording is saved by itself, or in a web page with the viewer.
+enum class Form : std::uint8_t { plain, page };
+constexpr std::string_view extension_of(Form form) { return form == Form::page ? ".html" : extension; }
+
 struct Recording {
   Sources sources;
   std::vector<CompilerMessage> messages;
@@ -32,13 +36,16 @@ inline bool is_recording(const std::filesystem::path& file) { return file.extens
 /// All of these throw UserError, and those that take a file name it.
 /// @{
 
-/// Whether `save` may write there. It never replaces a file whose name does not end in the extension.
-void check_destination(const std::filesystem::path& file, const Sources& sources = {});
+/// Whether a recording may be written there. It never replaces a file whose name does not end in the extension.
+void check_destination(const std::filesystem::path& file, const Sources& sources = {}, Form form = Form::plain);
 /// The file is as it was, or is whole and known to open. Returns its size.
 std::uint64_t save(const Recording& recording, const std::filesystem::path& file, const std::stop_token& stop = {});
 /// Any bytes will do: what is returned holds all that the rest of Warpstep assumes of a run.
 Recording load(const std::filesystem::path& file, const std::stop_token& stop = {});
 
+/// As `encode`, but the bytes are known to open. `file` is where they are meant for.
+std::string encode_checked(const Recording& recording, const std::filesystem::path& file,
+                           const std::stop_token& stop = {});
 std::string encode(const Recording& recording, const std::stop_token& stop = {});
 Recording decode(std::string_view bytes, const std::stop_token& stop = {});
 /// @}

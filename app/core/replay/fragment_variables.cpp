@@ -44,7 +44,7 @@ std::optional<FragmentForm> fragment_form(const Type& type) {
   if (arguments.size() < 5 || !roles.contains(arguments[0]) || !elements.contains(arguments[4])) return std::nullopt;
   std::array<std::uint32_t, 3> extents{};
   for (std::size_t i = 0; i < extents.size(); ++i)
-    std::from_chars(arguments[i + 1].begin(), arguments[i + 1].end(), extents[i]);
+    std::from_chars(arguments[i + 1].data(), arguments[i + 1].data() + arguments[i + 1].size(), extents[i]);
   return FragmentForm::of(roles.at(arguments[0]), elements.at(arguments[4]), {extents[0], extents[1], extents[2]});
 }
 

@@ -65,7 +65,7 @@ Datum peek(const simulator::Warp& warp, std::uint32_t lane, AddressRange bytes) 
 }
 
 std::optional<Datum> IndexScope::global(std::string_view name, SourceLocation /*declared*/) {
-  const auto* found = std::ranges::find(built_in_names, name);
+  const auto found = std::ranges::find(built_in_names, name);
   if (found == built_in_names.end()) return std::nullopt;
   return Datum::at(index_type(), built_ins.begin + (found - built_in_names.begin()) * index_size);
 }

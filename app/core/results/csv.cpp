@@ -7,6 +7,7 @@
 #include "core/base/files.h"
 #include "core/results/array_file.h"
 #include "core/text/encoding.h"
+#include "core/base/read_double.h"
 
 namespace warpstep::results {
 namespace {
@@ -71,12 +72,12 @@ std::optional<long double> number_in(std::string_view field) {
   std::string text(field.substr(field.starts_with('+') ? 1 : 0));
   if (text.starts_with("−")) text.replace(0, std::string_view("−").size(), "-");
   std::ranges::replace(text, ',', '.');
-  const auto read = [&](auto value) -> std::optional<long double> {
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    return error == std::errc() && end == text.data() + text.size() ? std::optional<long double>(value) : std::nullopt;
-  };
-  if (const auto whole = text.starts_with('-') ? read(std::int64_t{}) : read(std::uint64_t{})) return whole;
-  return read(0.0);
+  const char* const end = text.data() + text.size();
+  const auto is_all = [&](std::from_chars_result read) { return read.ec == std::errc() && read.ptr == end; };
+  if (std::int64_t whole = 0; is_all(std::from_chars(text.data(), end, whole))) return whole;
+  if (std::uint64_t whole = 0; is_all(std::from_chars(text.data(), end, whole))) return whole;
+  double real = 0;
+  return is_all(read_double(text.data(), end, real)) ? std::optional<long double>(real) : std::nullopt;
 }
 
 /// Whether the comma in "1,234" may separate thousands.

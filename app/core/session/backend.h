@@ -6,11 +6,24 @@
 #include "core/course/verdict.h"
 #include "core/fixes/tester.h"
 #include "core/model/device.h"
+#include "core/session/link.h"
 #include "core/session/session.h"
 #include "core/speed/occupancy.h"
 #include "core/speed/times.h"
 
 namespace warpstep::session {
+
+/// What a browser does for the window, which has no folders there.
+class WebPage {
+ public:
+  virtual ~WebPage() = default;
+  virtual void choose_recording() const = 0;
+  virtual void download_notebook(const course::Lesson& lesson) const = 0;
+  virtual void copy_link(const Link& link) const = 0;
+};
+
+/// Tells how far slow work is, in a few words.
+using TellProgress = std::function<void(const std::string&)>;
 
 /// What takes a stop token is slow, and may be called from any thread. What cannot be done throws UserError.
 class Backend {
@@ -22,6 +35,8 @@ class Backend {
 
   /// Whether it compiles and runs programs, so that they can be edited. Otherwise it opens only recordings.
   virtual bool runs_programs() const = 0;
+  /// Null on the desktop.
+  virtual const WebPage* page() const { return nullptr; }
   /// Null while the search for a GPU goes on.
   virtual const GpuProbe* gpu() const = 0;
   /// Whether that GPU draws the current OpenGL context, so that snapshots can go straight to its textures.
@@ -44,6 +59,9 @@ class Backend {
                                 const std::stop_token& stop) const = 0;
   /// For testing fixes: it runs the program again on the simulator, and the files that it writes are thrown away.
   virtual fixes::Runner make_rerunner(const RunRequest& request, const std::stop_token& stop) const = 0;
+  /// An HTML page with the viewer and that recording, which opens at `start`.
+  virtual std::string make_page(const std::string& name, std::string recording, const Link& start,
+                                const std::stop_token& stop, const TellProgress& tell) const = 0;
 
   /// `on_change` is called from another thread, once the files have been left alone for a moment.
   virtual std::unique_ptr<FileWatcher> make_watcher(std::function<void()> on_change) const = 0;

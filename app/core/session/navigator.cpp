@@ -26,8 +26,7 @@ Navigator::Navigator(const Backend& backend, TaskPool& pool, const Start& start)
       lesson ? program.open_program(lesson, start.tab.variant, request) : program.open_files(request);
       player.go_to({start.step});
       if (start.compared) comparison.choose(comparison.add(*start.compared));
-      if (start.launch != 0) in_run.enter_launch(start.launch);
-      in_run.show(start.view);
+      in_run.arrive(start.launch, start.view);
     }
     screen_ = start.tab.kind == LessonTab::Kind::diff ? Screen::diff : Screen::program;
   };
@@ -152,7 +151,7 @@ void Navigator::open_tab(const LessonTab& tab) {
     if (tab.kind == LessonTab::Kind::program && !(was_diff && program.variant() == tab.variant))
       program.open_program(program.lesson(), tab.variant);
     if (tab.kind == LessonTab::Kind::exercise)
-      program.is_exercise() ? program.files.set_editing(true) : program.open_exercise(program.lesson());
+      program.is_exercise() ? program.show_task(true) : program.open_exercise(program.lesson());
   };
 }
 
@@ -181,11 +180,11 @@ void Navigator::previous_tab() {
 }
 
 void Navigator::go_on() {
-  if (is_at_task() || !in_run.go_on()) next_tab();
+  if (program.is_at_task() || !in_run.go_on()) next_tab();
 }
 
 void Navigator::go_back() {
-  if (is_at_task() || !in_run.go_back()) previous_tab();
+  if (program.is_at_task() || !in_run.go_back()) previous_tab();
 }
 
 std::string Navigator::title() const {
@@ -194,9 +193,27 @@ std::string Navigator::title() const {
   return lesson ? lesson->title : player.request().build.sources[0].filename().string();
 }
 
+void Navigator::open_destination(const Destination& place) {
+  if (!place.lesson.empty()) {
+    const auto found = std::ranges::find(lessons_, place.lesson, &course::Lesson::id);
+    if (found == lessons_.end()) throw UserError("The link names a lesson that is not in this course.");
+    const auto lesson = std::make_shared<const course::Lesson>(*found);
+    const std::size_t variant = place.program.empty() ? 0 : lesson->find_variant(place.program);
+    screen_ = place.tab == LessonTab::Kind::diff && lesson->variants.size() > 1 ? Screen::diff : Screen::program;
+    if (place.tab == LessonTab::Kind::exercise && lesson->exercise) return program.open_exercise(lesson);
+    program.open_program(lesson, variant);
+    program.slide(place.values);
+  } else if (player.is_open()) {
+    screen_ = Screen::program;
+  }
+  player.go_to({place.step});
+  in_run.arrive(place.launch, place.view);
+}
+
 void Navigator::open_requested() {
   try {
     if (later_) std::exchange(later_, nullptr)();
+    if (const auto place = std::exchange(destination_, std::nullopt)) open_destination(*place);
     if (std::exchange(run.wants_restart, false)) program.restart();
     if (std::exchange(run.wants_harness, false)) program.open_harness();
     // Its author restarts to see a change to lesson.toml.
@@ -219,7 +236,7 @@ bool Navigator::update(std::chrono::steady_clock::time_point now) {
     return std::tuple(player.shared_state(), player.cursor(), comparison.state(), recorder.task.report().outcome);
   };
   const auto before = shown();
-  bool has_news = later_ != nullptr;
+  bool has_news = later_ != nullptr || destination_;
   has_news |= project.update();
   open_requested();
   player.update(now);

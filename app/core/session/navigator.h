@@ -36,6 +36,17 @@ struct Start {
   bool is_presenting = false;
 };
 
+/// Where a link leads. Without a lesson, it is a place in the run that is open.
+struct Destination {
+  std::string lesson;
+  std::string program;
+  LessonTab::Kind tab = LessonTab::Kind::program;
+  course::SliderValues values;
+  std::size_t step = 0;
+  std::uint32_t launch = 0;  ///< To open inside, or 0.
+  KernelView view = KernelView::grid;
+};
+
 /// For one thread. Opening something takes effect in `update`, since the views hold on to what was open while they
 /// draw. What cannot be opened gives a notice.
 class Navigator {
@@ -63,6 +74,8 @@ class Navigator {
   void open_paths(const std::vector<std::filesystem::path>& paths);
   void open_scratch();
   void open_case(std::size_t index);
+  /// After whatever else was asked for since the last update.
+  void go_to(Destination place) { destination_ = std::move(place); }
 
   std::vector<LessonTab> tabs() const;
   std::size_t current_tab() const;
@@ -74,8 +87,6 @@ class Navigator {
   /// As RunNavigator's, and on to the next tab or the one before where the run has no more.
   void go_on();
   void go_back();
-  /// Whether the editor stands beside an exercise's task.
-  bool is_at_task() const { return program.is_exercise() && program.files.is_editing(); }
 
   /// The lesson that waits for the learner's trust, or null.
   const course::Lesson* untrusted() const { return untrusted_.get(); }
@@ -102,6 +113,7 @@ class Navigator {
   void load_lesson(const std::filesystem::path& folder, const course::Bookmark& place = {});
   void load_folder(const std::filesystem::path& folder);
   void load_project(const std::filesystem::path& build_file);
+  void open_destination(const Destination& place);
   void open_requested();
 
   std::vector<course::Lesson> lessons_;
@@ -109,6 +121,7 @@ class Navigator {
   bool is_touring_ = false;
   bool asks_for_trust_;
   std::function<void()> later_;
+  std::optional<Destination> destination_;
   SharedLesson untrusted_;
   std::function<void(SharedLesson)> once_trusted_;
 };

@@ -24,6 +24,8 @@ class OpenExercise {
   /// Starts to judge the text as it now stands.
   void check();
   void stop_checking();
+  /// Where nothing can be checked, the learner's word is taken.
+  void mark_passed() { program_.progress.add(*lesson_, {.has_passed = true}); }
   bool is_checking() const { return request_ && !reply_; }
   /// Null until a check has ended.
   const Checker::Reply* result() const { return reply_.get(); }

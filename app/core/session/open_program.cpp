@@ -12,8 +12,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-RunRequest request_for(const course::Variant& variant) {
-  return {.build = {{variant.source}}, .profile = variant.profile, .needs = variant.needs};
+RunRequest request_for(const course::Lesson& lesson, std::size_t index) {
+  const course::Variant& variant = lesson.variants[index];
+  return {.build = {{variant.source}},
+          .profile = variant.profile,
+          .needs = variant.needs,
+          .lesson_run = course::name_of(lesson, {index})};
 }
 
 }  // namespace
@@ -40,7 +44,8 @@ void OpenProgram::take(SharedLesson lesson, std::optional<std::size_t> variant, 
   variant_ = variant;
   request_ = std::move(request);
   comparison_.offer({});
-  if (lesson_) files.take_lesson_file(progress.key_of(*lesson_), request_.build.sources[0]);
+  if (lesson_ && player_.backend().runs_programs())
+    files.take_lesson_file(progress.key_of(*lesson_), request_.build.sources[0]);
   was_editing_ = false;
   run();
 }
@@ -69,20 +74,25 @@ void OpenProgram::open_harness() {
 }
 
 void OpenProgram::open_program(SharedLesson lesson, std::size_t variant, std::optional<RunRequest> request) {
-  if (!request) request = request_for(lesson->variants[variant]);
+  if (!request) request = request_for(*lesson, variant);
   request->counts_traffic = course::quotes_traffic(lesson->variants[variant]);
   request->needs = lesson->variants[variant].needs;
   take(std::move(lesson), variant, *std::move(request));
-  for (const course::Variant& other : lesson_->variants) {
-    if (&other != &lesson_->variants[variant]) comparison_.add({other.label, request_for(other)});
+  for (std::size_t other = 0; other < lesson_->variants.size(); ++other) {
+    if (other != variant) comparison_.add({lesson_->variants[other].label, request_for(*lesson_, other)});
   }
 }
 
 void OpenProgram::open_exercise(SharedLesson lesson) {
-  RunRequest request{{{lesson->exercise->starter}}};
+  RunRequest request{.build = {{lesson->exercise->starter}}, .lesson_run = course::name_of(*lesson, {})};
   take(std::move(lesson), std::nullopt, std::move(request));
-  files.set_editing(true);
+  show_task(true);
   progress.set_bookmark(*lesson_, "", 0);
+}
+
+void OpenProgram::show_task(bool shows) {
+  files.set_editing(shows);
+  reads_task_ = shows && !player_.backend().runs_programs();
 }
 
 void OpenProgram::open_case(const course::ChosenCase& chosen) {
@@ -109,19 +119,17 @@ void OpenProgram::describe(RunView& run) const {
 }
 
 void OpenProgram::apply_sliders(RunRequest& request) {
-  std::string text = text_;
+  course::SliderValues values;
   for (const course::Parameter& parameter : lesson_->parameters) {
     const std::optional<std::int64_t> usual = course::parameter_value(text_, parameter.name);
     if (!usual) continue;
     sliders_.push_back({&parameter, slid_.contains(parameter.name) ? slid_.at(parameter.name) : *usual, *usual});
-    if (sliders_.back().value != *usual) text = course::with_parameter(text, parameter.name, sliders_.back().value);
+    if (sliders_.back().value != *usual) values[parameter.name] = sliders_.back().value;
   }
-  if (text == text_) return;
+  if (values.empty()) return;
   is_changed_ = true;
-  // The copy must still find the headers that lie beside its original.
-  request.build.flags.push_back("-I" + fs::absolute(lesson_->file).parent_path().string());
-  request.build.sources[0] = new_folder() / request.build.sources[0].filename();
-  write_file(request.build.sources[0], text);
+  request.lesson_run = course::name_of(*lesson_, {variant_, values});
+  if (player_.backend().runs_programs()) course::apply_values(values, *lesson_, new_folder(), request.build);
 }
 
 void OpenProgram::run() {
@@ -130,7 +138,7 @@ void OpenProgram::run() {
   case_failure_.reset();
   wants_restart_ = has_slid_ = false;
   if (!request.is_recording()) {
-    request.build.sources[0] = files.save();
+    if (player_.backend().runs_programs()) request.build.sources[0] = files.save();
     text_ = text_of(request.build.sources[0]);
     files.apply_input(request);
   }
@@ -147,6 +155,14 @@ void OpenProgram::slide(const Slider& slider, std::int64_t value) {
   if (value == slider.value) return;
   value == slider.usual ? void(slid_.erase(slider.parameter->name)) : void(slid_[slider.parameter->name] = value);
   has_slid_ = true;
+}
+
+void OpenProgram::slide(const course::SliderValues& values) {
+  for (const Slider& slider : sliders_) {
+    const auto found = values.find(slider.parameter->name);
+    const bool is_offered = found != values.end() && std::ranges::count(slider.parameter->values, found->second) != 0;
+    slide(slider, is_offered ? found->second : slider.usual);
+  }
 }
 
 void OpenProgram::note_progress() {

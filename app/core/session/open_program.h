@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/base/files.h"
+#include "core/course/lesson_runs.h"
 #include "core/course/progress.h"
 #include "core/course/verdict.h"
 #include "core/session/open_fixes.h"
@@ -46,6 +47,9 @@ class OpenProgram {
   /// Tells the view what the lesson says about the run.
   void describe(RunView& run) const;
   bool is_exercise() const { return lesson_ && !variant_; }
+  /// Whether the exercise's task shows: beside the editor, or beside the starter where nothing can be edited.
+  bool is_at_task() const { return is_exercise() && (files.is_editing() || reads_task_); }
+  void show_task(bool shows);
   /// Whether an edit or a slider has made the lesson's program differ from what its prose describes.
   bool is_changed() const { return is_changed_; }
 
@@ -58,6 +62,8 @@ class OpenProgram {
   const std::vector<Slider>& sliders() const { return sliders_; }
   /// Takes effect in `update`, and holds for the lesson's other programs too.
   void slide(const Slider& slider, std::int64_t value);
+  /// Those that a slider does not offer are passed over.
+  void slide(const course::SliderValues& values);
 
   OpenFiles files;
   OpenFixes fixes;
@@ -77,7 +83,7 @@ class OpenProgram {
   std::optional<std::size_t> variant_;
   std::string lesson_text_;
   RunRequest request_;
-  std::map<std::string, std::int64_t> slid_;
+  course::SliderValues slid_;
   std::vector<Slider> sliders_;
   std::shared_ptr<const std::filesystem::path> folder_;  ///< For a text that the sliders or the checker made.
   std::string text_;                                     ///< The first file, when it was last run.
@@ -90,6 +96,7 @@ class OpenProgram {
   bool wants_restart_ = false;
   std::optional<std::string> case_failure_;  ///< While a case is open.
   bool was_editing_ = false;
+  bool reads_task_ = false;
 };
 
 }  // namespace warpstep::session

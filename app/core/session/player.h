@@ -36,7 +36,7 @@ class Player {
 
   bool is_open() const { return session_ != nullptr; }
   /// True from the moment that one is opened. Nothing of it is compiled or run.
-  bool is_recording() const { return is_open() && request_.is_recording(); }
+  bool is_recording() const { return is_open() && (request_.is_recording() || !backend_.runs_programs()); }
   const RunRequest& request() const { return request_; }
   /// The file that the program has as standard input, or empty.
   std::filesystem::path input() const { return request_.input.empty() ? backend_.standard_input() : request_.input; }

@@ -25,6 +25,10 @@ class RecordingBackend : public Backend {
   TimeEstimate estimate(const State& state, const std::shared_ptr<const Launch>& launch,
                         const std::stop_token& stop) const override;
   fixes::Runner make_rerunner(const RunRequest&, const std::stop_token&) const override { refuse(); }
+  std::string make_page(const std::string&, std::string, const Link&, const std::stop_token&,
+                        const TellProgress&) const override {
+    refuse();
+  }
   std::unique_ptr<FileWatcher> make_watcher(std::function<void()>) const override { refuse(); }
   std::shared_ptr<const std::filesystem::path> make_temporary_folder() const override { refuse(); }
 

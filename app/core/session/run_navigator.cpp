@@ -73,6 +73,13 @@ void RunNavigator::follow_jump(const Jump& jump, KernelView view) {
   show(view);
 }
 
+void RunNavigator::arrive(std::uint32_t launch, KernelView view) {
+  is_inside_ = false;
+  is_arriving_ = true;
+  wanted_launch_ = launch != 0 ? std::optional(launch) : std::nullopt;
+  show(view);
+}
+
 void RunNavigator::toggle_launch() {
   history.close();
   if (std::exchange(is_inside_, false)) return;
@@ -159,8 +166,7 @@ Enlarged RunNavigator::enlarged_panel() const {
 }
 
 void RunNavigator::start_run() {
-  // The first run may have been opened with a launch in mind.
-  if (shown_.first != 0) wanted_launch_.reset();
+  if (!is_arriving_) wanted_launch_.reset();
   jump_.reset();
   is_inside_ = returns_inside_ = false;
   run_.selection = {};
@@ -186,6 +192,7 @@ bool RunNavigator::update_debugging() {
 bool RunNavigator::update(std::chrono::steady_clock::time_point now) {
   const std::pair place(run_.player.run_number(), run_.step());
   if (place.first != shown_.first) start_run();
+  is_arriving_ = false;
   const bool is_new_step = std::exchange(shown_, place) != place;
   run_.has_moved |= is_new_step;
   run_.index.extend(run_.trace().steps);

@@ -32,6 +32,8 @@ class RunNavigator {
 
   /// Runs on to that launch, and opens it. For 0, it takes the launch that the step is about, or else the next.
   void enter_launch(std::uint32_t number) { wanted_launch_ = number; }
+  /// The same for a run that may only just have been opened. For 0, it stays with the host.
+  void arrive(std::uint32_t launch, KernelView view);
   /// Into the launch, at the view that the step's note names if it names one; or back to the host.
   void toggle_launch();
   void leave_launch() { is_inside_ = false; }
@@ -95,6 +97,7 @@ class RunNavigator {
   bool is_guided_ = false;
   bool seeks_fault_ = false;
   std::optional<std::uint32_t> wanted_launch_;
+  bool is_arriving_ = false;  ///< `wanted_launch_` is for the run that the next update finds.
   std::optional<std::pair<Jump, KernelView>> jump_;
   std::size_t history_step_ = 0;            ///< The history closes when the learner moves on from here.
   std::optional<std::size_t> viewed_step_;  ///< The latest whose view was opened.

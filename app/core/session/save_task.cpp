@@ -16,7 +16,7 @@ std::filesystem::path destination_of(std::string name) {
 }
 
 SaveTask::SaveTask(TaskPool& pool)
-    : task_(pool, [](const auto& save, const auto& stop, const auto&) { return (*save)(stop); }) {}
+    : task_(pool, [](const auto& save, const auto& stop, const auto& tell) { return (*save)(stop, tell); }) {}
 
 bool SaveTask::may_write(const std::filesystem::path& file, bool may_replace, const std::function<void()>& check) {
   try {
@@ -39,6 +39,7 @@ void SaveTask::start(Save save) {
 void SaveTask::update() {
   const auto reply = save_ ? task_.reply_to(save_) : nullptr;
   if (!reply) return;
+  if (!reply->is_final) return void(report_.text = reply->answer);
   conclude(reply->problem.empty() ? SaveReport{Outcome::saved, reply->answer}
                                   : SaveReport{Outcome::failed, fmt::format("**Not saved:** {}.", reply->problem)});
 }

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "core/base/latest_task.h"
+#include "core/session/backend.h"
 
 namespace warpstep::session {
 
@@ -21,7 +22,7 @@ struct SaveReport {
 class SaveTask {
  public:
   /// Returns the sentence that tells of its success, or throws.
-  using Save = std::function<std::string(const std::stop_token&)>;
+  using Save = std::function<std::string(const std::stop_token&, const TellProgress&)>;
 
   explicit SaveTask(TaskPool& pool);
 

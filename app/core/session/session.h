@@ -34,6 +34,7 @@ struct RunRequest {
   bool counts_traffic = false;
   bool runs_backwards = false;
   course::DeviceNeeds needs;
+  std::string lesson_run;  ///< Its name, if it is one. A backend that runs nothing finds its recording by that.
 
   /// Whether it names a recording, which is read, and never compiled or run.
   bool is_recording() const { return build.sources.size() == 1 && recording::is_recording(build.sources[0]); }

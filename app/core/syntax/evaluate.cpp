@@ -35,7 +35,7 @@ Number apply(std::string_view sign, std::int64_t left, std::int64_t right) {
                                                                                    {",", right},
                                                                                    {"min", std::min(left, right)},
                                                                                    {"max", std::max(left, right)}};
-  const auto* found = std::ranges::find(others, sign, [](const auto& other) { return other.first; });
+  const auto found = std::ranges::find(others, sign, [](const auto& other) { return other.first; });
   return found == others.end() ? Number() : found->second;
 }
 

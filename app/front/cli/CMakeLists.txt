@@ -1,1 +1,1 @@
-warpstep_library(USES calibration handout local sandbox ui PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+warpstep_library(USES calibration handout local sandbox window PRIVATE fmt::fmt nlohmann_json::nlohmann_json)

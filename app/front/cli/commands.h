@@ -34,6 +34,7 @@ struct RunOptions : TargetOptions {
   bool time = false;
   bool fix = false;
   std::string record;
+  std::string html;
 };
 int run_command(const RunOptions& options, const toolchain::Installation& installation);
 
@@ -92,6 +93,14 @@ struct HandoutOptions : TargetOptions {
 };
 int handout_command(const HandoutOptions& options, const toolchain::Installation& installation);
 
+struct SiteOptions {
+  std::string folder;
+  std::string lessons;      ///< Empty for Warpstep's own.
+  std::string requirement;  ///< What the notebooks give to pip.
+  double timeout = default_timeout;
+};
+int site_command(const SiteOptions& options, const toolchain::Installation& installation);
+
 struct CalibrateOptions {
   std::string use;  ///< A model file, or "default".
   bool show = false;
@@ -106,6 +115,9 @@ int new_command(const std::string& name, const toolchain::Installation& installa
 /// Tells nvcc's flags from Warpstep's own, so that an nvcc command line can be pasted as it is. Removes them from
 /// `words`, and returns them in their order. Throws UserError.
 std::vector<std::string> take_nvcc_flags(std::vector<std::string>& words);
+
+/// As local::load_viewer, with its progress on standard error.
+std::string load_viewer(const toolchain::Installation& installation);
 
 struct Target {
   BuildRequest build;

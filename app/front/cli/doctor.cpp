@@ -4,7 +4,8 @@
 #include <algorithm>
 
 #include "front/cli/commands.h"
-#include "front/gl/context.h"
+#include "front/gl/opengl.h"
+#include "front/window/context.h"
 #include "live/local/run.h"
 #include "live/os/subprocess.h"
 #include "live/os/temporary_folder.h"
@@ -113,10 +114,10 @@ int doctor_command(const toolchain::Installation& installation) {
     });
   }
 
-  std::optional<gl::Context> context;
+  std::optional<ui::Context> context;
   const bool has_window = check("window", Need::optional, [&] {
     context.emplace(64, 64);
-    return "OpenGL 3.3 on " + gl::Context::renderer();
+    return "OpenGL 3.3 on " + gl::renderer();
   });
   if (has_gpu && has_window) check("interop", Need::optional, [&] { return try_interop(device); });
   return is_ready ? success : failure;

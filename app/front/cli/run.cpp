@@ -16,7 +16,8 @@
 #include "front/report/report.h"
 #include "front/report/running_report.h"
 #include "front/report/safe_output.h"
-#include "front/ui/shell/quit_signals.h"
+#include "front/window/quit_signals.h"
+#include "live/local/viewer_page.h"
 #include "live/os/descriptor.h"
 #include "live/os/input_copy.h"
 #include "live/toolchain/compiler.h"
@@ -106,6 +107,14 @@ void write_report(const RunOptions& options, const Program& program, const sessi
   }
 }
 
+void write_page(const RunOptions& options, const Target& target, const recording::Recording& recorded,
+                const toolchain::Installation& installation) {
+  if (options.html.empty()) return;
+  const local::PageContent content =
+      local::with_recording(target.build.sources[0].stem(), recording::encode_checked(recorded, options.html));
+  replace_file(options.html, local::fill_page(load_viewer(installation), content));
+}
+
 /// Each part to the stream that the program gave it to.
 void print_output(const recording::Recording& recorded) {
   std::string output;
@@ -139,7 +148,8 @@ SpeedReport recorded_speed(const RunOptions& options, const recording::Recording
   return report;
 }
 
-int print_recording(const RunOptions& options, const std::filesystem::path& file) {
+int print_recording(const RunOptions& options, const Target& target, const toolchain::Installation& installation) {
+  const std::filesystem::path& file = target.build.sources[0];
   const recording::Recording recorded = recording::load(file);
   std::optional<SpeedReport> speed;
   if (options.traffic || options.time) speed = recorded_speed(options, recorded);
@@ -155,6 +165,7 @@ int print_recording(const RunOptions& options, const std::filesystem::path& file
   terminal.print(ending);
   diverted.reset();
   write_report(options, *state.program, state.trace, recorded.device_kind, speed, ending);
+  write_page(options, target, recorded, installation);
   return exit_status(state.trace);
 }
 
@@ -186,7 +197,8 @@ int run_command(const RunOptions& options, const toolchain::Installation& instal
     throw UserError(options.targets[0] + " is a recording already, so it cannot go with --record.");
   if (target.is_recording && options.fix)
     throw UserError(options.targets[0] + " is a recording, which cannot be run again. Give --fix its source file.");
-  if (target.is_recording) return print_recording(options, target.build.sources[0]);
+  if (!options.html.empty()) recording::check_destination(options.html, {}, recording::Form::page);
+  if (target.is_recording) return print_recording(options, target, installation);
   if (!options.record.empty()) recording::check_destination(options.record);
 
   const local::DeviceChoice machine(options.device);
@@ -212,8 +224,9 @@ int run_command(const RunOptions& options, const toolchain::Installation& instal
   }
 
   RunningReport running(terminal, program.sources, options.timeout);
+  const bool is_recorded = !options.record.empty() || !options.html.empty();
   const recorder::RecordOptions watch =
-      watching(options, target, !options.record.empty(), running, device.record_options(installation, target.profile));
+      watching(options, target, is_recorded, running, device.record_options(installation, target.profile));
   const std::string why_simulated = device.why_simulated(target.profile);
   print_fallback(why_simulated);
   session::Trace trace = run_keeping_terminal(program, watch, options.timeout, running);
@@ -234,14 +247,15 @@ int run_command(const RunOptions& options, const toolchain::Installation& instal
   diverted.reset();
 
   write_report(options, program, trace, device.kind(target.profile), speed, ending, tested);
-  if (!options.record.empty()) {
+  if (is_recorded) {
     recording::Recording made = session::to_recording(program, trace);
     made.device_kind = device.kind(target.profile);
     made.profile = target.profile;
     made.counts_traffic = watch.counts_traffic;
     made.error_output = watch.tee->error_parts();
     if (target.lesson) made.lesson = session::excerpt(*target.lesson, target.lesson->variants[target.variant]);
-    recording::save(made, options.record);
+    if (!options.record.empty()) recording::save(made, options.record);
+    write_page(options, target, made, installation);
   }
   return exit_status(trace);
 }

@@ -1,5 +1,5 @@
 // warpstep, with no command
-#include "front/ui/shell/window.h"
+#include "front/window/window.h"
 
 #include <charconv>
 

@@ -23,9 +23,12 @@ constexpr const char* examples = R"(Examples:
   warpstep run homework.cu --traffic        see which lines waste memory traffic
   warpstep run device-struct --program fixed --json report.json
   warpstep run homework.cu --record demo.warpstep
+  warpstep run homework.cu --html run.html  the run in one file that opens in any browser
   warpstep grade reduction class/*.cu --csv marks.csv
   warpstep errors 700                       explain an error code
   warpstep doctor                           see what works on this machine)";
+
+std::string not_empty(const std::string& name) { return name.empty() ? "it needs a file's name" : ""; }
 
 template <class T>
 void add_choice(CLI::App& command, const std::string& name, auto& value, const std::map<std::string, T>& choices,
@@ -118,12 +121,23 @@ CLI::App& add_handout(CLI::App& app, HandoutOptions& options) {
   return command;
 }
 
+CLI::App& add_site(CLI::App& app, SiteOptions& options) {
+  CLI::App& command = *app.add_subcommand("site", "Write a course as a static site, which runs in any browser");
+  command.add_option("OUT_DIR", options.folder, "Where to write it")->required()->check(not_empty);
+  command.add_option("LESSONS_DIR", options.lessons, "A lesson, or a folder of lessons; Warpstep's own by default");
+  command.add_option("--pip", options.requirement, "What the notebooks install Warpstep from, such as a wheel's URL")
+      ->type_name("REQUIREMENT");
+  add_timeout(command, options.timeout, "Stop a program after this long; 0 for never");
+  command.footer("Examples:\n  warpstep site public\n  warpstep site public my-course");
+  return command;
+}
+
 CLI::App& add_calibrate(CLI::App& app, CalibrateOptions& options) {
   CLI::App& command = *app.add_subcommand("calibrate", "Measure your GPU, so that estimated times are for that GPU");
   CLI::Option* use =
       command.add_option("--use", options.use, "Measure nothing, and take a saved model or the default one")
           ->type_name("FILE|default")
-          ->check([](const std::string& name) { return name.empty() ? "it needs a file's name" : ""; });
+          ->check(not_empty);
   command.add_flag("--show", options.show, "Print the model that is in use, as a file to hand on")->excludes(use);
   command.footer(R"(Examples:
   warpstep calibrate
@@ -166,7 +180,10 @@ int dispatch(std::span<char*> words) {
           ->expected(0, 1);
   run_app.add_option("--record", run.record, "Save the run in one file, which opens with no GPU and no nvcc")
       ->type_name("OUT.warpstep")
-      ->check([](const std::string& name) { return name.empty() ? "it needs a file's name" : ""; });
+      ->check(not_empty);
+  run_app.add_option("--html", run.html, "Save the run and the viewer in one file, which opens in any browser")
+      ->type_name("OUT.html")
+      ->check(not_empty);
   run_app.add_flag("--traffic", run.traffic,
                    "Count each line's sectors, bank conflicts and active lanes, and give occupancy");
   run_app.add_flag("--gpu-time", run.time,
@@ -207,6 +224,8 @@ Examples:
   rerun_app.add_option("folder", rerun_folder)->required();
   HandoutOptions handout;
   const CLI::App& handout_app = add_handout(app, handout);
+  SiteOptions site;
+  const CLI::App& site_app = add_site(app, site);
   std::string new_folder;
   CLI::App& new_app = *app.add_subcommand("new", "Start a lesson of your own from a small one that works");
   new_app.add_option("folder", new_folder, "Where to put it; its name is the lesson's id")->required();
@@ -255,6 +274,7 @@ Examples:
   if (attempt_app) return attempt_command(installation);
   if (rerun_app) return local::serve_rerun(rerun_folder, installation), success;
   if (handout_app) return handout_command(handout, installation);
+  if (site_app) return site_command(site, installation);
   if (harness_app) return harness_command(harness_file);
   if (calibrate_app) return calibrate_command(calibrate, installation);
   if (new_app) return new_command(new_folder, installation);

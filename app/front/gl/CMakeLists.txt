@@ -1,1 +1,1 @@
-warpstep_library(USES cells PUBLIC third_party::glad glfw PRIVATE fmt::fmt third_party::png ${CMAKE_DL_LIBS})
+warpstep_library(USES cells PUBLIC third_party::glad PRIVATE fmt::fmt)

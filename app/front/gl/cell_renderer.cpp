@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "core/base/files.h"
-#include "front/gl/context.h"
+#include "core/base/platform.h"
 
 namespace warpstep::gl {
 namespace {
@@ -20,6 +20,11 @@ constexpr std::uint64_t most_merged = 32;
 /// One more would overflow the count in compare.glsl.
 constexpr int most_merges = 2;
 constexpr std::uint64_t software_differences = 1U << 20U;
+
+/// A browser need not say what draws.
+bool may_be_software() {
+  return is_in_browser || renderer().starts_with("llvmpipe") || renderer().starts_with("softpipe");
+}
 
 /// What element.glsl takes as constants.
 std::string constants_for(const CellGrid& grid) {
@@ -78,7 +83,7 @@ void Difference::add(const Difference& other) {
 CellRenderer::CellRenderer(std::filesystem::path shaders, Stage stage)
     : folder_(std::move(shaders)),
       stage_(stage),
-      differences_at_once_(Context::is_software() ? software_differences : UINT32_MAX) {
+      differences_at_once_(may_be_software() ? software_differences : UINT32_MAX) {
   // A driver that cannot compile them is found out at the start.
   for (const Pass pass : {Pass::range, Pass::cells})
     shader_for(pass, {.kind = TypeKind::floating, .size = 4}, "value.glsl");

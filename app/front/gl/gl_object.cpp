@@ -1,16 +1,19 @@
 #include "front/gl/gl_object.h"
 
 #include "core/base/files.h"
+#include "core/base/platform.h"
 
 namespace warpstep::gl {
 namespace {
 
-constexpr int group_width = 64;  ///< As in main.glsl.
+/// WebGL demands these.
+constexpr const char* precisions = "\nprecision highp float;\nprecision highp int;\nprecision highp usampler2D;\n";
 
 /// Returns the compiler's log.
 std::string attach(GLuint program, GLenum stage, const std::string& body) {
-  const std::array<const char*, 2> parts = {
-      stage == GL_COMPUTE_SHADER ? "#version 430 core\n#define COMPUTE\n" : "#version 330 core\n", body.c_str()};
+  const bool is_drawn = stage == GL_VERTEX_SHADER || stage == GL_FRAGMENT_SHADER;
+  const std::array<const char*, 3> parts = {is_drawn ? glsl_version : "#version 430 core\n#define COMPUTE\n",
+                                            is_in_browser ? precisions : "\n", body.c_str()};
   const GLuint shader = glCreateShader(stage);
   glShaderSource(shader, parts.size(), parts.data(), nullptr);
   glCompileShader(shader);
@@ -66,10 +69,27 @@ DrawInto::~DrawInto() {
   glDeleteFramebuffers(1, &framebuffer_);
 }
 
+#ifdef __EMSCRIPTEN__
+// WebGL has no compute shaders.
+constexpr GLenum compute_shader = GL_NONE;
+Stage best_stage() { return Stage::fragment; }
+void Shader::dispatch(const Texture& /*target*/, int /*width*/, int /*first_row*/, int /*end_row*/) const {}
+#else
+constexpr GLenum compute_shader = GL_COMPUTE_SHADER;
 Stage best_stage() { return GLAD_GL_VERSION_4_3 != 0 ? Stage::compute : Stage::fragment; }
 
+void Shader::dispatch(const Texture& target, int width, int first_row, int end_row) const {
+  constexpr int group_width = 64;  // As in main.glsl.
+  glBindImageTexture(0, target.name(), 0, GL_FALSE, 0, GL_WRITE_ONLY, target.format());
+  glUniform2ui(uniform("part"), width, first_row);
+  glDispatchCompute((width + group_width - 1) / group_width, end_row - first_row, 1);
+  glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT | GL_TEXTURE_UPDATE_BARRIER_BIT |
+                  GL_FRAMEBUFFER_BARRIER_BIT);
+}
+#endif
+
 Shader::Shader(const std::filesystem::path& folder, const std::string& body, Stage stage) : stage_(stage) {
-  std::string log = attach(program_, stage == Stage::compute ? GL_COMPUTE_SHADER : GL_FRAGMENT_SHADER,
+  std::string log = attach(program_, stage == Stage::compute ? compute_shader : GL_FRAGMENT_SHADER,
                            body + read_file(folder / "main.glsl"));
   if (stage == Stage::fragment) log += attach(program_, GL_VERTEX_SHADER, read_file(folder / "fullscreen.vert"));
   glLinkProgram(program_);
@@ -85,14 +105,7 @@ Shader::~Shader() {
 }
 
 void Shader::fill(const Texture& target, int width, int first_row, int end_row) const {
-  if (stage_ == Stage::compute) {
-    glBindImageTexture(0, target.name(), 0, GL_FALSE, 0, GL_WRITE_ONLY, target.format());
-    glUniform2ui(uniform("part"), width, first_row);
-    glDispatchCompute((width + group_width - 1) / group_width, end_row - first_row, 1);
-    glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT | GL_TEXTURE_UPDATE_BARRIER_BIT |
-                    GL_FRAMEBUFFER_BARRIER_BIT);
-    return;
-  }
+  if (stage_ == Stage::compute) return dispatch(target, width, first_row, end_row);
   const DrawInto into(target);
   glViewport(0, first_row, width, end_row - first_row);
   glDisable(GL_BLEND);

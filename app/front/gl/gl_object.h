@@ -1,12 +1,12 @@
 // Owners of OpenGL objects. Each must be made, used and destroyed while its context is current.
 #pragma once
 
-#include <glad/glad.h>
-
 #include <array>
 #include <cstdint>
 #include <filesystem>
 #include <vector>
+
+#include "front/gl/opengl.h"
 
 namespace warpstep::gl {
 
@@ -71,6 +71,8 @@ class Shader {
   void fill(const Texture& target, int width, int first_row, int end_row) const;
 
  private:
+  void dispatch(const Texture& target, int width, int first_row, int end_row) const;
+
   Stage stage_;
   GLuint program_ = glCreateProgram();
   GLuint vertices_ = 0;

@@ -4,6 +4,7 @@
 #include "core/cells/export.h"
 #include "core/diagnosis/evidence.h"
 #include "core/model/value.h"
+#include "core/text/base64.h"
 #include "front/handout/figures.h"
 
 namespace warpstep::cli {

@@ -1,7 +1,5 @@
 #include "front/handout/markup.h"
 
-#include <simdutf.h>
-
 #include "core/figures/shown_lines.h"
 #include "core/text/markup.h"
 #include "front/report/safe_output.h"
@@ -63,12 +61,6 @@ std::string escaped(std::string_view text) {
     }
   }
   return safe;
-}
-
-std::string base64(std::string_view bytes) {
-  std::string text(simdutf::base64_length_from_binary(bytes.size()), 0);
-  simdutf::binary_to_base64(bytes.data(), bytes.size(), text.data());
-  return text;
 }
 
 Html phrase(std::string_view text) {

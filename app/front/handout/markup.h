@@ -23,8 +23,6 @@ inline const std::string& escaped(const Html& markup) { return markup.source; }
 inline std::string escaped(std::integral auto number) { return std::to_string(number); }
 inline std::string escaped(std::floating_point auto number) { return fmt::format("{:.5g}", number); }
 
-std::string base64(std::string_view bytes);
-
 /// Each `{}` in the pattern takes an argument.
 template <class... Arguments>
 Html html(fmt::format_string<decltype(escaped(std::declval<Arguments>()))...> pattern, const Arguments&... arguments) {

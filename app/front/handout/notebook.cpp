@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/base/files.h"
+#include "core/text/base64.h"
 #include "core/text/encoding.h"
 #include "front/handout/markup.h"
 

@@ -3,7 +3,7 @@
 #include <iostream>
 
 #include "core/session/recording_backend.h"
-#include "front/ui/shell/window.h"
+#include "front/window/window.h"
 
 int main(int count, char** arguments) try {
   warpstep::ui::WindowRequest request{.screenshot = count > 2 ? arguments[2] : ""};

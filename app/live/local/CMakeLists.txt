@@ -1,1 +1,2 @@
-warpstep_library(USES calibration gpu recorder sandbox session toolchain PRIVATE fmt::fmt CUDA::cudart_static)
+warpstep_library(USES calibration gpu recorder sandbox session toolchain
+                 PRIVATE fmt::fmt nlohmann_json::nlohmann_json simdutf::simdutf CUDA::cudart_static)

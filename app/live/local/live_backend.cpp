@@ -10,6 +10,7 @@
 #include "live/os/temporary_folder.h"
 #include "live/toolchain/project/project.h"
 #include "live/toolchain/source_files.h"
+#include "live/local/viewer_page.h"
 
 namespace warpstep::local {
 
@@ -66,6 +67,11 @@ fixes::Runner LiveBackend::make_rerunner(const session::RunRequest& request, con
   session::RunRequest same = request;
   if (same.input.empty()) same.input = standard_input();
   return local::make_rerunner(same, default_timeout, installation_, stop);
+}
+
+std::string LiveBackend::make_page(const std::string& name, std::string recording, const session::Link& start,
+                                   const std::stop_token& stop, const session::TellProgress& tell) const {
+  return fill_page(load_viewer(installation_, tell, stop), with_recording(name, std::move(recording), start));
 }
 
 std::unique_ptr<FileWatcher> LiveBackend::make_watcher(std::function<void()> on_change) const {

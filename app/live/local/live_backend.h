@@ -31,6 +31,8 @@ class LiveBackend : public session::Backend {
   TimeEstimate estimate(const session::State& state, const std::shared_ptr<const Launch>& launch,
                         const std::stop_token& stop) const override;
   fixes::Runner make_rerunner(const session::RunRequest& request, const std::stop_token& stop) const override;
+  std::string make_page(const std::string& name, std::string recording, const session::Link& start,
+                        const std::stop_token& stop, const session::TellProgress& tell) const override;
   std::unique_ptr<FileWatcher> make_watcher(std::function<void()> on_change) const override;
   std::shared_ptr<const std::filesystem::path> make_temporary_folder() const override;
 

@@ -47,6 +47,7 @@ ToolResult run_tool(const std::vector<std::string>& arguments, const ToolOptions
     std::array<char, 4096> chunk{};
     for (ssize_t got = 0; (got = read(output.get(), chunk.data(), chunk.size())) > 0 || (got < 0 && errno == EINTR);) {
       if (got > 0 && result.output.size() < max_output) result.output.append(chunk.data(), got);
+      if (got > 0 && options.on_output) options.on_output({chunk.data(), static_cast<std::size_t>(got)});
     }
   }
   int status = 0;

@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <stop_token>
 #include <string>
@@ -24,6 +25,7 @@ struct ToolOptions {
   /// For each of its processes.
   std::uint64_t max_memory = UINT64_MAX;
   std::uint64_t max_cpu_seconds = UINT64_MAX;
+  std::function<void(std::string_view)> on_output;  ///< If it is set, it is given each piece as it comes.
 };
 
 /// `arguments[0]` is the tool's path.

@@ -26,7 +26,7 @@ TEST_F(BetweenScreens, ALessonIsFollowedThroughItsTabsToTheNext) {
     EXPECT_EQ(window.current_tab(), i);
     EXPECT_EQ(window.screen() == Screen::diff, tabs[i].kind == session::LessonTab::Kind::diff);
   }
-  EXPECT_TRUE(window.is_at_task());
+  EXPECT_TRUE(window.program.is_at_task());
   window.go_on();
   settle();
   EXPECT_EQ(window.title(), lessons[1].title);

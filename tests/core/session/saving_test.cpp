@@ -101,6 +101,21 @@ TEST_F(SavingWork, ARecordingRunsOnToTheEndAndReplacesOnlyWhenAsked) {
   EXPECT_EQ(saver.task.report().outcome, Outcome::failed);
 }
 
+TEST_F(SavingWork, APageHasTheWholeRunAndOpensAtTheLearnersStep) {
+  session::Navigator& window = start_file();
+  window.player.go_to({2});
+  settle();
+  window.recorder.prepare(recording::Form::page, link_within_run(window));
+  EXPECT_EQ(window.recorder.name, "main.html");
+  window.recorder.name = scratch.path() / "shared";
+  window.recorder.start(false);
+  settle();
+  EXPECT_THAT(window.recorder.task.report().text, HasSubstr("in a browser"));
+  const std::string page = read_file(scratch.path() / "shared.html");
+  ASSERT_TRUE(page.starts_with("shared\n2\n"));
+  EXPECT_EQ(recording::decode(page.substr(9)).steps.size(), window.run.trace().steps.size());
+}
+
 TEST_F(SavingWork, ARecordingOfARunThatIsClosedFirstIsNotSaved) {
   session::Navigator& window = start_file();
   window.recorder.name = scratch.path() / "run";

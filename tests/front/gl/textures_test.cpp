@@ -8,7 +8,7 @@
 #include "core/cells/export.h"
 #include "core/cells/shape.h"
 #include "front/gl/cell_renderer.h"
-#include "front/gl/context.h"
+#include "front/window/context.h"
 #include "support/display.h"
 
 namespace warpstep::testing {
@@ -118,7 +118,7 @@ int main() {
   }
 
   Display display;
-  gl::Context context{64, 64};
+  ui::Context context{64, 64};
   gl::CellRenderer renderer{installation().share("shaders")};
 };
 

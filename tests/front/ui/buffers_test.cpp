@@ -2,7 +2,7 @@
 #include <cmath>
 #include <sstream>
 
-#include "front/gl/context.h"
+#include "front/window/context.h"
 #include "front/ui/buffers/buffers_panel.h"
 #include "live/local/live_backend.h"
 #include "support/display.h"
@@ -103,7 +103,7 @@ TEST_P(WindowBuffers, PicturesAreLinkedAndComparedWithTheFixedProgram) {
 
 TEST(BuffersPanel, ShowsAnotherStepWithItsOverlayAndReportsCellsInBytes) {
   const Display display;
-  const gl::Context context{64, 64};
+  const ui::Context context{64, 64};
   const std::unique_ptr<ImGuiContext, void (*)(ImGuiContext*)> gui(ImGui::CreateContext(), ImGui::DestroyContext);
   ImGuiIO& io = ImGui::GetIO();
   io.IniFilename = nullptr;

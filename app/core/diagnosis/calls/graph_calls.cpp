@@ -59,7 +59,7 @@ Finding explain_graph_memory(const Evidence& evidence, const Call& call) {
 
 std::optional<Finding> explain_graph_call(const Evidence& evidence, const Call& call) {
   if (call.name == "cudaGraphLaunch" && call.target != 0) return explain_graph_memory(evidence, call);
-  const auto* rule = std::ranges::find_if(graph_rules, [&](const GraphRule& one) {
+  const auto rule = std::ranges::find_if(graph_rules, [&](const GraphRule& one) {
     return call.name.starts_with(one.function) && call.status == one.status;
   });
   if (rule == graph_rules.end()) return std::nullopt;

@@ -92,7 +92,7 @@ std::optional<Finding> explain_reference(const Evidence& evidence, const Followe
 
 std::optional<Finding> explain_other_rows(const Evidence& evidence, const FollowedProduct& followed) {
   const std::array all = {&followed.first, &followed.second, &followed.result};
-  const auto* found = std::ranges::find_if(all, &Factor::is_row_major);
+  const auto found = std::ranges::find_if(all, &Factor::is_row_major);
   if (found == all.end()) return std::nullopt;
   const Factor& factor = **found;
   Finding finding = followed.warn(

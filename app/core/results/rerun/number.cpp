@@ -9,6 +9,7 @@
 #include <numbers>
 
 #include "core/model/value.h"
+#include "core/base/read_double.h"
 
 namespace warpstep::results {
 namespace {
@@ -94,7 +95,7 @@ std::optional<Number> written_number(std::string text) {
   const char* end = text.data() + text.size();
   if (!is_hexadecimal && text.find_first_of(".eE") != std::string::npos) {
     double value = 0;
-    if (std::from_chars(text.data(), end, value).ec != std::errc()) return std::nullopt;
+    if (read_double(text.data(), end, value).ec != std::errc()) return std::nullopt;
     return Number::of_real(is_negative ? -value : value,
                            text.find_first_of("fF") != std::string::npos ? Rank::single : Rank::real);
   }

@@ -23,13 +23,14 @@ std::optional<std::map<std::string, Numbers>> read_words(std::string_view text) 
   const auto is_letter = [](unsigned char sign) { return std::isalpha(sign) != 0; };
   std::map<std::string, Numbers> words;
   std::string word = "line";
-  for (const char* at = text.begin(); at != text.end();) {
+  const char* const last = text.data() + text.size();
+  for (const char* at = text.data(); at != last;) {
     if (std::uint64_t number = 0; std::isdigit(static_cast<unsigned char>(*at)) != 0) {
-      const auto [end, error] = std::from_chars(at, text.end(), number);
+      const auto [end, error] = std::from_chars(at, last, number);
       words[word].push_back(error == std::errc() ? number : UINT64_MAX);
       at = end;
     } else if (is_letter(*at)) {
-      for (word.clear(); at != text.end() && is_letter(*at); ++at) word += static_cast<char>(std::tolower(*at));
+      for (word.clear(); at != last && is_letter(*at); ++at) word += static_cast<char>(std::tolower(*at));
       if (word == "of" || word == "in") continue;
       if (std::ranges::count(std::array{"line", "step", "launch", "block", "thread", "warp", "lane"}, word) == 0)
         return std::nullopt;

@@ -6,6 +6,7 @@
 
 #include "core/editing/typed_words.h"
 #include "front/ui/buffers/compare_screen.h"
+#include "core/base/read_double.h"
 
 namespace warpstep::ui {
 namespace {
@@ -26,7 +27,7 @@ std::optional<double> tolerance_in(std::string text) {
   std::erase(text, ' ');
   std::ranges::replace(text, ',', '.');
   double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const auto [end, error] = read_double(text.data(), text.data() + text.size(), value);
   const bool is_number = error == std::errc() && end == text.data() + text.size() && std::isfinite(value) && value >= 0;
   return is_number || text.empty() ? std::optional(value) : std::nullopt;
 }

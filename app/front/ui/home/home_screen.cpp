@@ -11,6 +11,13 @@
 #include "front/ui/kit/overlay.h"
 
 namespace warpstep::ui {
+
+/// A button of the bottom row.
+struct Tool {
+  enum class Kind : std::uint8_t { open, scratch, errors, folders, tour, reset } kind;
+  Action action;
+};
+
 namespace {
 
 using course::Standing;
@@ -20,17 +27,22 @@ constexpr float home_gap = 8;
 constexpr std::size_t continue_focus = 0;
 constexpr std::size_t lesson_focus = 1;
 constexpr std::size_t first_tool_focus = 2;
-constexpr std::size_t tool_count = 6;
 
-enum class Tool : std::uint8_t { open, scratch, errors, folders, tour, reset };
-/// In the order of Tool. The last three have no key.
-std::array<Action, tool_count> tool_actions() {
-  return {actions.open,
-          actions.scratch,
-          actions.error_codes,
-          Action{"Your teacher's lessons that you opened lately, and the folders that you trust", {}, "Lesson folders"},
-          Action{"A short tour of the window", {}, "Tour"},
-          Action{"Start the course afresh. It asks first, and keeps a backup.", {}, "Reset progress"}};
+/// The last three have no key.
+std::vector<Tool> offered_tools(bool has_lessons) {
+  using enum Tool::Kind;
+  std::vector<Tool> tools = {
+      {open, actions.open},
+      {scratch, actions.scratch},
+      {errors, actions.error_codes},
+      {folders,
+       {"Your teacher's lessons that you opened lately, and the folders that you trust", {}, "Lesson folders"}},
+      {tour, {"A short tour of the window", {}, "Tour"}},
+      {reset, {"Start the course afresh. It asks first, and keeps a backup.", {}, "Reset progress"}}};
+  std::erase_if(tools, [&](const Tool& tool) {
+    return is_in_browser && (tool.kind == scratch || tool.kind == folders || (tool.kind >= tour && !has_lessons));
+  });
+  return tools;
 }
 
 const char* name_of(Standing standing) {
@@ -116,6 +128,7 @@ struct HomeScreen::Frame {
   course::Outline outline;
   bool is_compact = false;
   Choice choice;
+  std::vector<Tool> tools = offered_tools(!lessons.empty());
 };
 
 void HomeScreen::arrive(Frame& frame) {
@@ -137,7 +150,7 @@ void HomeScreen::arrive(Frame& frame) {
     must_reveal_ = true;
   }
   if (selected_ >= frame.lessons.size()) selected_ = 0;
-  constexpr std::size_t stops = first_tool_focus + tool_count;
+  const std::size_t stops = first_tool_focus + frame.tools.size();
   const bool goes_back = pressed(ImGuiMod_Shift | ImGuiKey_Tab);
   if (goes_back || pressed(ImGuiKey_Tab)) focus_ = (focus_ + (goes_back ? stops - 1 : 1)) % stops;
   if (!next && focus_ == continue_focus) focus_ = goes_back ? stops - 1 : lesson_focus;
@@ -211,7 +224,7 @@ float HomeScreen::draw_course(Frame& frame, Rect area) {
   const int down = way_of(actions.scroll_page);
   const bool jumps = pressed(ImGuiKey_Home) || pressed(ImGuiKey_End);
   if (across != 0 && focus_ >= first_tool_focus) {
-    focus_ = first_tool_focus + (focus_ - first_tool_focus + tool_count + across) % tool_count;
+    focus_ = first_tool_focus + turned(focus_ - first_tool_focus, across, frame.tools.size());
   } else if (across != 0 || down != 0 || jumps) {
     selected_ = !jumps                   ? layout.neighbour(selected_, across, down)
                 : pressed(ImGuiKey_Home) ? layout.order.front()
@@ -288,36 +301,35 @@ void HomeScreen::draw_tools(Frame& frame, Rect area) {
   const Painter& painter = frame.painter;
   area = area.inset(3, 3);
   const bool shows_keys = area.width > 900;
-  const std::array tools = tool_actions();
-  std::array<std::string, tool_count> labels;
+  std::vector<std::string> labels;
   float needed = 0;
-  for (std::size_t i = 0; i < tool_count; ++i) {
-    labels[i] = shows_keys && tools[i].keys[0] != 0 ? with_key(tools[i].label, tools[i]) : tools[i].label;
-    needed += button_width(painter, labels[i]) + home_gap;
+  for (const auto& [tool, action] : frame.tools) {
+    labels.push_back(shows_keys && action.keys[0] != 0 ? with_key(action.label, action) : action.label);
+    needed += button_width(painter, labels.back()) + home_gap;
   }
   const float squeeze = std::min(1.0F, area.width / needed);
-  for (std::size_t i = 0; i < tool_count; ++i) {
-    const auto tool = static_cast<Tool>(i);
+  for (std::size_t i = 0; i < frame.tools.size(); ++i) {
+    const auto& [tool, action] = frame.tools[i];
     const float width = button_width(painter, labels[i]) * squeeze;
-    const Rect place = tool == Tool::reset ? area.cut_right(width) : area.cut_left(width, home_gap * squeeze);
+    const Rect place = tool == Tool::Kind::reset ? area.cut_right(width) : area.cut_left(width, home_gap * squeeze);
     const bool is_enabled =
-        tool == Tool::reset ? !frame.outline.is_newcomer : tool != Tool::tour || !frame.lessons.empty();
-    const Button look{labels[i], tools[i].meaning, Icon::none, false, is_enabled};
-    const bool is_clicked = button(painter, place, tools[i].keys[0] != 0 ? look_of(tools[i], look) : look);
+        tool == Tool::Kind::reset ? !frame.outline.is_newcomer : tool != Tool::Kind::tour || !frame.lessons.empty();
+    const Button look{labels[i], action.meaning, Icon::none, false, is_enabled};
+    const bool is_clicked = button(painter, place, action.keys[0] != 0 ? look_of(action, look) : look);
     const bool has_focus = focus_ == first_tool_focus + i;
     if (has_focus) draw_focus(painter, place);
-    const bool is_keyed = !selected_folder_ && !is_on_reset_.has_value() && pressed(tools[i]);
+    const bool is_keyed = !selected_folder_ && !is_on_reset_.has_value() && pressed(action);
     if (!is_enabled || !(is_clicked || is_keyed || (has_focus && pressed(actions.confirm)))) continue;
     switch (tool) {
-      case Tool::open: frame.choice = {ChoiceKind::open_dialog}; break;
-      case Tool::scratch: frame.choice = {ChoiceKind::scratch}; break;
-      case Tool::errors: frame.choice = {ChoiceKind::error_codes}; break;
-      case Tool::folders: selected_folder_ = 0; break;
-      case Tool::tour:
+      case Tool::Kind::open: frame.choice = {ChoiceKind::open_dialog}; break;
+      case Tool::Kind::scratch: frame.choice = {ChoiceKind::scratch}; break;
+      case Tool::Kind::errors: frame.choice = {ChoiceKind::error_codes}; break;
+      case Tool::Kind::folders: selected_folder_ = 0; break;
+      case Tool::Kind::tour:
         frame.choice = {
             ChoiceKind::tour, followed_.value_or(0), {}, followed_ ? frame.outline.next->place : std::nullopt};
         break;
-      case Tool::reset: is_on_reset_ = false; break;
+      case Tool::Kind::reset: is_on_reset_ = false; break;
     }
   }
 }
@@ -347,7 +359,9 @@ HomeScreen::Choice HomeScreen::draw(const Painter& painter, Rect area, const std
   draw_heading(frame, rest.cut_top(frame.is_compact ? 62 : 84, frame.is_compact ? 4 : home_gap));
   Rect tool_row = rest.cut_bottom(36, 4);
   if (lessons.empty()) {
-    placeholder(painter, rest, "No lessons are installed. You can still open a program of your own.");
+    placeholder(painter, rest,
+                is_in_browser ? "Drop a recording here. `warpstep run FILE.cu --record FILE.warpstep` makes one."
+                              : "No lessons are installed. You can still open a program of your own.");
   } else {
     Rect selected = rest.cut_bottom(frame.is_compact ? 88 : 96, home_gap);
     const float unused = rest.height - draw_course(frame, rest);

@@ -80,7 +80,7 @@ void draw_output(const Painter& painter, Rect area, const RunView& run) {
   float y = 0;
   for (const std::string_view line : lines) {
     if (y + output_line_height > visible.y && y < visible.bottom()) {
-      const bool is_fresh = line.end() >= output.text.data() + output.text.size() - fresh && fresh > 0;
+      const bool is_fresh = line.data() + line.size() >= output.text.data() + output.text.size() - fresh && fresh > 0;
       if (is_fresh) scroll.painter().fill({6, y + 1, 2, output_line_height - 2}, painter.theme.changed);
       scroll.painter().text({12, y + output_line_height / 2}, line, {painter.theme.text, 12, Face::code});
     }

@@ -52,7 +52,9 @@ void GridView::draw_map(const Painter& painter, Rect area, LaunchView& view, std
                              : open.animation    ? "Play on"
                                                  : "",
                     .is_on = open.is_animating()};
-  if (button(painter, header.cut_right(116, 6).inset(0, 4), actions.play_launch, play)) open.toggle_animation();
+  const Button refused{.hint = "This needs a newer browser.", .is_enabled = false};
+  if (button(painter, header.cut_right(116, 6).inset(0, 4), actions.play_launch, can_pause_threads() ? play : refused))
+    open.toggle_animation();
   if (open.animation && header_button(painter, header, actions.end_launch)) open.end_animation();
   if (header_button(painter, header, actions.zoom_in)) map_.zoom_by(2);
   if (header_button(painter, header, actions.zoom_out)) map_.zoom_by(0.5);

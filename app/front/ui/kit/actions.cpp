@@ -76,6 +76,12 @@ bool is_under_menu() {
   return context.OpenPopupStack.Size > context.BeginPopupStack.Size;
 }
 
+bool is_bound(ImGuiKeyChord chord) {
+  return std::ranges::any_of(actions.all, [&](const Action& action) {
+    return std::ranges::count(action.keys, chord) + std::ranges::count(action.back, chord) != 0;
+  });
+}
+
 bool pressed(ImGuiKeyChord chord) { return !is_under_menu() && is_struck(chord, false); }
 
 bool pressed(const Action& action) { return way_of(action) > 0; }

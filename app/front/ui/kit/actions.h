@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "core/base/platform.h"
+
 namespace warpstep::ui {
 
 // clang-format off
@@ -34,12 +36,21 @@ class Actions {
   static constexpr ImGuiKeyChord ctrl = ImGuiMod_Ctrl, shift = ImGuiMod_Shift, alt = ImGuiMod_Alt;
   static constexpr ImGuiKeyChord left = ImGuiKey_LeftArrow, right = ImGuiKey_RightArrow, up = ImGuiKey_UpArrow,
                                  down = ImGuiKey_DownArrow;
+  /// In place of Ctrl, for the keys that a browser keeps for its tabs.
+  static constexpr ImGuiKeyChord ctrl_or_shift = is_in_browser ? shift : ctrl;
 
   const char* heading(const char* title) { return heading_ = title; }
   Action add(Action action) {
     action.heading = heading_;
     return all.emplace_back(action);
   }
+  /// Elsewhere it has no key, and is not in the help.
+  Action only(bool is_offered, Action action) {
+    if (is_offered) return add(action);
+    action.keys = action.back = {};
+    return action;
+  }
+  Action desktop(const Action& action) { return only(!is_in_browser, action); }
   Action two_way(const char* meaning, Action::Keys on, Action::Keys back) {
     return add({.meaning = meaning, .keys = on, .back = back});
   }
@@ -74,7 +85,7 @@ class Actions {
   const Action step_into = add({"Step into a call or a kernel", {ImGuiKey_F11}, "Step into", Icon::into});
   const Action step_out = add({"Step out", {shift | ImGuiKey_F11}, "Step out", Icon::out});
   const Action back_out = add({"Back to the call", {ctrl | shift | ImGuiKey_F11}, "Back out", Icon::back_out});
-  const Action watch = add({"Watch an expression", {ctrl | ImGuiKey_W}, "Watch"});
+  const Action watch = add({"Watch an expression", {ctrl_or_shift | ImGuiKey_W}, "Watch"});
   const Action go_to = add({"Go to a line, thread or element", {ctrl | ImGuiKey_G}, "Go to"});
   const Action launches = add({"List the launches", {ctrl | ImGuiKey_L}, "Launches"});
   const Action find = add({"Find in the source", {ctrl | ImGuiKey_F}, "Find", Icon::find});
@@ -87,34 +98,36 @@ class Actions {
   const Action reveal = add({"Show the answer", {ImGuiKey_Q}, "Reveal"});
   const Action program_tab = add({.meaning = "Open one of its programs", .keys = {ImGuiKey_1}, .count = 9});
   const Action diff_tab = add({"The programs side by side", {ImGuiKey_0}});
-  const Action next_tab = two_way("Another tab", {ctrl | ImGuiKey_PageDown}, {ctrl | ImGuiKey_PageUp});
+  const Action next_tab = two_way("Another tab", {ctrl_or_shift | ImGuiKey_PageDown}, {ctrl_or_shift | ImGuiKey_PageUp});
   const Action slide =
       two_way("Move a slider", {ImGuiKey_KeypadAdd, ImGuiKey_Equal}, {ImGuiKey_Minus, ImGuiKey_KeypadSubtract});
   const Action next_slider = add({"Pick another slider", {ImGuiKey_Backslash}});
-  const Action exercise = add({"Open the exercise, or check your answer", {ctrl | ImGuiKey_T}, "Check my answer"});
+  const Action exercise = add({is_in_browser ? "Open the exercise" : "Open the exercise, or check your answer", {ctrl_or_shift | ImGuiKey_T}, "Check my answer"});
   const Action hint = add({"A hint, and then the solution", {ctrl | ImGuiKey_H}});
   const Action use_solution =
-      add({"Edit the solution; your text is backed up", {ctrl | shift | ImGuiKey_H}, "Put it in the editor"});
-  const Action step_case = add({"Step through the case that failed", {ctrl | shift | ImGuiKey_T}, "Step through"});
+      desktop({"Edit the solution; your text is backed up", {ctrl | shift | ImGuiKey_H}, "Put it in the editor"});
+  const Action step_case = desktop({"Step through the case that failed", {ctrl | shift | ImGuiKey_T}, "Step through"});
 
   const char* const diff_heading = heading("The diff");
   const Action next_change = two_way("The next change", {ImGuiKey_N}, {shift | ImGuiKey_N});
   const Action next_pair = two_way("The next two programs", {ImGuiKey_Tab}, {shift | ImGuiKey_Tab});
 
-  const char* const code_heading = heading("Your own code");
-  const Action edit = add({"Edit the program here", {ctrl | ImGuiKey_E}, "Edit"});
-  const Action run = add({"Save, and run it again", {ctrl | ImGuiKey_Enter, ctrl | ImGuiKey_R}, "Run"});
-  const Action save = add({"Save", {ctrl | ImGuiKey_S}});
-  const Action next_remark = add({"In the editor, the next error", {ImGuiKey_F8}});
-  const Action test_fix = add({"Look for a fix, and test it on a copy", {ctrl | ImGuiKey_Period}, "Find a fix"});
-  const Action apply_fix = add({"Apply the tested fix, or undo it", {ctrl | shift | ImGuiKey_Period}, "Apply"});
-  const Action harness = add({"Write a main for a file that has none", {ctrl | ImGuiKey_M}, "Write a main"});
-  const Action edit_next_file = add({"Edit the next file", {ctrl | ImGuiKey_Tab}});
-  const Action reset = add({"Reset the file; yours is backed up", {ctrl | shift | ImGuiKey_R}, "Reset"});
-  const Action input = add({"The arguments and standard input", {ctrl | ImGuiKey_I}, "Input"});
-  const Action open = add({"Open a program of your own", {ctrl | ImGuiKey_O}, "Open a file"});
-  const Action scratch = add({"A blank program to try things in", {ctrl | ImGuiKey_N}, "Scratch program"});
-  const Action record = add({"Save a recording of this run", {ctrl | shift | ImGuiKey_S}, "Record"});
+  const char* const code_heading = heading(is_in_browser ? "Files and links" : "Your own code");
+  const Action edit = desktop({"Edit the program here", {ctrl | ImGuiKey_E}, "Edit"});
+  const Action run = desktop({"Save, and run it again", {ctrl | ImGuiKey_Enter, ctrl | ImGuiKey_R}, "Run"});
+  const Action save = desktop({"Save", {ctrl | ImGuiKey_S}});
+  const Action next_remark = desktop({"In the editor, the next error", {ImGuiKey_F8}});
+  const Action test_fix = desktop({"Look for a fix, and test it on a copy", {ctrl | ImGuiKey_Period}, "Find a fix"});
+  const Action apply_fix = desktop({"Apply the tested fix, or undo it", {ctrl | shift | ImGuiKey_Period}, "Apply"});
+  const Action harness = desktop({"Write a main for a file that has none", {ctrl | ImGuiKey_M}, "Write a main"});
+  const Action edit_next_file = desktop({"Edit the next file", {ctrl | ImGuiKey_Tab}});
+  const Action reset = desktop({"Reset the file; yours is backed up", {ctrl | shift | ImGuiKey_R}, "Reset"});
+  const Action input = desktop({"The arguments and standard input", {ctrl | ImGuiKey_I}, "Input"});
+  const Action open = add({is_in_browser ? "Open a recording" : "Open a program of your own", {ctrl | ImGuiKey_O}, "Open a file"});
+  const Action scratch = desktop({"A blank program to try things in", {ctrl | ImGuiKey_N}, "Scratch program"});
+  const Action record = desktop({"Save a recording of this run", {ctrl | shift | ImGuiKey_S}, "Record"});
+  const Action share = desktop({"Save this run as a page that opens in any browser", {ctrl | shift | ImGuiKey_E}, "Share"});
+  const Action copy_link = only(is_in_browser, {"Copy a link to this step", {shift | ImGuiKey_L}, "Copy link"});
 
   const char* const kernel_heading = heading("Inside a kernel");
   const Action kernel = add({"Into the launch, and back out", {ImGuiKey_I}, "Into kernel"});
@@ -208,12 +221,12 @@ class Actions {
   const Action scroll_words = two_way("Scroll the explanation", {shift | down}, {shift | up});
   const Action scroll_figure = two_way("Scroll the diagram or the table", {ctrl | down}, {ctrl | up});
   const Action scroll_output = two_way("Scroll the program's output", {ctrl | shift | down}, {ctrl | shift | up});
-  const Action size = add({.meaning = "Smaller or larger",
+  const Action size = desktop({.meaning = "Smaller or larger",
                            .keys = {ctrl | ImGuiKey_KeypadAdd, ctrl | ImGuiKey_Equal, ctrl | shift | ImGuiKey_Equal},
                            .back = {ctrl | ImGuiKey_Minus, ctrl | ImGuiKey_KeypadSubtract},
                            .works_under_menu = true});
-  const Action usual_size = add({.meaning = "The usual size", .keys = {ctrl | ImGuiKey_0}, .works_under_menu = true});
-  const Action quit = add({.meaning = "Quit", .keys = {ctrl | ImGuiKey_Q}, .works_under_menu = true});
+  const Action usual_size = desktop({.meaning = "The usual size", .keys = {ctrl | ImGuiKey_0}, .works_under_menu = true});
+  const Action quit = desktop({.meaning = "Quit", .keys = {ctrl | ImGuiKey_Q}, .works_under_menu = true});
 };
 
 extern const Actions actions;
@@ -224,6 +237,8 @@ std::string key_name(ImGuiKeyChord chord);
 /// "Compare (C)"
 std::string with_key(const std::string& label, const Action& action);
 
+/// Whether some action has that chord.
+bool is_bound(ImGuiKeyChord chord);
 /// Whether a menu or a dialog has the keys, and this is not being drawn in it.
 bool is_under_menu();
 /// Whether the chord was pressed while no text is being typed and no menu has the keys. Keys that move something

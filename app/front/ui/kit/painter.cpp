@@ -112,7 +112,7 @@ float Painter::font_size(const Style& style) const {
 float Painter::width(std::string_view text, const Style& style) const {
   if (text.empty()) return 0;
   return look_.fonts[static_cast<std::size_t>(style.face)]
-             ->CalcTextSizeA(font_size(style), FLT_MAX, 0, text.begin(), text.end())
+             ->CalcTextSizeA(font_size(style), FLT_MAX, 0, text.data(), text.data() + text.size())
              .x /
          scale_;
 }
@@ -123,7 +123,7 @@ float Painter::text(Point at, std::string_view text, const Style& style, std::op
   const float height = font_size(style) / scale_;
   const Rect area{at.x, at.y - height / 2, width(text, style), height};
   canvas().AddText(look_.fonts[static_cast<std::size_t>(style.face)], font_size(style), pixel({area.x, area.y}),
-                   style.colour, text.begin(), text.end());
+                   style.colour, text.data(), text.data() + text.size());
   record(area, text);
   return area.width;
 }

@@ -122,7 +122,7 @@ Button look_of(const Action& action, Button look) {
   if (look.label.empty()) look.label = action.label;
   if (look.hint.empty()) look.hint = action.meaning;
   if (look.icon == Icon::none) look.icon = action.icon;
-  if (look.is_enabled) look.hint += " (**" + key_name(action) + "**)";
+  if (look.is_enabled && action.keys[0] != 0) look.hint += " (**" + key_name(action) + "**)";
   return look;
 }
 

@@ -66,7 +66,8 @@ float ExercisePanel::draw_help(Column& column) {
   column.add("ONE SOLUTION", {theme.good, 11, Face::bold}, 1);
   if (!exercise_->explanation.empty()) column.add(exercise_->explanation, {theme.text, 13.5F});
   const Action& use = actions.use_solution;
-  if (button(painter, column.rest.cut_top(26, Column::gap).cut_left(button_width(painter, use.label)), use))
+  if (navigator_.program.files.is_editing() &&
+      button(painter, column.rest.cut_top(26, Column::gap).cut_left(button_width(painter, use.label)), use))
     navigator_.program.files.replace_text(*open_.solution());
   draw_code(column, solution_);
   return latest;
@@ -77,7 +78,12 @@ void ExercisePanel::draw_buttons(const Painter& painter, Rect row) {
     const Button look = look_of(action, given);
     return button(painter, row.cut_left(button_width(painter, look.label) + 8, 6), look);
   };
-  if (add(actions.exercise, {.hint = "Run it on the checker's inputs", .is_on = true})) open_.check();
+  const session::WebPage* page = navigator_.player.backend().page();
+  if (page == nullptr) {
+    if (add(actions.exercise, {.hint = "Run it on the checker's inputs", .is_on = true})) open_.check();
+  } else if (add({}, {"Get the notebook", "It has the starter, and checks your answer", Icon::none, true})) {
+    page->download_notebook(*navigator_.program.lesson());
+  }
   const bool may_see = open_.may_see_solution();
   if (add(actions.hint, {open_.hints_shown() == 0 ? "Hint" : "Another hint", "Each says more than the last", Icon::none,
                          false, open_.has_hint()}))
@@ -86,8 +92,22 @@ void ExercisePanel::draw_buttons(const Painter& painter, Rect row) {
                          open_.solution().has_value(), may_see}))
     open_.toggle_solution();
   if (pressed(actions.hint)) open_.has_hint() ? open_.show_hint() : open_.toggle_solution();
-  if (open_.progress().has_passed)
+  if (open_.progress().has_passed) {
     chip(painter, {row.right() - chip_width(painter, "passed"), row.centre().y}, "passed", painter.theme.good);
+  } else if (page != nullptr && add({}, {"It passed", "Note in your progress that the notebook passed your answer"})) {
+    open_.mark_passed();
+  }
+}
+
+void ExercisePanel::draw_starter(const Painter& painter, Rect area) {
+  const std::filesystem::path& file = open_.exercise().starter;
+  if (std::exchange(starter_file_, file) != file) starter_ = {{.files = {{.text = session::text_of(file)}}}, 0};
+  Rect header = panel(painter, area, file.filename().string());
+  if (header_button(painter, header, {}, {"Step through it", "See what the starter does as it is"}))
+    navigator_.program.show_task(false);
+  ScrollColumn column(painter, "starter", area);
+  column.scroll_by_keys(actions.scroll_page);
+  draw_code(column, starter_);
 }
 
 void ExercisePanel::draw(const Painter& painter, Rect area) {
@@ -105,7 +125,7 @@ void ExercisePanel::draw(const Painter& painter, Rect area) {
   ScrollColumn column(painter, "exercise", area);
   column.scroll_by_keys(actions.scroll_figure);
   column.add(exercise_->task, {painter.theme.text, 14});
-  column.add(fmt::format("**{}** runs your `main`, so that you can step through it. **{}** checks your answer, with a "
+  column.add(navigator_.player.is_recording() ? "A browser cannot compile CUDA. **Get the notebook**, open it in Colab or Jupyter, and write your answer there. It needs no GPU." : fmt::format("**{}** runs your `main`, so that you can step through it. **{}** checks your answer, with a "
                          "`main` of the checker's own.",
                          key_name(actions.run), key_name(actions.exercise)),
              {painter.theme.muted, 12}, 12);

@@ -11,6 +11,8 @@ class ExercisePanel {
  public:
   explicit ExercisePanel(Navigator& navigator) : navigator_(navigator) {}
   void draw(const Painter& painter, Rect area);
+  /// In the editor's place, where nothing can be edited.
+  void draw_starter(const Painter& painter, Rect area);
 
  private:
   void draw_result(Column& column);
@@ -21,6 +23,8 @@ class ExercisePanel {
   Navigator& navigator_;
   OpenExercise& open_ = navigator_.exercise;
   ShownLines solution_;
+  ShownLines starter_;
+  std::filesystem::path starter_file_;
   /// What was last drawn. The part that has changed is brought into view.
   const course::Exercise* exercise_ = nullptr;
   std::pair<int, bool> help_;

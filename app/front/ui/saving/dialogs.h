@@ -26,19 +26,19 @@ class ExportDialog {
   Menu::State menu_;
 };
 
-/// Asks where to save a recording of the run, and says how that went.
+/// Asks where to save a recording of the run or a page with it, and says how that went.
 class RecordDialog {
  public:
   explicit RecordDialog(RecordingSaver& saver) : saver_(saver) {}
   /// In the next frame.
-  void open() { is_opening_ = true; }
+  void open(recording::Form form, session::Link place) { opening_ = {form, std::move(place)}; }
   /// Call in each frame, open or not. It stands on `corner`.
   void draw(const Painter& painter, Point corner, RunView& run);
 
  private:
   RecordingSaver& saver_;
   Menu::State menu_;
-  bool is_opening_ = false;
+  std::optional<std::pair<recording::Form, session::Link>> opening_;
 };
 
 /// A button may appear where the last click was, so the second half of a double click must not count.

@@ -47,7 +47,8 @@ void ProgramScreen::draw_exercise(const Painter& painter, Rect area) {
     navigator_.exercise.stop_checking();
   }
   const float width = area.width;
-  editor_.draw(painter.named("editor"), area.cut_left(width * editor_share_));
+  const Rect code = area.cut_left(width * editor_share_);
+  files_.is_editing() ? editor_.draw(painter.named("editor"), code) : exercise_.draw_starter(painter.named("starter"), code);
   editor_share_ =
       std::clamp(editor_share_ + splitter(painter, "editor edge", area.cut_left(panel_gap)) / width, 0.3F, 0.7F);
   exercise_.draw(painter.named("exercise"), area);
@@ -77,9 +78,9 @@ void ProgramScreen::draw_way_on(const Painter& painter, Rect& area) {
   if (run_.variant == nullptr && !is_exercise) return;
   Rect row = area.cut_bottom(30, panel_gap);
   if (is_exercise) {
-    if (button(painter, row,
-               look_of(actions.edit, {"Back to the task", "The editor, the task and the checker", Icon::none, true})))
-      files_.set_editing(true);
+    const Action& back = files_.files().empty() ? actions.exercise : actions.edit;
+    if (button(painter, row, look_of(back, {"Back to the task", "Your code, the task and its hints", Icon::none, true})))
+      navigator_.program.show_task(true);
     return;
   }
   if (button(painter, row.cut_left(34, 4), actions.previous_note, {.is_enabled = run_.player.cursor() > 0}))
@@ -153,7 +154,7 @@ std::optional<Status> ProgramScreen::draw(const Painter& painter, Rect area) {
     draw_inside(painter, area);
   } else if (compare_.is_open() && !files_.is_editing()) {
     compare_.draw(painter.named("compare"), area);
-  } else if (navigator_.is_at_task()) {
+  } else if (navigator_.program.is_at_task()) {
     draw_exercise(painter, area);
   } else {
     run_.is_presenting ? present(painter, area) : draw_panels(painter, area);

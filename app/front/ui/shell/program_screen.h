@@ -26,7 +26,7 @@ class ProgramScreen {
   std::optional<Status> draw(const Painter& painter, Rect area);
   /// Cuts it from the right of the toolbar.
   void draw_kernel_button(const Painter& painter, Rect& area);
-  void open_record_dialog() { record_dialog_.open(); }
+  void open_record_dialog(recording::Form form) { record_dialog_.open(form, link_within_run(navigator_)); }
 
   /// Whether Escape would do something here.
   bool takes_escape() const {

@@ -1,9 +1,5 @@
 #include "front/ui/shell/shell.h"
 
-#include <glad/glad.h>
-
-#include <GLFW/glfw3.h>
-
 namespace warpstep::ui {
 
 void Shell::draw_notice(const Painter& painter, Rect& area) {
@@ -14,6 +10,11 @@ void Shell::draw_notice(const Painter& painter, Rect& area) {
   painter.box(bar, faded(theme.warning, 0.14F), theme.warning, 8);
   prose.draw({bar.x + 12, bar.centre().y - prose.height() / 2});
   if (button(painter, bar.cut_right(84).cut_top(32).inset(5, 4), actions.dismiss)) navigator_.notices.pop_front();
+}
+
+void Shell::choose_file() {
+  const session::WebPage* page = navigator_.player.backend().page();
+  page != nullptr ? page->choose_recording() : open_dialog_.open();
 }
 
 void Shell::draw_home(const Painter& painter, Rect area) {
@@ -28,7 +29,7 @@ void Shell::draw_home(const Painter& painter, Rect area) {
   if (choice.kind == lesson || choice.kind == tour)
     navigator_.open_lesson(lessons[choice.lesson].file.parent_path(), place, choice.kind == tour);
   if (choice.kind == folder) navigator_.open_lesson(choice.folder, place);
-  if (choice.kind == open_dialog) open_dialog_.open();
+  if (choice.kind == open_dialog) choose_file();
   if (choice.kind == scratch) navigator_.open_scratch();
   if (choice.kind == error_codes) navigator_.show(Screen::reference);
 }
@@ -79,18 +80,11 @@ void Shell::follow_keys(bool may_leave) {
   // The home screen and the reference have these keys as their own.
   if (screen == Screen::home || screen == Screen::reference) return;
   if (pressed(actions.error_codes)) navigator_.show(Screen::reference);
-  if (pressed(actions.open)) open_dialog_.open();
+  if (pressed(actions.open)) choose_file();
   if (pressed(actions.scratch)) navigator_.open_scratch();
 }
 
 void Shell::draw(const Painter& painter, Rect area, Look& look) {
-  // A hidden window, which makes a screenshot, has nothing to keep.
-  if (GLFWwindow* window = glfwGetCurrentContext(); !quit_signals_ && glfwGetWindowAttrib(window, GLFW_VISIBLE) != 0) {
-    quit_signals_.emplace([window](int /*signal*/) {
-      glfwSetWindowShouldClose(window, GLFW_TRUE);
-      glfwPostEmptyEvent();
-    });
-  }
   // A clicker's button for leaving a presentation sends this key.
   if (navigator_.run.is_presenting && navigator_.in_run.debugger.marks.breakpoints().empty() &&
       take_key(actions.resume))

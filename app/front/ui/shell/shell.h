@@ -8,7 +8,6 @@
 #include "front/ui/lesson/diff_screen.h"
 #include "front/ui/lesson/panels.h"
 #include "front/ui/shell/program_screen.h"
-#include "front/ui/shell/quit_signals.h"
 
 namespace warpstep::ui {
 
@@ -30,14 +29,17 @@ class Shell {
   void draw_home(const Painter& painter, Rect area);
   void draw_screen(const Painter& painter, Rect area);
   void draw_dialogs(const Painter& painter, Rect area);
+  void choose_file();
   void follow_keys(bool may_leave);
   // In toolbar.cpp.
   void draw_toolbar(const Painter& painter, Rect area, Look& look);
   void draw_device(const Painter& painter, Rect& area, bool is_roomy);
+  void draw_save_buttons(const Painter& painter, Rect& area, bool is_shown);
   void draw_tabs(const Painter& painter, Rect area);
 
   Navigator& navigator_;
   bool is_blanked_ = false;
+  session::Link copied_;  ///< The latest that went to the clipboard.
   std::size_t listed_ = 0;  ///< How many lessons the home screen last had.
   HomeScreen home_;
   ProgramScreen program_;
@@ -47,7 +49,6 @@ class Shell {
   TrustPrompt trust_;
   OpenDialog open_dialog_;
   ProjectDialog project_dialog_;
-  std::optional<QuitSignals> quit_signals_;
 };
 
 }  // namespace warpstep::ui

@@ -16,9 +16,9 @@ void Shell::draw_device(const Painter& painter, Rect& area, bool is_roomy) {
   std::string label = "Looking for a GPU…";
   std::string hint;
   Colour colour = theme.warning;
-  if (!is_home && player.is_recording()) {
-    const std::optional<DeviceInfo>& device = player.state().trace.device;
-    label = "Recording" + (device && device->kind == DeviceKind::gpu ? " · " + device->name.substr(0, 32) : "");
+  if (is_home ? !player.backend().runs_programs() : player.is_recording()) {
+    const std::optional<DeviceInfo> device = is_home ? std::nullopt : player.state().trace.device;
+    label = (is_home ? "Recordings" : "Recording") + (device && device->kind == DeviceKind::gpu ? " · " + device->name.substr(0, 32) : "");
     hint =
         "A run that was saved. None of its code runs on this machine, and its kernels are replayed on the simulator.";
     colour = theme.accent;
@@ -73,13 +73,32 @@ void Shell::draw_tabs(const Painter& painter, Rect area) {
     }
     if (std::cmp_less(tab.variant, actions.program_tab.count)) look = look_of(action, look);
     const bool is_clicked = button(painter, place, look, i);
-    if (has_key && tab.kind == LessonTab::Kind::exercise && look.is_on) {
+    if (has_key && tab.kind == LessonTab::Kind::exercise && look.is_on && !navigator_.player.is_recording()) {
       navigator_.exercise.check();
     } else if (is_clicked || has_key) {
       navigator_.open_tab(tab);
     }
   }
   if (const int way = way_of(actions.next_tab)) way > 0 ? navigator_.next_tab() : navigator_.previous_tab();
+}
+
+void Shell::draw_save_buttons(const Painter& painter, Rect& area, bool is_shown) {
+  const auto add = [&](bool shows, float width, const Action& action, const Button& look) {
+    return shows ? button(painter, area.cut_right(width, 4).inset(0, 2), action, look) : pressed(action);
+  };
+  if (const session::WebPage* page = navigator_.player.backend().page()) {
+    // Only a site has an address that others can open.
+    if (!navigator_.program.lesson()) return;
+    const session::Link link = link_to(navigator_);
+    if (add(is_shown, 78, actions.copy_link, {link == copied_ ? "Copied" : ""})) page->copy_link(copied_ = link);
+    return;
+  }
+  const bool can_record = navigator_.recorder.can_record();
+  if (add(is_shown, 54, actions.share, {.is_enabled = can_record})) program_.open_record_dialog(recording::Form::page);
+  const Button record{.hint = "Save this run in one file, which opens with no GPU and no nvcc",
+                      .is_enabled = can_record};
+  if (add(is_shown && !navigator_.player.is_recording(), 62, actions.record, record))
+    program_.open_record_dialog(recording::Form::plain);
 }
 
 void Shell::draw_toolbar(const Painter& painter, Rect area, Look& look) {
@@ -102,13 +121,14 @@ void Shell::draw_toolbar(const Painter& painter, Rect area, Look& look) {
     painter.text({area.x + 8, area.centre().y}, "Warpstep", {painter.theme.accent, 17, Face::bold});
     return;
   }
-  if (button(painter, area.cut_left(74, 12).inset(0, 2), actions.lessons, {screen == Screen::home ? "Back" : ""}))
+  const Rect first = area.cut_left(74, 12).inset(0, 2);
+  if (navigator_.lessons().empty() && screen == Screen::program) {
+    if (button(painter, first, look_of(actions.open, {"Open"}))) choose_file();
+  } else if (button(painter, first, actions.lessons, {screen == Screen::home ? "Back" : ""})) {
     navigator_.toggle(Screen::home);
+  }
   if (screen == Screen::program) {
-    const Button record{.hint = "Save this run in one file, which opens with no GPU and no nvcc",
-                        .is_enabled = navigator_.recorder.can_record()};
-    if (add(is_roomy && !is_presenting && !navigator_.player.is_recording(), 62, actions.record, record))
-      program_.open_record_dialog();
+    draw_save_buttons(painter, area, is_roomy && !is_presenting);
     program_.draw_kernel_button(painter, area);
   }
   if (screen == Screen::program || screen == Screen::diff) draw_tabs(painter, area);

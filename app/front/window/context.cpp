@@ -1,4 +1,4 @@
-#include "front/gl/context.h"
+#include "front/window/context.h"
 
 #include <glad/glad.h>
 
@@ -9,7 +9,7 @@
 #include "core/base/bytes.h"
 #include "core/base/files.h"
 
-namespace warpstep::gl {
+namespace warpstep::ui {
 namespace {
 
 std::string last_error() {
@@ -62,12 +62,6 @@ Context::Context(int width, int height) {
 
 Context::~Context() { glfwTerminate(); }
 
-std::string Context::renderer() { return reinterpret_cast<const char*>(glGetString(GL_RENDERER)); }
-
-std::string Context::vendor() { return reinterpret_cast<const char*>(glGetString(GL_VENDOR)); }
-
-bool Context::is_software() { return renderer().starts_with("llvmpipe") || renderer().starts_with("softpipe"); }
-
 void save_screenshot(const std::filesystem::path& file, int width, int height) {
   png_image image{.version = PNG_IMAGE_VERSION,
                   .width = static_cast<png_uint_32>(width),
@@ -82,4 +76,4 @@ void save_screenshot(const std::filesystem::path& file, int width, int height) {
   }
 }
 
-}  // namespace warpstep::gl
+}  // namespace warpstep::ui

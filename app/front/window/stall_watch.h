@@ -7,7 +7,7 @@
 #include <mutex>
 #include <thread>
 
-namespace warpstep::gl {
+namespace warpstep::ui {
 
 class StallWatch {
  public:
@@ -25,4 +25,4 @@ class StallWatch {
   std::jthread thread_;
 };
 
-}  // namespace warpstep::gl
+}  // namespace warpstep::ui

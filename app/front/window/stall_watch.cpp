@@ -1,6 +1,6 @@
-#include "front/gl/stall_watch.h"
+#include "front/window/stall_watch.h"
 
-namespace warpstep::gl {
+namespace warpstep::ui {
 
 StallWatch::StallWatch(std::chrono::milliseconds patience, std::function<void()> on_stall)
     : thread_([this, patience, on_stall = std::move(on_stall)](const std::stop_token& stop) {
@@ -26,4 +26,4 @@ void StallWatch::count_edge() {
   changed_.notify_one();
 }
 
-}  // namespace warpstep::gl
+}  // namespace warpstep::ui

@@ -1,10 +1,10 @@
-#include "front/gl/stall_watch.h"
+#include "front/window/stall_watch.h"
 
 #include <gtest/gtest.h>
 
 #include <future>
 
-namespace warpstep::gl {
+namespace warpstep::ui {
 
 TEST(StallWatch, ReportsAFrameWhileItIsStillStuck) {
   std::promise<std::thread::id> reported;
@@ -22,4 +22,4 @@ TEST(StallWatch, SaysNothingOfFramesThatEndOrOfAnIdleWindow) {
   EXPECT_EQ(reports, 0);
 }
 
-}  // namespace warpstep::gl
+}  // namespace warpstep::ui

@@ -1,31 +1,21 @@
-#include "front/ui/shell/window.h"
+#include "front/window/window.h"
 
 #include <glad/glad.h>
 
 #include <GLFW/glfw3.h>
 #include <imgui_impl_glfw.h>
-#include <imgui_impl_opengl3.h>
-#include <imgui_internal.h>
 
 #include <algorithm>
-#include <cmath>
 #include <cstdio>
 
 #include "core/base/files.h"
-#include "front/gl/context.h"
-#include "front/gl/stall_watch.h"
-#include "front/ui/shell/shell.h"
+#include "front/window/context.h"
+#include "front/window/stall_watch.h"
+#include "front/ui/shell/canvas.h"
+#include "front/window/quit_signals.h"
 
 namespace warpstep::ui {
 namespace {
-
-/// The size at which the layout is roomy. A larger window scales up.
-constexpr float design_width = 1440;
-constexpr float design_height = 810;
-/// Makes 13-unit text 20 pixels high at 1280x720.
-constexpr float presenter_zoom = 1.7F;
-/// Dear ImGui needs a few frames after an event for scrolling and tooltips to settle.
-constexpr int settling_frames = 3;
 
 constexpr std::chrono::seconds longest_frame(3);
 
@@ -41,7 +31,7 @@ void report_stall() {
 
 /// Tells the request what draws. True when that is an NVIDIA GPU, which a kernel can stall.
 bool announce_renderer(const WindowRequest& request) {
-  const std::string renderer = gl::Context::vendor() + " " + gl::Context::renderer();
+  const std::string renderer = gl::vendor() + " " + gl::renderer();
   request.on_renderer(renderer);
   return renderer.find("NVIDIA") != std::string::npos;
 }
@@ -55,58 +45,16 @@ void pass_key(GLFWwindow* window, int key, int scancode, int action, int modifie
   ImGui_ImplGlfw_KeyCallback(window, is_plus ? GLFW_KEY_KP_ADD : key, scancode, action, modifiers);
 }
 
-/// Dear ImGui and its two back ends, set up for one window.
-class Gui {
+/// Hands GLFW's events to Dear ImGui while it lives.
+class Events {
  public:
-  Gui(GLFWwindow* window, const std::filesystem::path& fonts, Look& look) {
-    const std::array<const char*, 3> files = {"Inter-Regular.ttf", "Inter-SemiBold.ttf", "SourceCodePro-Medium.ttf"};
-    for (std::size_t i = 0; i < files.size(); ++i) font_data_[i] = read_file(fonts / files[i]);
-    ImGui::CreateContext();
-    ImGuiIO& io = ImGui::GetIO();
-    io.IniFilename = nullptr;
-    io.ConfigInputTextCursorBlink = false;
-    ImFontConfig config;
-    config.FontDataOwnedByAtlas = false;
-    for (std::size_t i = 0; i < files.size(); ++i) {
-      look.fonts[i] =
-          io.Fonts->AddFontFromMemoryTTF(font_data_[i].data(), static_cast<int>(font_data_[i].size()), 15, &config);
-    }
+  explicit Events(GLFWwindow* window) {
     ImGui_ImplGlfw_InitForOpenGL(window, true);
     glfwSetKeyCallback(window, pass_key);
-    ImGui_ImplOpenGL3_Init("#version 330 core");
   }
-  ~Gui() {
-    ImGui_ImplOpenGL3_Shutdown();
-    ImGui_ImplGlfw_Shutdown();
-    ImGui::DestroyContext();
-  }
-  Gui(const Gui&) = delete;
-  Gui& operator=(const Gui&) = delete;
-
-  /// Only scroll bars and one-line fields are drawn by Dear ImGui itself.
-  static void apply(const Theme& theme, float scale) {
-    ImGuiStyle& style = ImGui::GetStyle();
-    style.FontScaleMain = scale;
-    style.WindowPadding = style.ItemSpacing = {0, 0};
-    style.WindowBorderSize = style.PopupBorderSize = 0;
-    style.ScrollbarSize = std::round(9 * scale);
-    style.ScrollbarRounding = style.FrameRounding = 6 * scale;
-    style.FramePadding = {6 * scale, 3.5F * scale};
-    for (const auto& [role, colour] :
-         std::initializer_list<std::pair<ImGuiCol, Colour>>{{ImGuiCol_Text, theme.text},
-                                                            {ImGuiCol_InputTextCursor, theme.text},
-                                                            {ImGuiCol_FrameBg, theme.card},
-                                                            {ImGuiCol_PopupBg, 0},
-                                                            {ImGuiCol_ScrollbarBg, 0},
-                                                            {ImGuiCol_ScrollbarGrab, faded(theme.muted, 0.6F)},
-                                                            {ImGuiCol_ScrollbarGrabHovered, theme.muted},
-                                                            {ImGuiCol_ScrollbarGrabActive, theme.accent}}) {
-      style.Colors[role] = ImGui::ColorConvertU32ToFloat4(colour);
-    }
-  }
-
- private:
-  std::array<std::string, 3> font_data_;
+  ~Events() { ImGui_ImplGlfw_Shutdown(); }
+  Events(const Events&) = delete;
+  Events& operator=(const Events&) = delete;
 };
 
 class Window {
@@ -114,11 +62,9 @@ class Window {
   Window(const WindowRequest& request, const Backend& backend)
       : request_(request),
         context_(request.width > 0 ? request.width : 1280, request.height > 0 ? request.height : 720),
-        navigator_(backend, pool_, request.start),
-        gui_(context_.window(), request.start.share / "fonts", look_),
-        shell_(navigator_, request.start.share / "shaders") {
-    if (request.is_light) look_.theme = &light_theme();
-    if (!log_file_.empty()) look_.log = &log_;
+        canvas_(backend, request.start, glfwPostEmptyEvent) {
+    canvas_.set_light(request.is_light);
+    if (!log_file_.empty()) canvas_.keep_log();
     glfwSetWindowUserPointer(context_.window(), &navigator_);
     glfwSetDropCallback(context_.window(), [](GLFWwindow* window, int count, const char** paths) {
       if (count > 0) static_cast<Navigator*>(glfwGetWindowUserPointer(window))->open_paths({paths, paths + count});
@@ -134,33 +80,35 @@ class Window {
     gl::Texture picture;
     picture.resize(static_cast<int>(size.x), static_cast<int>(size.y), GL_RGBA8);
     const gl::DrawInto target(picture);
-    watch_for_stall([] { ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData()); });
-    gl::save_screenshot(request_.screenshot, picture.width(), picture.height());
+    watch_for_stall(Canvas::render);
+    save_screenshot(request_.screenshot, picture.width(), picture.height());
     return player_.state().phase != Phase::failed;
   }
 
   void run() {
     GLFWwindow* window = context_.window();
     if (request_.width == 0) suit_screen();
-    glfwSetWindowSizeLimits(window, 800, 500, GLFW_DONT_CARE, GLFW_DONT_CARE);
+    glfwSetWindowSizeLimits(window, least_width, least_height, GLFW_DONT_CARE, GLFW_DONT_CARE);
     glfwShowWindow(window);
     glfwSwapInterval(1);
-    for (int frames_due = settling_frames; glfwWindowShouldClose(window) == GLFW_FALSE; --frames_due) {
+    const QuitSignals signals([window](int /*signal*/) {
+      glfwSetWindowShouldClose(window, GLFW_TRUE);
+      glfwPostEmptyEvent();
+    });
+    for (int frames_due = settling_frames; glfwWindowShouldClose(window) == GLFW_FALSE && !canvas_.wants_quit(); --frames_due) {
       if (frames_due > 0) {
         glfwPollEvents();
-      } else if (navigator_.in_run.is_playing() || player_.backend().gpu() == nullptr) {
+      } else if (canvas_.is_moving()) {
         glfwWaitEventsTimeout(0.1);
         frames_due = 1;
       } else {
         glfwWaitEvents();
         frames_due = 1;
       }
-      // A key that is held repeats by Dear ImGui's clock, and quick presses are taken one to a frame.
-      const bool has_input = !ImGui::GetCurrentContext()->InputEventsQueue.empty();
-      if (update() || has_input || is_key_held()) frames_due = settling_frames + 1;
+      if (canvas_.update() || Canvas::has_input()) frames_due = settling_frames + 1;
       watch_for_stall([&] {
         draw_frame();
-        ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
+        Canvas::render();
       });
       // Under Wayland, a swap rightly waits for as long as the window is hidden.
       if (glfwGetPlatform() == GLFW_PLATFORM_WAYLAND) {
@@ -181,10 +129,10 @@ class Window {
            .lay_out =
                [this] {
                  glfwPollEvents();
-                 update();
+                 canvas_.update();
                  draw_frame();
                },
-           .render = [] { ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData()); },
+           .render = Canvas::render,
            .swap = [this] { glfwSwapBuffers(context_.window()); }});
   }
 
@@ -199,28 +147,17 @@ class Window {
 
   /// Makes frames until there is nothing to wait for. Returns the last one's size in pixels.
   ImVec2 settle() {
-    for (update(); player_.is_busy() || player_.backend().gpu() == nullptr; update()) glfwWaitEventsTimeout(0.05);
+    for (canvas_.update(); player_.is_busy() || player_.backend().gpu() == nullptr; canvas_.update()) glfwWaitEventsTimeout(0.05);
     ImVec2 size;
     // Drawing asks the questions that the views need answered.
     for (int settled = 0; settled < settling_frames;) {
-      const bool has_news = update();
+      const bool has_news = canvas_.update();
       watch_for_stall([&] { size = draw_frame(); });
       const bool is_busy = navigator_.is_busy();
-      settled = is_busy || has_news || answered_ != pool_.answered ? 0 : settled + 1;
+      settled = is_busy || has_news || canvas_.has_new_answer() ? 0 : settled + 1;
       if (is_busy) glfwWaitEventsTimeout(0.05);
     }
     return size;
-  }
-
-  /// True when there is something new to show.
-  bool update() {
-    const int before = std::exchange(answered_, pool_.answered);
-    return navigator_.update(std::chrono::steady_clock::now()) || before != answered_;
-  }
-
-  static bool is_key_held() {
-    constexpr std::array keys = {ImGuiKey_LeftArrow, ImGuiKey_RightArrow, ImGuiKey_UpArrow, ImGuiKey_DownArrow};
-    return std::ranges::any_of(keys, [](ImGuiKey key) { return ImGui::IsKeyDown(key); });
   }
 
   void suit_screen() const {
@@ -259,54 +196,31 @@ class Window {
 
   /// Makes the frame's draw data, and returns its size in pixels.
   ImVec2 draw_frame() {
-    ImGui_ImplOpenGL3_NewFrame();
     ImGui_ImplGlfw_NewFrame();
-    const ImGuiIO& io = ImGui::GetIO();
-    const ImVec2 size = io.DisplaySize;
-    const float fit =
-        std::min(size.x / design_width, size.y / design_height) * (navigator_.run.is_presenting ? presenter_zoom : 1);
-    const float scale = zoom_ * std::max(1.0F, std::floor(8 * fit) / 8);
-    Gui::apply(*look_.theme, scale);
-    ImGui::NewFrame();
-    zoom_ = pressed(actions.usual_size) ? 1 : std::clamp(zoom_ + 0.125F * way_of(actions.size), 0.75F, 2.0F);
-    if (pressed(actions.quit)) glfwSetWindowShouldClose(context_.window(), GLFW_TRUE);
-    log_.clear();
-    ImGui::SetNextWindowPos({0, 0});
-    ImGui::SetNextWindowSize(size);
-    ImGui::Begin("Warpstep", nullptr,
-                 ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoNav |
-                     ImGuiWindowFlags_NoScrollWithMouse);
-    shell_.draw(Painter(look_, scale), {0, 0, size.x / scale, size.y / scale}, look_);
-    ImGui::End();
-    ImGui::Render();
-
-    const std::string title = navigator_.title().empty() ? "Warpstep" : navigator_.title() + " - Warpstep";
+    canvas_.lay_out();
+    const std::string title = canvas_.title();
     if (title != glfwGetWindowTitle(context_.window())) glfwSetWindowTitle(context_.window(), title.c_str());
-    return {size.x * io.DisplayFramebufferScale.x, size.y * io.DisplayFramebufferScale.y};
+    const ImGuiIO& io = ImGui::GetIO();
+    return {io.DisplaySize.x * io.DisplayFramebufferScale.x, io.DisplaySize.y * io.DisplayFramebufferScale.y};
   }
 
   void write_log() const {
     if (log_file_.empty()) return;
     glFinish();
-    write_file(log_file_ + ".new", log_);
+    write_file(log_file_ + ".new", canvas_.log());
     std::filesystem::rename(log_file_ + ".new", log_file_);
   }
 
   const WindowRequest& request_;
-  gl::Context context_;
+  Context context_;
   bool can_stall_ = announce_renderer(request_);
-  gl::StallWatch stall_watch_{longest_frame, report_stall};
-  TaskPool pool_{glfwPostEmptyEvent};
-  Navigator navigator_;
+  StallWatch stall_watch_{longest_frame, report_stall};
+  Canvas canvas_;
+  Navigator& navigator_ = canvas_.navigator();
   Player& player_ = navigator_.player;
-  Look look_;
-  Gui gui_;
-  Shell shell_;
+  Events events_{context_.window()};
   std::array<int, 4> windowed_{};  ///< Its place and size, while it fills the screen.
-  float zoom_ = 1;
-  int answered_ = 0;
   std::string log_file_ = environment("WARPSTEP_DRAW_LOG");
-  std::string log_;
 };
 
 }  // namespace

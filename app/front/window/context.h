@@ -2,11 +2,10 @@
 #pragma once
 
 #include <filesystem>
-#include <string>
 
 struct GLFWwindow;
 
-namespace warpstep::gl {
+namespace warpstep::ui {
 
 /// There may be one at a time. The window starts hidden.
 class Context {
@@ -18,10 +17,6 @@ class Context {
   Context& operator=(const Context&) = delete;
 
   GLFWwindow* window() const { return window_; }
-  /// The driver's name for what draws.
-  static std::string renderer();
-  static std::string vendor();
-  static bool is_software();
 
  private:
   GLFWwindow* window_ = nullptr;
@@ -30,4 +25,4 @@ class Context {
 /// Reads the bound framebuffer. Throws UserError.
 void save_screenshot(const std::filesystem::path& file, int width, int height);
 
-}  // namespace warpstep::gl
+}  // namespace warpstep::ui

@@ -1,4 +1,4 @@
-#include "front/ui/shell/quit_signals.h"
+#include "front/window/quit_signals.h"
 
 #include <semaphore.h>
 #include <unistd.h>

@@ -1,0 +1,12 @@
+// What imports.js provides.
+#pragma once
+
+extern "C" {
+/// Calls the method of that name of the page's script, and returns its number, or 0.
+int ask_page(const char* what, const char* text = "");
+
+bool has_promise_integration();
+/// Calls `run_thread`, or goes on from where that thread paused. Returns when it has paused or ended.
+void resume_thread(int id);
+void pause_thread(int id);
+}
