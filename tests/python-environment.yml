@@ -5,7 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.13
-  - auditwheel=6
+  - auditwheel=6  # It brings pyelftools, with which a test reads the wheel.
   - firefox
   - geckodriver
   - gtk3  # Firefox needs it, and does not say so.

@@ -7,6 +7,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("WARPSTEP_TEST_BUILD", ROOT / "build"))
+TOOLS = ROOT / "build/deps/tools/bin"
 DATA = ROOT / "tests/data"
 
 
