@@ -73,8 +73,7 @@ add_custom_target(product ALL DEPENDS lessons.stamp warpstep_redirect warpstep_r
 # Only a build tree has this link. By it, Warpstep builds the viewer when a page is first asked for.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpstep)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/third_party/build-viewer ${PROJECT_BINARY_DIR}/lib/warpstep/build-viewer SYMBOLIC)
-add_custom_target(viewer COMMAND third_party/build-viewer WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-                  DEPENDS warpstep_error_codes USES_TERMINAL)
+add_custom_target(viewer COMMAND lib/warpstep/build-viewer DEPENDS warpstep_error_codes USES_TERMINAL)
 
 include(third_party/package.cmake)
 

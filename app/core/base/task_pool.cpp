@@ -2,10 +2,12 @@
 
 #include <utility>
 
+#include "core/base/platform.h"
+
 namespace warpstep {
 
 TaskPool::TaskPool(std::function<void()> on_change) : on_change(std::move(on_change)) {
-  for (std::size_t i = 0; i < resting_threads; ++i)
+  for (std::size_t i = 0; i < resting_threads && can_pause_threads(); ++i)
     threads_.push_back(std::async(std::launch::async, &TaskPool::work, this));
 }
 
@@ -31,7 +33,7 @@ void TaskPool::submit(std::function<void()> task) {
 
 void TaskPool::work() {
   std::unique_lock lock(mutex_);
-  while (!tasks_.empty() || (!is_closing_ && idle_ < resting_threads)) {
+  while (!tasks_.empty() || (!is_closing_ && idle_ < resting_threads && can_pause_threads())) {
     ++idle_;
     changed_.wait(lock, [&] { return is_closing_ || !tasks_.empty(); });
     --idle_;

@@ -162,9 +162,9 @@ std::string format_difference(const CellGrid& grid, std::uint64_t ours, std::uin
   const std::string sign = gap > 0 ? "+" : "-";
   if (grid.kind != TypeKind::floating) return sign + std::to_string(static_cast<std::uint64_t>(std::abs(gap)));
   std::array<char, 48> text{};
-  return sign +
-         std::string(text.data(),
-                     std::to_chars(text.data(), text.data() + text.size(), std::abs(gap), std::chars_format::general, digits).ptr);
+  return sign + std::string(text.data(), std::to_chars(text.data(), text.data() + text.size(), std::abs(gap),
+                                                       std::chars_format::general, digits)
+                                             .ptr);
 }
 
 }  // namespace warpstep

@@ -15,7 +15,8 @@ namespace {
 std::string format_float(double number, int digits) {
   if (std::isnan(number)) return "NaN";
   std::array<char, 40> text{};
-  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number, std::chars_format::general, digits).ptr};
+  return {text.data(),
+          std::to_chars(text.data(), text.data() + text.size(), number, std::chars_format::general, digits).ptr};
 }
 
 bool visit_pointers(const Value& value, const std::string& path, const PointerVisitor& visit, std::size_t& left) {

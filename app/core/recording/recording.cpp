@@ -20,7 +20,8 @@ void check_destination(const fs::path& file, const Sources& sources, Form form) 
   std::error_code error;
   const fs::path target = fs::weakly_canonical(fs::absolute(file), error);
   if (error) refuse(error.message());
-  if (target.extension() != extension_of(form)) refuse(fmt::format("it is a link to {}, which would be overwritten", target.string()));
+  if (target.extension() != extension_of(form))
+    refuse(fmt::format("it is a link to {}, which would be overwritten", target.string()));
   const auto is_target = [&](const SourceFile& source) { return fs::equivalent(source.path, target, error); };
   if (std::ranges::any_of(sources.files, is_target)) refuse("it is one of the program's source files");
   if (fs::is_directory(target, error) || fs::is_other(target, error)) refuse("it is not a regular file");

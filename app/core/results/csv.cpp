@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "core/base/files.h"
+#include "core/base/read_double.h"
 #include "core/results/array_file.h"
 #include "core/text/encoding.h"
-#include "core/base/read_double.h"
 
 namespace warpstep::results {
 namespace {

@@ -22,8 +22,7 @@ const Type* number_type(TypeKind kind, std::uint64_t size) {
                                               {TypeKind::unsigned_integer, "unsigned long", 8},
                                               {TypeKind::boolean, "bool", 1}}};
   if (kind == TypeKind::character || kind == TypeKind::enumeration) kind = TypeKind::signed_integer;
-  const auto found =
-      std::ranges::find_if(types, [&](const Type& one) { return one.kind == kind && one.size == size; });
+  const auto found = std::ranges::find_if(types, [&](const Type& one) { return one.kind == kind && one.size == size; });
   return found == types.end() ? nullptr : &*found;
 }
 

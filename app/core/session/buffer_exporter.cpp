@@ -107,8 +107,9 @@ void BufferExporter::type_name(std::string name) {
 
 void BufferExporter::start(const Subject& subject, bool may_replace) {
   if (!task.may_write(file(), may_replace)) return;
-  task.start(
-      [job = job_for(subject), file = file(), may_replace](const auto&, const auto&) { return save_cells(job, file, may_replace); });
+  task.start([job = job_for(subject), file = file(), may_replace](const auto&, const auto&) {
+    return save_cells(job, file, may_replace);
+  });
 }
 
 }  // namespace warpstep::session

@@ -13,7 +13,7 @@ void RecordingSaver::prepare(recording::Form form, Link place) {
   form_ = form;
   place_ = std::move(place);
   name = has_notes() && program_.lesson() ? program_.lesson()->id + "-" + run_.variant->id
-                     : run_.player.request().build.sources[0].stem().string();
+                                          : run_.player.request().build.sources[0].stem().string();
   name += recording::extension_of(form_);
 }
 

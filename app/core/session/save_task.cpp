@@ -3,12 +3,15 @@
 #include <fmt/format.h>
 
 #include "core/base/files.h"
+#include "core/base/platform.h"
 
 namespace warpstep::session {
 
 using Outcome = SaveReport::Outcome;
 
 std::filesystem::path destination_of(std::string name) {
+  // Only what is saved in the working folder becomes a download.
+  if (is_in_browser) name = std::filesystem::path(name).filename();
   if (name.starts_with("~/") && !environment("HOME").empty()) name.replace(0, 1, environment("HOME"));
   std::error_code problem;
   const std::filesystem::path absolute = std::filesystem::absolute(name, problem);

@@ -8,6 +8,7 @@
 
 #include "core/base/files.h"
 #include "core/base/platform.h"
+#include "front/gl/await_gpu.h"
 
 namespace warpstep::gl {
 namespace {
@@ -16,6 +17,8 @@ namespace {
 constexpr std::uint64_t worker_share = 64;
 constexpr int table_width = 1024;
 
+/// Without a GPU, adding up so many cells takes a noticeable time.
+constexpr std::uint64_t slow_to_read = 1U << 16U;
 constexpr std::uint64_t most_merged = 32;
 /// One more would overflow the count in compare.glsl.
 constexpr int most_merges = 2;
@@ -138,6 +141,7 @@ std::vector<CellRenderer::Result> CellRenderer::reduce(Pass pass, const CellSour
     shader.fill(tables_[round % 2], width, 0, height);
     if (round == most_merges || workers == 1 || height == 1) {
       glActiveTexture(GL_TEXTURE0);
+      if (count >= slow_to_read) await_gpu();
       std::vector<Result> results = tables_[round % 2].read(width, height);
       results.resize(workers * bins);
       return results;

@@ -32,4 +32,13 @@ addToLibrary({
     }),
   pause_thread__deps: ["$pauseThread"],
   pause_thread: "=WebAssembly.Suspending ? new WebAssembly.Suspending(pauseThread) : abort",
+
+  $pauseForGpu: async () => {
+    const fence = GLctx.fenceSync(GLctx.SYNC_GPU_COMMANDS_COMPLETE, 0);
+    GLctx.flush();
+    while (GLctx.clientWaitSync(fence, 0, 0) === GLctx.TIMEOUT_EXPIRED) await new Promise((go) => setTimeout(go, 4));
+    GLctx.deleteSync(fence);
+  },
+  pause_for_gpu__deps: ["$pauseForGpu"],
+  pause_for_gpu: "=WebAssembly.Suspending ? new WebAssembly.Suspending(pauseForGpu) : abort",
 });

@@ -3,7 +3,7 @@
 #include <emscripten/html5_webgl.h>
 #include <fmt/format.h>
 
-#include "front/gl/opengl.h"
+#include "front/gl/await_gpu.h"
 #include "front/ui/shell/canvas.h"
 #include "front/web/imports.h"
 #include "front/web/link_text.h"
@@ -66,7 +66,7 @@ class Viewer {
   bool is_busy() const { return frames_due_ > 0 || navigator.is_busy() || canvas.has_new_answer(); }
 
   PageBackend backend;
-  ui::Canvas canvas{backend, start_of_page(), [] { ask_page("requestFrame"); }};
+  ui::Canvas canvas{backend, start_of_page(), [] { ask_page("noteNews"); }};
   session::Navigator& navigator = canvas.navigator();
 
  private:
@@ -124,3 +124,7 @@ EMSCRIPTEN_KEEPALIVE const char* drawn_text() { return viewer->canvas.log().c_st
 }
 
 }  // namespace warpstep::web
+
+void warpstep::gl::await_gpu() {
+  if (can_pause_threads()) pause_for_gpu();
+}

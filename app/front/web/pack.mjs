@@ -11,7 +11,9 @@ function licenceIn(file) {
   if (!file.endsWith(".json")) return read(file);
   const { name, version, license, extracted_package_dir: cwd } = JSON.parse(read(file));
   const texts = globSync("info/licenses/*", { cwd, withFileTypes: true }).filter((entry) => entry.isFile());
-  return [`${name} ${version}: ${license}`, ...texts.map((entry) => read(`${entry.parentPath}/${entry.name}`))].join("\n\n");
+  return [`${name} ${version}: ${license}`, ...texts.map((entry) => read(`${entry.parentPath}/${entry.name}`))].join(
+    "\n\n",
+  );
 }
 
 const [page, glue, start, output, ...licences] = process.argv.slice(2);
@@ -20,7 +22,11 @@ const parts = {
   scripts: [glue, start].map(read).join("\n"),
   licences: licences.map(licenceIn).join("\n\n========\n\n"),
 };
-if (/<\/script|<!--/i.test(parts.scripts + parts.licences)) throw new Error("A part has text that would end its element.");
+if (/<\/script|<!--/i.test(parts.scripts + parts.licences))
+  throw new Error("A part has text that would end its element.");
 mkdirSync(dirname(output), { recursive: true });
-writeFileSync(`${output}.part`, read(page).replace(/\/\*(\w+)\*\//g, (_, name) => parts[name]));
+writeFileSync(
+  `${output}.part`,
+  read(page).replace(/\/\*(\w+)\*\//g, (_, name) => parts[name]),
+);
 renameSync(`${output}.part`, output);

@@ -125,11 +125,13 @@ Thread& thread_of(pthread_t handle) { return scheduler.threads.at(static_cast<in
 
 double run_threads() {
   double now = emscripten_get_now();
-  for (scheduler.end_of_turn = now + turn_milliseconds; now < scheduler.end_of_turn; now = emscripten_get_now()) {
+  scheduler.end_of_turn = now + turn_milliseconds;
+  while (now < scheduler.end_of_turn) {
     Thread* const thread = next_thread(now);
     if (thread == nullptr) break;
     if (!thread->stack && can_pause_threads()) thread->stack = std::make_unique_for_overwrite<char[]>(stack_size);
     give_turn(*thread);
+    now = emscripten_get_now();
   }
   const Thread* const next = next_thread(std::numeric_limits<double>::max());
   return next == nullptr ? -1 : std::max(0.0, next->due - now);
@@ -145,7 +147,8 @@ EMSCRIPTEN_KEEPALIVE void run_thread(int /*id*/) {
   thread->has_ended = true;
 }
 
-int __wrap_pthread_create(pthread_t* handle, const pthread_attr_t* /*attributes*/, void* (*body)(void*), void* argument) {
+int __wrap_pthread_create(pthread_t* handle, const pthread_attr_t* /*attributes*/, void* (*body)(void*),
+                          void* argument) {
   const int id = ++scheduler.latest_id;
   std::map<int, Thread> made;
   made[id] = {id, body, argument};
@@ -238,6 +241,7 @@ void warpstep::share_time() {
   if (const double now = emscripten_get_now(); now >= web::scheduler.end_of_turn) web::wait_for(nullptr, now);
 }
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 /// Nearly all slow work allocates, so it needs no calls of `share_time` of its own.
 void* operator new(std::size_t size) {
   constexpr std::size_t page = 4096;
@@ -248,3 +252,4 @@ void* operator new(std::size_t size) {
 
 void operator delete(void* block) noexcept { std::free(block); }
 void operator delete(void* block, std::size_t /*size*/) noexcept { std::free(block); }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -9,10 +9,10 @@
 #include <cstdio>
 
 #include "core/base/files.h"
-#include "front/window/context.h"
-#include "front/window/stall_watch.h"
 #include "front/ui/shell/canvas.h"
+#include "front/window/context.h"
 #include "front/window/quit_signals.h"
+#include "front/window/stall_watch.h"
 
 namespace warpstep::ui {
 namespace {
@@ -95,7 +95,8 @@ class Window {
       glfwSetWindowShouldClose(window, GLFW_TRUE);
       glfwPostEmptyEvent();
     });
-    for (int frames_due = settling_frames; glfwWindowShouldClose(window) == GLFW_FALSE && !canvas_.wants_quit(); --frames_due) {
+    for (int frames_due = settling_frames; glfwWindowShouldClose(window) == GLFW_FALSE && !canvas_.wants_quit();
+         --frames_due) {
       if (frames_due > 0) {
         glfwPollEvents();
       } else if (canvas_.is_moving()) {
@@ -147,7 +148,8 @@ class Window {
 
   /// Makes frames until there is nothing to wait for. Returns the last one's size in pixels.
   ImVec2 settle() {
-    for (canvas_.update(); player_.is_busy() || player_.backend().gpu() == nullptr; canvas_.update()) glfwWaitEventsTimeout(0.05);
+    for (canvas_.update(); player_.is_busy() || player_.backend().gpu() == nullptr; canvas_.update())
+      glfwWaitEventsTimeout(0.05);
     ImVec2 size;
     // Drawing asks the questions that the views need answered.
     for (int settled = 0; settled < settling_frames;) {

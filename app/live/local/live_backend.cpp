@@ -6,11 +6,11 @@
 #include "live/local/rerun.h"
 #include "live/local/run.h"
 #include "live/local/timing.h"
+#include "live/local/viewer_page.h"
 #include "live/os/inotify_watcher.h"
 #include "live/os/temporary_folder.h"
 #include "live/toolchain/project/project.h"
 #include "live/toolchain/source_files.h"
-#include "live/local/viewer_page.h"
 
 namespace warpstep::local {
 

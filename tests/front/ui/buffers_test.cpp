@@ -2,8 +2,8 @@
 #include <cmath>
 #include <sstream>
 
-#include "front/window/context.h"
 #include "front/ui/buffers/buffers_panel.h"
+#include "front/window/context.h"
 #include "live/local/live_backend.h"
 #include "support/display.h"
 

@@ -6,7 +6,7 @@ import struct
 import pytest
 from selenium.webdriver import Keys
 
-from front.web.viewer import Viewer, wait_until, without_pausing
+from front.web.viewer import Viewer, wait_until, with_script
 from support.command import BUILD, DATA
 
 HOSTILE = "</script><img src=x onerror=\"document.title='ran'\"><!--"
@@ -43,9 +43,9 @@ def test_a_lesson_steps_asks_and_opens_each_kernel_view(browser, race):
     viewer.shows("Step 0 of")
     viewer.press(Keys.RIGHT, Keys.RIGHT, Keys.LEFT)
     viewer.shows("Step 1 of")
-    while "What can it hold afterwards?" not in viewer.text("step"):
-        viewer.press("n")
-    viewer.press((Keys.SHIFT, "a"))
+    viewer.press("n")
+    viewer.shows("What can it hold afterwards?", "step")
+    viewer.press((Keys.SHIFT, "b"))
     assert "Skip the question" not in viewer.text()
     viewer.shows("int[3600]", "memory")
     assert count_pixels(viewer.picture(), OCEAN_YELLOW) > 500, "the corners of the image have the greatest value"
@@ -61,7 +61,7 @@ def test_a_lesson_steps_asks_and_opens_each_kernel_view(browser, race):
     viewer.shows("load from image")
     viewer.shows("Estimated time")
     viewer.click("Races")
-    viewer.shows("The order changes the result")
+    viewer.shows("One kernel, one input, two results")
     wait_until(lambda: "launch=1" in browser.current_url and "view=races" in browser.current_url)
 
     viewer.press("i", Keys.HOME, (Keys.SHIFT, Keys.F5))
@@ -86,8 +86,7 @@ def test_a_replay_gives_the_numbers_of_the_run_and_text_stays_text(browser, warp
     viewer.shows("<img src=x")
     assert browser.title == "<b>é & 'ü'.warpstep - Warpstep"
     viewer.press(Keys.END, "e")
-    viewer.click("PNG")
-    viewer.click("CSV")
+    viewer.click("[Format before]")
     viewer.click("Save")
     saved = wait_until(lambda: [file for file in browser.downloads.glob("*.npy") if file.stat().st_size > 0])
     assert struct.unpack("<2f", saved[0].read_bytes()[-8:]) == (2, 2)
@@ -121,8 +120,9 @@ def test_the_window_goes_on_while_a_replay_does_not_end(browser, warpstep, folde
 
 
 def test_an_older_browser_replays_too(browser, race, folder):
-    viewer = Viewer(browser, without_pausing(folder / "race.html").as_uri() + "#step=end&launch=1&view=races")
-    viewer.shows("The order changes the result")
+    page = with_script(folder / "race.html", "delete WebAssembly.Suspending; delete WebAssembly.promising")
+    viewer = Viewer(browser, page.as_uri() + "#step=end&launch=1&view=races")
+    viewer.shows("One kernel, one input, two results")
     viewer.click("Grid")
     viewer.press(Keys.SPACE)
     viewer.shows("Play the launch")

@@ -59,7 +59,7 @@ def test_a_learner_goes_through_a_lesson_and_comes_back(browser, address):
         viewer.click(view)
         viewer.shows(text)
     viewer.click("Diff")
-    viewer.shows("if ( i < n )", "diff")
+    viewer.shows("if (i < n)", "diff")
 
     viewer.click("Exercise")
     viewer.shows("twice", "starter")
@@ -70,7 +70,7 @@ def test_a_learner_goes_through_a_lesson_and_comes_back(browser, address):
     wait_until(lambda: notebook.exists() and notebook.read_text().rstrip().endswith("}"))
     assert "warpstep.whl" in json.dumps(json.loads(notebook.read_text())["cells"])
     viewer.click("It passed")
-    viewer.press(Keys.F2)
+    viewer.press(Keys.F2, *"700")
     viewer.shows("cudaErrorIllegalAddress", "reference")
 
     viewer = Viewer(browser, address + "index.html")

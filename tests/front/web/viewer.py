@@ -9,7 +9,7 @@ from PIL import Image
 from selenium.webdriver import ActionChains
 from selenium.webdriver.common.actions.action_builder import ActionBuilder
 
-PATIENCE = 120
+PATIENCE = 60
 
 
 @dataclass
@@ -32,11 +32,10 @@ def wait_until(answer, describe=lambda: "it never happened"):
     return found
 
 
-def without_pausing(page):
-    """A copy of the page that runs as in a browser without JavaScript Promise Integration."""
-    script = "<script>delete WebAssembly.Suspending; delete WebAssembly.promising</script>"
-    copy = page.with_stem(page.stem + "-older")
-    copy.write_text(page.read_text().replace("<body>", "<body>" + script, 1))
+def with_script(page, script):
+    """A copy of the page that first runs the script."""
+    copy = page.with_stem(page.stem + "-changed")
+    copy.write_text(page.read_text().replace("<body>", f"<body><script>{script}</script>", 1))
     return copy
 
 
@@ -66,7 +65,11 @@ class Viewer:
         wait_until(lambda: self.pieces() and not self.run("return warpstep.isBusy()"), self.text)
 
     def shows(self, text, panel=None):
-        wait_until(lambda: text in self.text(panel), lambda: f"{text!r} is not in {self.text(panel)!r}")
+        """Spaces do not count, since prose and code are drawn word by word."""
+        wait_until(
+            lambda: text.replace(" ", "") in self.text(panel).replace(" ", ""),
+            lambda: f"{text!r} is not in {self.text(panel)!r}",
+        )
 
     def press(self, *chords):
         """A chord is a key, or a tuple of modifiers and a key."""

@@ -8,8 +8,8 @@
 #include <map>
 #include <numbers>
 
-#include "core/model/value.h"
 #include "core/base/read_double.h"
+#include "core/model/value.h"
 
 namespace warpstep::results {
 namespace {

@@ -6,13 +6,18 @@ window.warpstepOutputs ??= (() => {
   // A page may have about 16 WebGL contexts.
   const openViewers = 6;
   const noViewer = "The viewer is in the output of `%load_ext warpstep`. Scroll to that cell, or run it again.";
-  const noRecording = "This recording was too large to save in the notebook. Run the cell again to step through it. " +
+  const noRecording =
+    "This recording was too large to save in the notebook. Run the cell again to step through it. " +
     "To keep a copy, add `--html run.html` to the cell's first line.";
 
   // Blobs by key: the viewer's page, and the recordings that the notebook does not hold.
   const files = new Map();
   const events = new EventTarget();
-  const oldest = (keys) => [...keys].filter((key) => key !== "viewer").sort().slice(0, -keptRecordings);
+  const oldest = (keys) =>
+    [...keys]
+      .filter((key) => key !== "viewer")
+      .sort()
+      .slice(0, -keptRecordings);
   const decode = (data) => {
     const text = atob(data);
     const bytes = new Uint8Array(text.length);
@@ -42,7 +47,9 @@ window.warpstepOutputs ??= (() => {
     arrive(key, blob);
     useStore((store) => {
       store.put(blob, key);
-      store.getAllKeys().onsuccess = ({target}) => oldest(target.result).forEach((old) => store.delete(old));
+      store.getAllKeys().onsuccess = ({ target }) => {
+        for (const old of oldest(target.result)) store.delete(old);
+      };
     });
   }
 
@@ -50,15 +57,15 @@ window.warpstepOutputs ??= (() => {
   const channel = window === parent ? null : new BroadcastChannel("warpstep-notebooks");
   function tell(word, page) {
     if (!channel) return;
-    const message = {warpstepOutputs: word, page};
+    const message = { warpstepOutputs: word, page };
     channel.postMessage(message);
     for (let i = 0; i !== parent.length; i++) if (parent[i] !== window) parent[i].postMessage(message, "*");
   }
-  function hear({data}) {
+  function hear({ data }) {
     const word = data?.warpstepOutputs;
     if (word === "wanted" && files.has("viewer")) tell("viewer", files.get("viewer"));
     if (word === "viewer" && !files.has("viewer")) arrive("viewer", data.page);
-    if (word === "opened") events.dispatchEvent(new CustomEvent("opened", {detail: data.page}));
+    if (word === "opened") events.dispatchEvent(new CustomEvent("opened", { detail: data.page }));
   }
   if (channel) {
     channel.onmessage = hear;
@@ -67,20 +74,27 @@ window.warpstepOutputs ??= (() => {
 
   // It waits for as long as it takes, so an output comes to life when what it lacks turns up.
   function obtain(key, onMissing) {
-    return files.get(key) ?? new Promise((resolve) => {
-      const timer = setTimeout(onMissing, 1500);
-      events.addEventListener(key, () => {
-        clearTimeout(timer);
-        resolve(files.get(key));
-      }, {once: true});
-      useStore((store) => {
-        store.get(key).onsuccess = ({target}) => target.result && !files.has(key) && arrive(key, target.result);
-      });
-      if (key === "viewer") tell("wanted");
-    });
+    return (
+      files.get(key) ??
+      new Promise((resolve) => {
+        const timer = setTimeout(onMissing, 1500);
+        events.addEventListener(
+          key,
+          () => {
+            clearTimeout(timer);
+            resolve(files.get(key));
+          },
+          { once: true },
+        );
+        useStore((store) => {
+          store.get(key).onsuccess = ({ target }) => target.result && !files.has(key) && arrive(key, target.result);
+        });
+        if (key === "viewer") tell("wanted");
+      })
+    );
   }
 
-  function show({key, name, step, data}) {
+  function show({ key, name, step, data }) {
     const place = document.querySelector(`#${key}:not([data-started])`);
     if (!place) return;
     place.dataset.started = "";
@@ -109,10 +123,10 @@ window.warpstepOutputs ??= (() => {
       frame.srcdoc = await (await obtain("viewer", say(noViewer))).text();
       place.style.minHeight = height;
       place.replaceChildren(frame);
-      events.dispatchEvent(new CustomEvent("opened", {detail: key}));
+      events.dispatchEvent(new CustomEvent("opened", { detail: key }));
       tell("opened", key);
     }
-    events.addEventListener("opened", ({detail}) => {
+    events.addEventListener("opened", ({ detail }) => {
       if (isVisible || !frame.parentNode || openedSinceSeen.add(detail).size !== openViewers) return;
       frame.remove();
       frame.srcdoc = "";
@@ -129,14 +143,14 @@ window.warpstepOutputs ??= (() => {
       if (event.source !== frame.contentWindow || event.data?.warpstep !== "ready") return;
       const theme = getComputedStyle(place).color.match(/[\d.]+/g)[1] > 128 ? "dark" : "light";
       const bytes = new Uint8Array(await recording.arrayBuffer());
-      frame.contentWindow?.postMessage({warpstep: "open", name, bytes, theme, step}, "*");
+      frame.contentWindow?.postMessage({ warpstep: "open", name, bytes, theme, step }, "*");
     });
   }
 
   return {
     show,
-    keepRecording: ({key, data}) => keep(key, decode(data)),
-    keepViewer: ({page}) => {
+    keepRecording: ({ key, data }) => keep(key, decode(data)),
+    keepViewer: ({ page }) => {
       keep("viewer", new Blob([page]));
       tell("viewer", files.get("viewer"));
     },

@@ -4,9 +4,9 @@
 #include <charconv>
 #include <cmath>
 
+#include "core/base/read_double.h"
 #include "core/editing/typed_words.h"
 #include "front/ui/buffers/compare_screen.h"
-#include "core/base/read_double.h"
 
 namespace warpstep::ui {
 namespace {
@@ -79,7 +79,7 @@ void CompareScreen::draw_menu(const Painter& painter, Point corner, const Result
     choice.actual = actual.buffer;
     choice.expected = *other;
   }
-  if (menu.add_field("File", file_)) has_new_file_ = true;
+  if (!is_in_browser && menu.add_field("File", file_)) has_new_file_ = true;
   if (menu.is_entered() && (std::exchange(has_new_file_, false) || expected.kind == Expectation::Kind::file)) {
     choice.expected = {Expectation::Kind::file};
     choice.file = editing::typed_path(file_, {});

@@ -98,11 +98,14 @@ class Actions {
   const Action reveal = add({"Show the answer", {ImGuiKey_Q}, "Reveal"});
   const Action program_tab = add({.meaning = "Open one of its programs", .keys = {ImGuiKey_1}, .count = 9});
   const Action diff_tab = add({"The programs side by side", {ImGuiKey_0}});
-  const Action next_tab = two_way("Another tab", {ctrl_or_shift | ImGuiKey_PageDown}, {ctrl_or_shift | ImGuiKey_PageUp});
+  const Action next_tab =
+      two_way("Another tab", {ctrl_or_shift | ImGuiKey_PageDown}, {ctrl_or_shift | ImGuiKey_PageUp});
   const Action slide =
       two_way("Move a slider", {ImGuiKey_KeypadAdd, ImGuiKey_Equal}, {ImGuiKey_Minus, ImGuiKey_KeypadSubtract});
   const Action next_slider = add({"Pick another slider", {ImGuiKey_Backslash}});
-  const Action exercise = add({is_in_browser ? "Open the exercise" : "Open the exercise, or check your answer", {ctrl_or_shift | ImGuiKey_T}, "Check my answer"});
+  const Action exercise = add({is_in_browser ? "Open the exercise" : "Open the exercise, or check your answer",
+                               {ctrl_or_shift | ImGuiKey_T},
+                               "Check my answer"});
   const Action hint = add({"A hint, and then the solution", {ctrl | ImGuiKey_H}});
   const Action use_solution =
       desktop({"Edit the solution; your text is backed up", {ctrl | shift | ImGuiKey_H}, "Put it in the editor"});
@@ -123,10 +126,12 @@ class Actions {
   const Action edit_next_file = desktop({"Edit the next file", {ctrl | ImGuiKey_Tab}});
   const Action reset = desktop({"Reset the file; yours is backed up", {ctrl | shift | ImGuiKey_R}, "Reset"});
   const Action input = desktop({"The arguments and standard input", {ctrl | ImGuiKey_I}, "Input"});
-  const Action open = add({is_in_browser ? "Open a recording" : "Open a program of your own", {ctrl | ImGuiKey_O}, "Open a file"});
+  const Action open =
+      add({is_in_browser ? "Open a recording" : "Open a program of your own", {ctrl | ImGuiKey_O}, "Open a file"});
   const Action scratch = desktop({"A blank program to try things in", {ctrl | ImGuiKey_N}, "Scratch program"});
   const Action record = desktop({"Save a recording of this run", {ctrl | shift | ImGuiKey_S}, "Record"});
-  const Action share = desktop({"Save this run as a page that opens in any browser", {ctrl | shift | ImGuiKey_E}, "Share"});
+  const Action share =
+      desktop({"Save this run as a page that opens in any browser", {ctrl | shift | ImGuiKey_E}, "Share"});
   const Action copy_link = only(is_in_browser, {"Copy a link to this step", {shift | ImGuiKey_L}, "Copy link"});
 
   const char* const kernel_heading = heading("Inside a kernel");
@@ -221,11 +226,13 @@ class Actions {
   const Action scroll_words = two_way("Scroll the explanation", {shift | down}, {shift | up});
   const Action scroll_figure = two_way("Scroll the diagram or the table", {ctrl | down}, {ctrl | up});
   const Action scroll_output = two_way("Scroll the program's output", {ctrl | shift | down}, {ctrl | shift | up});
-  const Action size = desktop({.meaning = "Smaller or larger",
-                           .keys = {ctrl | ImGuiKey_KeypadAdd, ctrl | ImGuiKey_Equal, ctrl | shift | ImGuiKey_Equal},
-                           .back = {ctrl | ImGuiKey_Minus, ctrl | ImGuiKey_KeypadSubtract},
-                           .works_under_menu = true});
-  const Action usual_size = desktop({.meaning = "The usual size", .keys = {ctrl | ImGuiKey_0}, .works_under_menu = true});
+  const Action size =
+      desktop({.meaning = "Smaller or larger",
+               .keys = {ctrl | ImGuiKey_KeypadAdd, ctrl | ImGuiKey_Equal, ctrl | shift | ImGuiKey_Equal},
+               .back = {ctrl | ImGuiKey_Minus, ctrl | ImGuiKey_KeypadSubtract},
+               .works_under_menu = true});
+  const Action usual_size =
+      desktop({.meaning = "The usual size", .keys = {ctrl | ImGuiKey_0}, .works_under_menu = true});
   const Action quit = desktop({.meaning = "Quit", .keys = {ctrl | ImGuiKey_Q}, .works_under_menu = true});
 };
 

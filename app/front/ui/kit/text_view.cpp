@@ -276,7 +276,8 @@ void TextView::draw_line(const Layout& layout, const TextBuffer& buffer, std::si
   if (kind_ == Kind::code) {
     // It holds a copy of the text, less any byte order mark.
     const auto here = [&](const char* there) {
-      return text.data() + text.size() - std::min<std::size_t>(std::to_address(code_.line_text(line).end()) - there, text.size());
+      return text.data() + text.size() -
+             std::min<std::size_t>(std::to_address(code_.line_text(line).end()) - there, text.size());
     };
     for (const Token& token : code_.line(line)) {
       draw_up_to(here(token.text.data()), theme.text);

@@ -125,10 +125,14 @@ void ExercisePanel::draw(const Painter& painter, Rect area) {
   ScrollColumn column(painter, "exercise", area);
   column.scroll_by_keys(actions.scroll_figure);
   column.add(exercise_->task, {painter.theme.text, 14});
-  column.add(navigator_.player.is_recording() ? "A browser cannot compile CUDA. **Get the notebook**, open it in Colab or Jupyter, and write your answer there. It needs no GPU." : fmt::format("**{}** runs your `main`, so that you can step through it. **{}** checks your answer, with a "
-                         "`main` of the checker's own.",
-                         key_name(actions.run), key_name(actions.exercise)),
-             {painter.theme.muted, 12}, 12);
+  column.add(
+      navigator_.player.is_recording()
+          ? "A browser cannot compile CUDA. **Get the notebook**, open it in Colab or Jupyter, and write your answer "
+            "there. It needs no GPU."
+          : fmt::format("**{}** runs your `main`, so that you can step through it. **{}** checks your answer, with a "
+                        "`main` of the checker's own.",
+                        key_name(actions.run), key_name(actions.exercise)),
+      {painter.theme.muted, 12}, 12);
   const float help_top = draw_help(column);
   const float result_top = column.rest.y;
   if (open_.is_checking() || open_.result() != nullptr) {

@@ -14,9 +14,11 @@ struct Stop {
 
 constexpr std::array<Stop, 6> all_stops = {{
     {&TourStops::source, "A real program, paused",
-     is_in_browser ? "After this tour, the **right arrow** runs one line and the **left arrow** goes back.\n\nHere the runs are recordings. A notebook or the desktop app runs your own code." :
-     "After this tour, the **right arrow** runs one line and the **left arrow** goes back.\n\n**Ctrl E** lets you edit "
-     "the code and run your own version."},
+     is_in_browser ? "After this tour, the **right arrow** runs one line and the **left arrow** goes back.\n\nHere the "
+                     "runs are recordings. A notebook or the desktop app runs your own code."
+                   : "After this tour, the **right arrow** runs one line and the **left arrow** goes back.\n\n**Ctrl "
+                     "E** lets you edit "
+                     "the code and run your own version."},
     {&TourStops::words, "The lesson",
      "It says what each step did, and sometimes asks you to predict the next. Its **Next** button runs on to the next "
      "note, so you can follow a whole lesson with that alone."},

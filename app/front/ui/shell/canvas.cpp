@@ -18,43 +18,43 @@ constexpr float design_height = 810;
 /// Makes 13-unit text 20 pixels high at 1280x720.
 constexpr float presenter_zoom = 1.7F;
 
-  /// Only scroll bars and one-line fields are drawn by Dear ImGui itself.
-  void apply_style(const Theme& theme, float scale) {
-    ImGuiStyle& style = ImGui::GetStyle();
-    style.FontScaleMain = scale;
-    style.WindowPadding = style.ItemSpacing = {0, 0};
-    style.WindowBorderSize = style.PopupBorderSize = 0;
-    style.ScrollbarSize = std::round(9 * scale);
-    style.ScrollbarRounding = style.FrameRounding = 6 * scale;
-    style.FramePadding = {6 * scale, 3.5F * scale};
-    for (const auto& [role, colour] :
-         std::initializer_list<std::pair<ImGuiCol, Colour>>{{ImGuiCol_Text, theme.text},
-                                                            {ImGuiCol_InputTextCursor, theme.text},
-                                                            {ImGuiCol_FrameBg, theme.card},
-                                                            {ImGuiCol_PopupBg, 0},
-                                                            {ImGuiCol_ScrollbarBg, 0},
-                                                            {ImGuiCol_ScrollbarGrab, faded(theme.muted, 0.6F)},
-                                                            {ImGuiCol_ScrollbarGrabHovered, theme.muted},
-                                                            {ImGuiCol_ScrollbarGrabActive, theme.accent}}) {
-      style.Colors[role] = ImGui::ColorConvertU32ToFloat4(colour);
-    }
+/// Only scroll bars and one-line fields are drawn by Dear ImGui itself.
+void apply_style(const Theme& theme, float scale) {
+  ImGuiStyle& style = ImGui::GetStyle();
+  style.FontScaleMain = scale;
+  style.WindowPadding = style.ItemSpacing = {0, 0};
+  style.WindowBorderSize = style.PopupBorderSize = 0;
+  style.ScrollbarSize = std::round(9 * scale);
+  style.ScrollbarRounding = style.FrameRounding = 6 * scale;
+  style.FramePadding = {6 * scale, 3.5F * scale};
+  for (const auto& [role, colour] :
+       std::initializer_list<std::pair<ImGuiCol, Colour>>{{ImGuiCol_Text, theme.text},
+                                                          {ImGuiCol_InputTextCursor, theme.text},
+                                                          {ImGuiCol_FrameBg, theme.card},
+                                                          {ImGuiCol_PopupBg, 0},
+                                                          {ImGuiCol_ScrollbarBg, 0},
+                                                          {ImGuiCol_ScrollbarGrab, faded(theme.muted, 0.6F)},
+                                                          {ImGuiCol_ScrollbarGrabHovered, theme.muted},
+                                                          {ImGuiCol_ScrollbarGrabActive, theme.accent}}) {
+    style.Colors[role] = ImGui::ColorConvertU32ToFloat4(colour);
   }
+}
 
 }  // namespace
 
 Canvas::Gui::Gui(const std::filesystem::path& fonts, Look& look) {
-    const std::array<const char*, 3> files = {"Inter-Regular.ttf", "Inter-SemiBold.ttf", "SourceCodePro-Medium.ttf"};
-    for (std::size_t i = 0; i < files.size(); ++i) font_data_[i] = read_file(fonts / files[i]);
-    ImGui::CreateContext();
-    ImGuiIO& io = ImGui::GetIO();
-    io.IniFilename = nullptr;
-    io.ConfigInputTextCursorBlink = false;
-    ImFontConfig config;
-    config.FontDataOwnedByAtlas = false;
-    for (std::size_t i = 0; i < files.size(); ++i) {
-      look.fonts[i] =
-          io.Fonts->AddFontFromMemoryTTF(font_data_[i].data(), static_cast<int>(font_data_[i].size()), 15, &config);
-    }
+  const std::array<const char*, 3> files = {"Inter-Regular.ttf", "Inter-SemiBold.ttf", "SourceCodePro-Medium.ttf"};
+  for (std::size_t i = 0; i < files.size(); ++i) font_data_[i] = read_file(fonts / files[i]);
+  ImGui::CreateContext();
+  ImGuiIO& io = ImGui::GetIO();
+  io.IniFilename = nullptr;
+  io.ConfigInputTextCursorBlink = false;
+  ImFontConfig config;
+  config.FontDataOwnedByAtlas = false;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    look.fonts[i] =
+        io.Fonts->AddFontFromMemoryTTF(font_data_[i].data(), static_cast<int>(font_data_[i].size()), 15, &config);
+  }
   ImGui_ImplOpenGL3_Init(gl::glsl_version);
 }
 
@@ -91,19 +91,21 @@ void Canvas::lay_out(float density) {
   ImGui::NewFrame();
   zoom_ = pressed(actions.usual_size) ? 1 : std::clamp(zoom_ + 0.125F * way_of(actions.size), 0.75F, 2.0F);
   wants_quit_ |= pressed(actions.quit);
-    log_.clear();
-    ImGui::SetNextWindowPos({0, 0});
-    ImGui::SetNextWindowSize(size);
-    ImGui::Begin("Warpstep", nullptr,
-                 ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoNav |
-                     ImGuiWindowFlags_NoScrollWithMouse);
-    shell_.draw(Painter(look_, scale), {0, 0, size.x / scale, size.y / scale}, look_);
-    ImGui::End();
-    ImGui::Render();
+  log_.clear();
+  ImGui::SetNextWindowPos({0, 0});
+  ImGui::SetNextWindowSize(size);
+  ImGui::Begin("Warpstep", nullptr,
+               ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoNav |
+                   ImGuiWindowFlags_NoScrollWithMouse);
+  shell_.draw(Painter(look_, scale), {0, 0, size.x / scale, size.y / scale}, look_);
+  ImGui::End();
+  ImGui::Render();
 }
 
 void Canvas::render() { ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData()); }
 
-std::string Canvas::title() const { return navigator_.title().empty() ? "Warpstep" : navigator_.title() + " - Warpstep"; }
+std::string Canvas::title() const {
+  return navigator_.title().empty() ? "Warpstep" : navigator_.title() + " - Warpstep";
+}
 
 }  // namespace warpstep::ui

@@ -49,7 +49,8 @@ void ProgramScreen::draw_presenter_bar(const Painter& painter, Rect bar) {
 
 void ProgramScreen::follow_clicker() {
   // A warp that the teacher went into is stepped by these keys, and a text that is being edited is paged.
-  if ((in_run_.is_inside() && !in_run_.is_guided()) || (files_.is_editing() && !navigator_.program.is_at_task())) return;
+  if ((in_run_.is_inside() && !in_run_.is_guided()) || (files_.is_editing() && !navigator_.program.is_at_task()))
+    return;
   const auto take = [](ImGuiKeyChord key) {
     const bool is_taken = !is_under_menu() && ImGui::IsKeyChordPressed(key);
     if (is_taken) use_up(static_cast<ImGuiKey>(key));

@@ -48,7 +48,8 @@ void ProgramScreen::draw_exercise(const Painter& painter, Rect area) {
   }
   const float width = area.width;
   const Rect code = area.cut_left(width * editor_share_);
-  files_.is_editing() ? editor_.draw(painter.named("editor"), code) : exercise_.draw_starter(painter.named("starter"), code);
+  files_.is_editing() ? editor_.draw(painter.named("editor"), code)
+                      : exercise_.draw_starter(painter.named("starter"), code);
   editor_share_ =
       std::clamp(editor_share_ + splitter(painter, "editor edge", area.cut_left(panel_gap)) / width, 0.3F, 0.7F);
   exercise_.draw(painter.named("exercise"), area);
@@ -79,7 +80,8 @@ void ProgramScreen::draw_way_on(const Painter& painter, Rect& area) {
   Rect row = area.cut_bottom(30, panel_gap);
   if (is_exercise) {
     const Action& back = files_.files().empty() ? actions.exercise : actions.edit;
-    if (button(painter, row, look_of(back, {"Back to the task", "Your code, the task and its hints", Icon::none, true})))
+    if (button(painter, row,
+               look_of(back, {"Back to the task", "Your code, the task and its hints", Icon::none, true})))
       navigator_.program.show_task(true);
     return;
   }

@@ -39,7 +39,7 @@ class Shell {
 
   Navigator& navigator_;
   bool is_blanked_ = false;
-  session::Link copied_;  ///< The latest that went to the clipboard.
+  session::Link copied_;    ///< The latest that went to the clipboard.
   std::size_t listed_ = 0;  ///< How many lessons the home screen last had.
   HomeScreen home_;
   ProgramScreen program_;

@@ -18,7 +18,8 @@ void Shell::draw_device(const Painter& painter, Rect& area, bool is_roomy) {
   Colour colour = theme.warning;
   if (is_home ? !player.backend().runs_programs() : player.is_recording()) {
     const std::optional<DeviceInfo> device = is_home ? std::nullopt : player.state().trace.device;
-    label = (is_home ? "Recordings" : "Recording") + (device && device->kind == DeviceKind::gpu ? " · " + device->name.substr(0, 32) : "");
+    label = (is_home ? "Recordings" : "Recording") +
+            (device && device->kind == DeviceKind::gpu ? " · " + device->name.substr(0, 32) : "");
     hint =
         "A run that was saved. None of its code runs on this machine, and its kernels are replayed on the simulator.";
     colour = theme.accent;

@@ -10,7 +10,9 @@ export function fail(text) {
 }
 
 export function failWith(error) {
-  fail(`Warpstep has stopped: ${error?.message ?? error}\n\nLoad the page again. A very large run may need the desktop app.`);
+  fail(
+    `Warpstep has stopped: ${error?.message ?? error}\n\nLoad the page again. A very large run may need the desktop app.`,
+  );
 }
 
 export function showWindow() {

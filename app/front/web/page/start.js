@@ -40,7 +40,13 @@ async function start(compiled) {
     instantiateWasm: (imports, take) => WebAssembly.instantiate(compiled, imports).then(take, failWith),
     onAbort: failWith,
   });
-  const call = (name, ...values) => module.ccall(name, "number", values.map((value) => typeof value), values);
+  const call = (name, ...values) =>
+    module.ccall(
+      name,
+      "number",
+      values.map((value) => typeof value),
+      values,
+    );
   const tell = (...words) => {
     call(...words);
     pace.requestFrame();
@@ -55,7 +61,7 @@ async function start(compiled) {
   const links = new Links((lines) => tell("open_link", lines));
   module.page = {
     fail: failWith,
-    requestFrame: () => pace.requestFrame(),
+    noteNews: () => pace.noteNews(),
     fetchRun: (name) => runs.fetch(name),
     chooseFile: () => chooser.click(),
     downloadNotebook: (id) => download(`${id}.ipynb`, files.read(`/notebooks/${id}.ipynb`)),
@@ -97,7 +103,9 @@ if (canvas.getContext("webgl2", { alpha: false, antialias: false, depth: false }
     fail("The browser has taken back the graphics that Warpstep draws with. Load the page again."),
   );
   const refuse = (error) =>
-    fail(`This browser cannot run Warpstep's WebAssembly. Update it, or try a current Chrome, Edge or Firefox.\n\n${error}`);
+    fail(
+      `This browser cannot run Warpstep's WebAssembly. Update it, or try a current Chrome, Edge or Firefox.\n\n${error}`,
+    );
   compileModule().then(start, refuse).catch(failWith);
 } else {
   fail(
