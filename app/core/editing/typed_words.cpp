@@ -43,9 +43,10 @@ std::string without_percents(std::string_view address) {
   for (std::size_t i = 0; i < address.size(); ++i) {
     const std::string_view digits = address.substr(i + 1, 2);
     unsigned char byte = 0;
-    const bool is_code = address[i] == '%' && digits.size() == 2 &&
-                         std::from_chars(digits.data(), digits.data() + 2, byte, 16).ptr == digits.data() + 2 &&
-                         byte != 0;
+    const bool is_code =
+        address[i] == '%' && digits.size() == 2 &&
+        std::from_chars(digits.data(), digits.data() + digits.size(), byte, 16).ptr == digits.data() + digits.size() &&
+        byte != 0;
     path += is_code ? static_cast<char>(byte) : address[i];
     if (is_code) i += digits.size();
   }

@@ -76,9 +76,9 @@ std::uint64_t Lexer::take_integer() {
     digits.remove_prefix(2);
   }
   std::uint64_t value = 0;
-  const char* last = digits.data() + digits.size();
-  const auto [end, error] = std::from_chars(digits.data(), last, value, base);
-  if (error != std::errc() || end != last) fail("expected a number but found '" + std::string(token_) + "'");
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value, base);
+  if (error != std::errc() || end != digits.data() + digits.size())
+    fail("expected a number but found '" + std::string(token_) + "'");
   advance();
   return negative ? -value : value;
 }

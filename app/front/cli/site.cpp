@@ -1,11 +1,10 @@
 // warpstep site
 #include <fmt/format.h>
 
-#include <set>
-
 #include "core/base/files.h"
 #include "core/base/in_parallel.h"
 #include "core/base/names.h"
+#include "core/course/lesson_files.h"
 #include "core/course/lesson_runs.h"
 #include "core/session/saved_run.h"
 #include "front/cli/commands.h"
@@ -53,13 +52,9 @@ RecordedRun record_run(const SiteRun& job, double timeout, const toolchain::Inst
   return result;
 }
 
-/// Only those that the lesson names, since whatever else is in its folder may not be meant for the class.
 void add_files(const course::Lesson& lesson, local::PageContent& content) {
-  std::set<fs::path> files = {lesson.file};
-  for (const course::Variant& variant : lesson.variants) files.insert(variant.source);
-  if (lesson.exercise) files.insert({lesson.exercise->starter, lesson.exercise->solution});
   const std::string settings = read_file(lesson.file);
-  for (const fs::path& file : files) {
+  for (const fs::path& file : course::files_of(lesson)) {
     if (file.is_absolute() && file != lesson.file && settings.find(file.native()) != std::string::npos) {
       throw UserError(
           printable(fmt::format("{} names {} by an absolute path. A site needs one from the lesson's folder.",

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/base/files.h"
+#include "core/course/lesson_files.h"
 #include "core/text/base64.h"
 #include "core/text/encoding.h"
 #include "front/handout/markup.h"
@@ -82,8 +83,8 @@ Cell folded_cell(std::string_view title, const std::string& source) {
 /// own folder.
 std::string carrying_code(const course::Lesson& lesson) {
   const auto whole = [](const fs::path& file) { return fs::absolute(file).lexically_normal(); };
-  std::set<fs::path> files = {whole(lesson.file), whole(lesson.exercise->starter), whole(lesson.exercise->solution)};
-  for (const course::Variant& variant : lesson.variants) files.insert(whole(variant.source));
+  std::set<fs::path> files;
+  for (const fs::path& file : course::files_of(lesson)) files.insert(whole(file));
   const fs::path folder = whole(lesson.file).parent_path();
   fs::path root = folder.parent_path();
   const auto is_outside = [&](const fs::path& file) { return *file.lexically_relative(root).begin() == ".."; };

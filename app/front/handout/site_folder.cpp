@@ -13,6 +13,7 @@ namespace {
 
 /// Its first line gives the format, and each other the address of one of the site's files.
 constexpr const char* site_list = "warpstep-site.txt";
+constexpr const char* list_format = "format 1";
 constexpr const char* site_index = "index.html";
 
 }  // namespace
@@ -22,19 +23,21 @@ SiteFolder::SiteFolder(std::filesystem::path path) : path_(std::move(path)) {
     std::istringstream lines(read_file(path_ / site_list));
     // Git may have given it Windows line endings.
     for (std::string line; std::getline(lines, line);) listed_.insert(line.substr(0, line.find('\r')));
-    listed_.erase("format 1");
+    if (listed_.erase(list_format) == 0)
+      throw UserError(printable((path_ / site_list).string()) + " is damaged, or is from a newer Warpstep.");
   }
   claim(site_index);
 }
 
 void SiteFolder::claim(const std::string& address) {
-  written_.insert(address);
-  if (!listed_.insert(address).second) return;
-  if (std::error_code ignored; exists(symlink_status(path_ / address, ignored))) {
+  const bool is_new = !listed_.contains(address);
+  if (std::error_code ignored; is_new && exists(symlink_status(path_ / address, ignored))) {
     throw UserError(printable((path_ / address).string()) +
                     " is a file that `warpstep site` did not write. Move it away, or name another folder.");
   }
-  write_list(listed_);
+  written_.insert(address);
+  listed_.insert(address);
+  if (is_new) write_list(listed_);
 }
 
 void SiteFolder::add(const std::string& address, std::string_view bytes) {
@@ -56,7 +59,7 @@ void SiteFolder::finish(std::string_view page) {
 }
 
 void SiteFolder::write_list(const std::set<std::string>& addresses) const {
-  replace_file(path_ / site_list, fmt::format("format 1\n{}\n", fmt::join(addresses, "\n")));
+  replace_file(path_ / site_list, fmt::format("{}\n{}\n", list_format, fmt::join(addresses, "\n")));
 }
 
 }  // namespace warpstep::cli

@@ -51,8 +51,7 @@ std::optional<Toolkit> toolkit_around(const fs::path& nvcc, const fs::path& real
 std::string how_to_install() {
   if (!pip_nvcc().empty()) {
     return "Run `pip install 'warpstep[nvcc]'` in the Python environment that has Warpstep, which adds NVIDIA's nvcc; "
-           "or "
-           "install CUDA 12 or 13.";
+           "or install CUDA 12 or 13.";
   }
   return "Install CUDA 12 or 13, and g++. Without root, " + how_to_get_nvcc("13.0") +
          ". From Warpstep's source, start it with ./run, which installs nvcc by itself.";

@@ -33,7 +33,8 @@ def inside(browser, frame):
 
 
 def drawn(browser):
-    return browser.execute_script("return warpstep.isBusy() ? '' : warpstep.drawn()")
+    """A script gives None if its frame loads again meanwhile."""
+    return browser.execute_script("return warpstep.isBusy() ? '' : warpstep.drawn()") or ""
 
 
 def open_viewer(browser, place):
