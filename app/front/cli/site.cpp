@@ -90,6 +90,12 @@ int site_command(const SiteOptions& options, const toolchain::Installation& inst
   }
   std::string viewer = load_viewer(installation);
 
+  // The address follows from the bytes, so no browser's cache holds an older script under it.
+  const auto store = [&](const std::string& script) {
+    std::string address = fmt::format("runs/{:016x}.js", stable_digest(script));
+    site.add(address, script);
+    return address;
+  };
   ExitStatus status = success;
   ProgressLine progress;
   in_parallel<RecordedRun>(
@@ -109,11 +115,10 @@ int site_command(const SiteOptions& options, const toolchain::Installation& inst
                      printable(name));
           status = limit_or_unsupported;
         }
-        // The address follows from the bytes, so no browser's cache holds an older run under it.
-        site.add(content.runs[name] = fmt::format("runs/{:016x}.js", stable_digest(recorded.script)), recorded.script);
+        content.runs[name] = store(recorded.script);
         progress.show(fmt::format("Recorded {} of {} runs: {}", i + 1, jobs.size(), printable(name)));
       });
-  site.finish(local::fill_page(std::move(viewer), content));
+  site.finish(local::fill_page(std::move(viewer), content, store));
   progress.erase();
   fmt::print("Wrote {}, with {} {} and {} {}. Each exercise's solution is in it.\n",
              printable((fs::path(options.folder) / "index.html").string()), lessons.size(),

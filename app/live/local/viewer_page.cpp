@@ -20,6 +20,10 @@ std::vector<std::string> base64_parts(std::string_view bytes) {
   return parts;
 }
 
+std::string script_of(const std::vector<std::string>& parts) {
+  return "document.currentScript.parts = " + nlohmann::json(parts).dump() + ";\n";
+}
+
 /// The script announces each stage after an arrow, and ninja counts its steps in brackets.
 void build_viewer(const std::filesystem::path& script, const session::TellProgress& tell, const std::stop_token& stop) {
   std::string line;
@@ -58,13 +62,20 @@ PageContent with_recording(const std::string& name, std::string bytes, session::
   return content;
 }
 
-std::string fill_page(std::string viewer, const PageContent& content) {
+std::string fill_page(std::string viewer, const PageContent& content,
+                      const std::function<std::string(const std::string&)>& store) {
   nlohmann::json index = {{"recording", content.recording}, {"link", content.link}};
   if (!content.runs.empty()) index["runs"] = content.runs;
-  std::string elements;
+  std::vector<std::string> parts;
   for (const auto& [path, bytes] : content.files) {
-    const std::vector<std::string> parts = base64_parts(bytes);
-    index["files"].push_back({path, parts.size()});
+    const std::size_t before = parts.size();
+    std::ranges::move(base64_parts(bytes), std::back_inserter(parts));
+    index["files"].push_back({path, parts.size() - before});
+  }
+  std::string elements;
+  if (store) {
+    elements = fmt::format("<script class=\"part\" src=\"{}\"></script>\n", store(script_of(parts)));
+  } else {
     for (const std::string& part : parts)
       elements += R"(<script type="application/octet-stream" class="part">)" + part + "</script>\n";
   }
@@ -78,8 +89,6 @@ std::string fill_page(std::string viewer, const PageContent& content) {
   return viewer.replace(at, place.size(), elements + "</script>");
 }
 
-std::string as_script(std::string_view recording) {
-  return "document.currentScript.parts = " + nlohmann::json(base64_parts(recording)).dump() + ";\n";
-}
+std::string as_script(std::string_view recording) { return script_of(base64_parts(recording)); }
 
 }  // namespace warpstep::local

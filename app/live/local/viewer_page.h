@@ -20,8 +20,10 @@ struct PageContent {
 
 /// `name` is shown, and has no extension.
 PageContent with_recording(const std::string& name, std::string bytes, session::Link link = {});
-/// Nothing in `content` can be taken for markup or for a script.
-std::string fill_page(std::string viewer, const PageContent& content);
+/// Nothing in `content` can be taken for markup or for a script. With `store`, the files go into a script beside the
+/// page: it saves that, and returns an address that needs no escaping.
+std::string fill_page(std::string viewer, const PageContent& content,
+                      const std::function<std::string(const std::string&)>& store = {});
 /// A recording as a site keeps it.
 std::string as_script(std::string_view recording);
 

@@ -91,13 +91,18 @@ def test_links_lead_to_a_step_and_back_leads_to_the_program_before(browser, site
     viewer.shows("not in this course", "notice")
 
 
-def test_a_missing_recording_is_named_and_can_be_tried_again(browser, site, address):
+def test_missing_files_are_named_and_can_be_tried_again(browser, site, address):
+    viewer = Viewer(browser, address)
+    viewer.settle()
     (site / "runs").rename(site / "away")
-    viewer = Viewer(browser, address + LINK)
+    viewer.run("location.hash = arguments[0]", LINK)
     viewer.shows("could not be fetched")
     (site / "away").rename(site / "runs")
     viewer.press("r")
     viewer.shows("Step 0 of")
+
+    viewer = Viewer(browser, shutil.copyfile(site / "index.html", site.parent / "alone.html").as_uri())
+    wait_until(lambda: "must lie beside this page" in viewer.message())
 
 
 def test_a_site_replaces_its_own_files_and_no_others(warpstep, course, site, tmp_path):
@@ -108,7 +113,7 @@ def test_a_site_replaces_its_own_files_and_no_others(warpstep, course, site, tmp
     settings = lesson / "lesson.toml"
     settings.write_text(settings.read_text().replace("[12, 20, 45]", "[12, 20]"))
     warpstep("site", copy, lesson)
-    assert len(list((copy / "runs").iterdir())) == 5 + 1
+    assert len(list((copy / "runs").iterdir())) == 5 + 1 + 1, "the runs, the lessons' files, and mine"
     assert (copy / "runs/mine.js").read_text() == "mine"
 
     (tmp_path / "index.html").write_text("my home page")

@@ -13,10 +13,10 @@ export class Links {
 
   /** `follow` is given the lines of a link that the learner has gone to. */
   constructor(follow) {
-    addEventListener("hashchange", () => {
+    addEventListener("hashchange", ({ newURL }) => {
       clearTimeout(this.#timer);
       this.#shown = this.#page = null;
-      follow(toLines(location.hash.slice(1)));
+      follow(toLines(new URL(newURL).hash.slice(1)));
     });
   }
 

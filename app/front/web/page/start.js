@@ -52,7 +52,8 @@ async function start(compiled) {
     pace.requestFrame();
   };
   const files = new Files(module.FS, (text) => tell("show_notice", text));
-  const parts = [...document.querySelectorAll("script.part")].map(takeText);
+  const parts = [...document.querySelectorAll("script.part")].flatMap((part) => part.parts ?? takeText(part));
+  if (parts.includes("")) return fail("The lessons could not be fetched. The folder `runs` must lie beside this page.");
   for (const [path, count] of content.files ?? []) files.write(path, await decodeParts(parts.splice(0, count)));
   if (content.runs) files.followProgress(() => tell("refresh_progress"));
 
